@@ -1,0 +1,6 @@
+"""Scores in, answers out. Nothing here knows about words or files."""
+
+from chaintag.chain.chain import Chain, ExpectedCounts, GibbsResult, NoPathError
+from chaintag.chain.moves import Moves
+
+__all__ = ["Chain", "ExpectedCounts", "GibbsResult", "Moves", "NoPathError"]

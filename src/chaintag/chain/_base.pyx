@@ -1,0 +1,71 @@
+"""The interface that every build of the kernels shares, and the test of the processor."""
+
+cdef extern from *:
+    """
+    #if defined(__x86_64__) && defined(__GNUC__)
+    #include <cpuid.h>
+    static void read_cpuid(int leaf, unsigned *r) { __cpuid_count(leaf, 0, r[0], r[1], r[2], r[3]); }
+    static unsigned read_xcr0(void) {
+        unsigned low, high;
+        __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+        return low;
+    }
+    #elif defined(_M_X64)
+    #include <intrin.h>
+    static void read_cpuid(int leaf, unsigned *r) { __cpuidex((int *)r, leaf, 0); }
+    static unsigned read_xcr0(void) { return (unsigned)_xgetbv(0); }
+    #else
+    static void read_cpuid(int leaf, unsigned *r) { r[0] = r[1] = r[2] = r[3] = 0; }
+    static unsigned read_xcr0(void) { return 0; }
+    #endif
+    """
+    void read_cpuid(int leaf, unsigned* registers)
+    unsigned read_xcr0()
+
+
+cdef bint has_bits(unsigned register, tuple positions):
+    return all([register >> position & 1 for position in positions])
+
+
+def supported_builds():
+    """The builds that this processor and its operating system can run, slowest first."""
+    cdef unsigned[4] highest, basic, extended
+    builds = ["baseline"]
+    read_cpuid(0, highest)
+    if highest[0] < 7:
+        return builds
+    read_cpuid(1, basic)
+    read_cpuid(7, extended)
+    # FMA, XSAVE, AVX; AVX2, BMI1, BMI2; the system saves the 256-bit registers
+    if has_bits(basic[2], (12, 27, 28)) and has_bits(extended[1], (5, 3, 8)):
+        if has_bits(read_xcr0(), (1, 2)):
+            builds.append("avx2")
+            # AVX-512 F, DQ, CD, BW, VL; the system saves the 512-bit registers
+            if has_bits(extended[1], (16, 17, 28, 30, 31)) and has_bits(read_xcr0(), (5, 6, 7)):
+                builds.append("avx512")
+    return builds
+
+
+cdef class Kernels:
+    """Transition scores, with the loops that run on them. Each build overrides every method."""
+
+    cdef void set_moves(
+        self, Py_ssize_t n_tags, const void* transitions, const void* start, const void* stop
+    ) noexcept nogil:
+        """Replace the scores, with no more tags than at first. Not safe beside other calls."""
+
+    cdef int smooth_sentence(
+        self, const void* emissions, Py_ssize_t length, void* work, void* marginals,
+        double* pair_counts, Py_ssize_t* spent,
+    ) except -1 nogil:
+        """Returns False on underflow. `work` holds 2 * length + 2 of the widest rows."""
+        return False
+
+    cdef void sum_rows(
+        self, const void** rows, const void* factors, Py_ssize_t n_rows, Py_ssize_t n_columns,
+        void* out,
+    ) noexcept nogil:
+        """out = sum_n factors[n] * rows[n], where NULL factors are all 1.
+
+        It works in whole vectors: it may read 15 values past each row, and overwrite 15 past `out`.
+        """

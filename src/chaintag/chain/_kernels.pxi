@@ -1,0 +1,259 @@
+# The entry points of a build. Each takes a batch: emissions [N, K] and the offsets [B + 1] of
+# some of its sentences. Results per word are indexed like emissions, results per sentence
+# like offsets.
+
+include "_rows.pxi"
+include "_product.pxi"
+include "_moves.pxi"
+include "_viterbi.pxi"
+include "_scaled.pxi"
+include "_gibbs.pxi"
+
+from libc.math cimport NAN
+
+from chaintag.chain cimport _base
+
+cdef enum:
+    SWEEP_RUN = 256  # sweeps whose conditionals are summed in `real` before they move to double
+
+cdef struct Batch:
+    const real* emissions
+    const int64_t* offsets
+    Py_ssize_t n_sentences
+    Py_ssize_t n_words  # up to the end of the last sentence
+    Py_ssize_t longest
+
+
+cdef Batch open_batch(cnp.ndarray emissions, cnp.ndarray offsets, Py_ssize_t n_tags) except *:
+    cdef Batch batch
+    cdef Py_ssize_t b
+    batch.offsets = <const int64_t*>data(offsets, cnp.NPY_INT64, 1)
+    batch.n_sentences, batch.longest = cnp.PyArray_SIZE(offsets) - 1, 0
+    for b in range(batch.n_sentences):
+        if not 0 <= batch.offsets[b] <= batch.offsets[b + 1]:
+            raise ValueError("sentence offsets must not decrease")
+        batch.longest = max(batch.longest, batch.offsets[b + 1] - batch.offsets[b])
+    batch.n_words = batch.offsets[batch.n_sentences]
+    batch.emissions = <const real*>data(emissions, REAL, batch.n_words * n_tags)
+    return batch
+
+
+cdef const int64_t* open_tags(cnp.ndarray tags, const Batch* batch, Py_ssize_t n_tags) except NULL:
+    cdef const int64_t* values = <const int64_t*>data(tags, cnp.NPY_INT64, batch.n_words)
+    cdef Py_ssize_t t
+    for t in range(batch.offsets[0], batch.n_words):
+        if not 0 <= values[t] < n_tags:
+            raise ValueError(f"tags run from 0 to {n_tags - 1}, but word {t} has {values[t]}")
+    return values
+
+
+def all_at_most(cnp.ndarray scores not None, real limit):
+    """False if any score is NaN or above the limit."""
+    cdef const real* values = <const real*>data(scores, REAL, 0)
+    cdef Py_ssize_t n = cnp.PyArray_SIZE(scores), j
+    cdef unsigned fine = ALL_LANES
+    with nogil:
+        for j from 0 <= j < n by LANES:
+            fine &= v_at_least(v_splat(limit), load_scores(values, j, n))
+    return fine == ALL_LANES
+
+
+cdef class Kernels(_base.Kernels):
+    cdef Moves moves
+    cdef object memory
+    cdef real* layout
+
+    def __cinit__(
+        self, cnp.ndarray transitions not None, cnp.ndarray start not None,
+        cnp.ndarray stop not None,
+    ):
+        self.n_tags = max(cnp.PyArray_SIZE(start), 1)
+        self.memory = scratch(moves_size(self.n_tags) * sizeof(real))
+        self.layout = <real*>aligned(self.memory)
+        self.set_moves(
+            self.n_tags, data(transitions, REAL, self.n_tags * self.n_tags),
+            data(start, REAL, self.n_tags), data(stop, REAL, self.n_tags),
+        )
+
+    cdef void set_moves(
+        self, Py_ssize_t n_tags, const void* transitions, const void* start, const void* stop
+    ) noexcept nogil:
+        lay_out(
+            &self.moves, self.layout, n_tags,
+            <const real*>transitions, <const real*>start, <const real*>stop,
+        )
+
+    cdef int smooth_sentence(
+        self, const void* emissions, Py_ssize_t length, void* work, void* marginals,
+        double* pair_counts, Py_ssize_t* spent,
+    ) except -1 nogil:
+        cdef Scaled scaled = scaled_in(<real*>work, length, self.moves.width)
+        cdef double log_z
+        return smooth_scaled(
+            &self.moves, <const real*>emissions, length, &scaled, 1, &log_z, <real*>marginals,
+            pair_counts, spent,
+        )
+
+    cdef void sum_rows(
+        self, const void** rows, const void* factors, Py_ssize_t n_rows, Py_ssize_t n_columns,
+        void* out,
+    ) noexcept nogil:
+        cdef Operands of = Operands(NULL, 1, <const real**>rows, n_rows, NULL, 0)
+        if not rows:
+            return
+        if factors:  # twice, so that each copy is compiled without the test
+            of.x = <const real*>factors
+            product(SUM_PRODUCT, of, padded(n_columns), <real*>out)
+        else:
+            product(SUM_PRODUCT, of, padded(n_columns), <real*>out)
+
+    def path_score(self, emissions, offsets, tags, scores):
+        cdef Batch batch = open_batch(emissions, offsets, self.n_tags)
+        cdef const int64_t* path = open_tags(tags, &batch, self.n_tags)
+        cdef double* out = <double*>data(scores, cnp.NPY_FLOAT64, batch.n_sentences)
+        cdef Py_ssize_t b, first
+        for b in range(batch.n_sentences):
+            first = batch.offsets[b]
+            out[b] = score_path(
+                &self.moves, batch.emissions + first * self.n_tags, batch.offsets[b + 1] - first,
+                path + first,
+            )
+
+    def add_path_counts(
+        self, emissions, offsets, tags, weights, pair_counts, start_counts, stop_counts
+    ):
+        """Add the gradient of the weighted path scores to each array, `emissions` included."""
+        cdef Py_ssize_t n_tags = self.n_tags, b, t, first, end
+        cdef Batch batch = open_batch(emissions, offsets, n_tags)
+        cdef const int64_t* path = open_tags(tags, &batch, n_tags)
+        cdef const double* weight = <double*>data(weights, cnp.NPY_FLOAT64, batch.n_sentences)
+        cdef real* pairs = <real*>data(pair_counts, REAL, n_tags * n_tags)
+        cdef real* start = <real*>data(start_counts, REAL, n_tags)
+        cdef real* stop = <real*>data(stop_counts, REAL, n_tags)
+        for b in range(batch.n_sentences):
+            first, end = batch.offsets[b], batch.offsets[b + 1]
+            for t in range(first, end):
+                (<real*>batch.emissions)[t * n_tags + path[t]] += weight[b]
+                (pairs + path[t - 1] * n_tags if t > first else start)[path[t]] += weight[b]
+            if first < end:
+                stop[path[end - 1]] += weight[b]
+
+    def viterbi(self, emissions, offsets, tags, scores):
+        """Returns whether every sentence has a possible path."""
+        cdef Batch batch = open_batch(emissions, offsets, self.n_tags)
+        cdef int64_t* path = <int64_t*>data(tags, cnp.NPY_INT64, batch.n_words)
+        cdef double* out = <double*>data(scores, cnp.NPY_FLOAT64, batch.n_sentences)
+        cdef Py_ssize_t b, first, length, spent = 0
+        cdef const real* rows
+        cdef bint possible = True
+        cdef Trellis trellis
+        _memory = new_trellis(&trellis, batch.longest, self.moves.width)
+        with nogil:
+            for b in range(batch.n_sentences):
+                first, length = batch.offsets[b], batch.offsets[b + 1] - batch.offsets[b]
+                rows = batch.emissions + first * self.n_tags
+                best_path(&self.moves, rows, length, &trellis, path + first, &spent)
+                out[b] = score_path(&self.moves, rows, length, path + first)
+                possible &= out[b] > -INFINITY
+        return possible
+
+    def nbest(self, emissions, offsets, Py_ssize_t n):
+        cdef Batch batch = open_batch(emissions, offsets, self.n_tags)
+        cdef Py_ssize_t b, spent = 0
+        cdef Trellis trellis
+        _memory = new_trellis(&trellis, batch.longest, self.moves.width)
+        return [
+            best_paths(
+                &self.moves, batch.emissions + batch.offsets[b] * self.n_tags,
+                batch.offsets[b + 1] - batch.offsets[b], &trellis, n, &spent,
+            )
+            for b in range(batch.n_sentences)
+        ]
+
+    def smooth(self, emissions, offsets, weights, log_partition, marginals, pair_counts):
+        """Returns whether all went well. A sentence that underflowed gets only a log Z of NaN."""
+        cdef Py_ssize_t n_tags = self.n_tags, b, first, spent = 0
+        cdef Batch batch = open_batch(emissions, offsets, n_tags)
+        cdef const double* weight = <double*>data(weights, cnp.NPY_FLOAT64, batch.n_sentences)
+        cdef double* log_z = <double*>data(log_partition, cnp.NPY_FLOAT64, batch.n_sentences)
+        cdef real* gamma = <real*>data(marginals, REAL, batch.n_words * n_tags)
+        cdef double* pairs = <double*>data(pair_counts, cnp.NPY_FLOAT64, n_tags * n_tags)
+        cdef bint trusted = True
+        memory = scratch(scaled_size(batch.longest, n_tags) * sizeof(real))
+        cdef Scaled work = scaled_in(<real*>aligned(memory), batch.longest, self.moves.width)
+        with nogil:
+            for b in range(batch.n_sentences):
+                first = batch.offsets[b]
+                if not smooth_scaled(
+                    &self.moves, batch.emissions + first * n_tags, batch.offsets[b + 1] - first,
+                    &work, weight[b] if weight else 1, log_z + b,
+                    gamma + first * n_tags if gamma else NULL, pairs, &spent,
+                ):
+                    log_z[b], trusted = NAN, False
+        return trusted
+
+    cdef int sweep(
+        self, Sampler* sampler, void* block_work, Py_ssize_t block, bint first_sweep,
+        real* conditional_sums, Py_ssize_t* spent,
+    ) except -1 nogil:
+        spend(spent, 8 * sampler.length * self.moves.width)
+        return sweep_words(&self.moves, sampler, conditional_sums)
+
+    cdef object new_block_work(self, void** block_work, Py_ssize_t longest):
+        return None
+
+    def gibbs(
+        self, emissions, offsets, init, Py_ssize_t block, Py_ssize_t sweeps, Py_ssize_t burn_in,
+        uint64_t seed, uint64_t first_sentence, sample_sweeps, sample_rows, samples, marginals,
+    ):
+        """Row sample_rows[n] of `samples` takes sweep sample_sweeps[n]; those sweeps ascend."""
+        cdef Py_ssize_t n_tags = self.n_tags, width = self.moves.width
+        cdef Py_ssize_t n_samples = len(sample_sweeps), all_words = len(emissions)
+        cdef Batch batch = open_batch(emissions, offsets, n_tags)
+        cdef const int64_t* start = open_tags(init, &batch, n_tags)
+        cdef const int64_t* wanted = <int64_t*>data(sample_sweeps, cnp.NPY_INT64, n_samples)
+        cdef const int64_t* rows = <int64_t*>data(sample_rows, cnp.NPY_INT64, n_samples)
+        cdef int64_t* drawn = <int64_t*>data(samples, cnp.NPY_INT64, n_samples * all_words)
+        cdef real* gamma = <real*>data(marginals, REAL, batch.n_words * n_tags)
+        cdef Py_ssize_t cells = batch.longest * width, spent = 0
+        cdef Py_ssize_t b, first, length, t, k, sweep, taken
+        cdef void* block_work = NULL
+        cdef Sampler sampler
+        _block_memory = self.new_block_work(&block_work, min(block, batch.longest))
+        memory = scratch((2 * cells + width) * sizeof(real) + (cells + batch.longest + 2) * 8)
+        sampler.row = <real*>aligned(memory)
+        sampler.odds = sampler.row + width
+        cdef real* run_sums = sampler.odds + cells
+        cdef double* sums = <double*>(run_sums + cells)
+        sampler.tags = <int64_t*>(sums + cells) + 1
+
+        with nogil:
+            for b in range(batch.n_sentences):
+                first, length = batch.offsets[b], batch.offsets[b + 1] - batch.offsets[b]
+                if length == 0:
+                    continue
+                sampler.emissions, sampler.length = batch.emissions + first * n_tags, length
+                sampler.random = stream(seed, first_sentence + b)
+                (sampler.tags - 1)[0] = sampler.tags[length] = n_tags
+                for t in range(length):
+                    sampler.tags[t] = start[first + t]
+                    exponentiate(sampler.emissions + t * n_tags, n_tags, sampler.odds + t * width)
+                memset(run_sums, 0, length * width * sizeof(real))
+                memset(sums, 0, length * width * sizeof(double))
+                taken = 0
+                for sweep in range(sweeps):
+                    if not self.sweep(
+                        &sampler, block_work, block, sweep == 0,
+                        run_sums if sweep >= burn_in else NULL, &spent,
+                    ):
+                        raise ValueError("Gibbs sampling reached a word with no possible tag")
+                    while taken < n_samples and wanted[taken] == sweep:
+                        memcpy(drawn + rows[taken] * all_words + first, sampler.tags, length * 8)
+                        taken += 1
+                    if sweep >= burn_in and (sweeps - 1 - sweep) % SWEEP_RUN == 0:
+                        for k in range(length * width):
+                            sums[k] += run_sums[k]
+                            run_sums[k] = 0
+                for t in range(length):
+                    for k in range(n_tags):
+                        gamma[(first + t) * n_tags + k] = sums[t * width + k] / (sweeps - burn_in)

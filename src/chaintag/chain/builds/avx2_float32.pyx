@@ -1,0 +1,1 @@
+include "../_float32.pxi"

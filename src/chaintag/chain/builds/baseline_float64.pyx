@@ -1,0 +1,1 @@
+include "../_float64.pxi"

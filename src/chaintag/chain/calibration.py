@@ -1,0 +1,31 @@
+"""Temperature scaling: one factor on every score makes confidence honest and changes no best path."""
+
+import math
+
+import numpy as np
+
+from chaintag.arrays import Integers
+from chaintag.chain.chain import Chain
+
+_RANGE = (0.25, 2.0)
+
+
+def fit_sharpness(chain: Chain, gold: Integers) -> float:
+    """The factor at which mean word confidence equals accuracy on held-out tags (-1: unknown)."""
+    labelled = gold >= 0
+    if not labelled.any():
+        return 1.0
+    best = chain.viterbi()[0]
+    words, tags = np.flatnonzero(labelled), best[labelled]
+    accuracy = (np.count_nonzero(tags == gold[labelled]) + 0.5) / (len(words) + 1)
+    scores = (chain.emissions, chain.transitions, chain.start, chain.stop)
+    low, high = _RANGE
+    for _ in range(7):
+        factor = math.sqrt(low * high)
+        emissions, *moves = (np.float32(factor) * array for array in scores)
+        scaled = Chain(emissions, *moves, lengths=chain.lengths, threads=chain._threads)
+        if scaled.marginals()[words, tags].mean(dtype=np.float64) > accuracy:
+            high = factor
+        else:
+            low = factor
+    return math.sqrt(low * high)

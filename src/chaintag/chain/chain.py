@@ -1,0 +1,342 @@
+"""`Chain`: the distribution over tag paths that a set of scores defines."""
+
+from collections.abc import Callable
+from typing import NamedTuple, NoReturn, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from chaintag.arguments import seed_or_random, whole_number
+from chaintag.arrays import Floats, Integers, edges, offsets_from, split_evenly
+from chaintag.chain import checks
+from chaintag.chain.moves import Moves
+from chaintag.limits import MAX_SAMPLED_TAGS
+from chaintag.parallel import check_threads, thread_map
+
+Result = TypeVar("Result")
+
+DEFAULT_SWEEPS = 1000
+_OPERATIONS_PER_TASK = 8_000_000  # some tenths of a millisecond: more than waking a thread costs
+_MOST_TASKS = 32
+_MOST_PAIR_COUNTS = 2**25  # each task sums transition counts into a matrix of its own
+
+
+class NoPathError(ValueError):
+    """Every tagging of a sentence is forbidden."""
+
+
+class ExpectedCounts(NamedTuple):
+    """The gradient of sum_b weights[b] * log Z_b with respect to each array of scores."""
+
+    emissions: Floats
+    transitions: Floats
+    start: Floats
+    stop: Floats
+    log_partition: Floats
+
+
+class GibbsResult(NamedTuple):
+    samples: Integers  # [samples, N]
+    marginals: Floats  # [N, K]
+
+
+def check_sweeps(sweeps: int, burn_in: int | None) -> tuple[int, int]:
+    sweeps = whole_number("sweeps", sweeps, least=1)
+    burn_in = sweeps // 2 if burn_in is None else whole_number("burn_in", burn_in)
+    if burn_in >= sweeps:
+        raise ValueError(f"burn_in ({burn_in}) must be less than sweeps ({sweeps})")
+    return sweeps, burn_in
+
+
+class Chain:
+    """A batch of linear chains: N words in B sentences, with K tags.
+
+    `emissions` is [N, K], sentences end to end, and its float width sets that of the results.
+    `transitions[i, j]` scores going from tag i to tag j. A score of -inf forbids.
+    `lengths=None` means one sentence. `threads=None` uses the cores when a batch is worth it.
+    """
+
+    __slots__ = ("_first_sentence", "_moves", "_offsets", "_threads", "emissions")
+
+    def __init__(
+        self,
+        emissions: ArrayLike,
+        transitions: ArrayLike,
+        start: ArrayLike | None = None,
+        stop: ArrayLike | None = None,
+        *,
+        lengths: ArrayLike | None = None,
+        threads: int | None = None,
+    ) -> None:
+        self._threads = check_threads(threads)
+        self.emissions = checks.emission_scores(emissions, threads)
+        n_words, n_tags = self.emissions.shape
+        self._moves = Moves(n_tags, transitions, start, stop, self.emissions.dtype.type)
+        self._offsets = checks.sentence_offsets(lengths, n_words)
+        self._first_sentence = 0
+
+    @classmethod
+    def _from_parts(
+        cls,
+        emissions: Floats,
+        moves: Moves,
+        offsets: Integers,
+        threads: int | None = None,
+        first_sentence: int = 0,
+    ) -> "Chain":
+        """For this package's own, already checked scores.
+
+        `first_sentence` places the batch in a longer stream, whose random draws it then shares.
+        """
+        chain = cls.__new__(cls)
+        chain.emissions, chain._moves, chain._offsets = emissions, moves, offsets
+        chain._threads, chain._first_sentence = threads, first_sentence
+        return chain
+
+    def __repr__(self) -> str:
+        n_words, n_tags = self.emissions.shape
+        return f"<Chain: {self._n_sentences} sentences, {n_words} words, {n_tags} tags>"
+
+    @property
+    def transitions(self) -> Floats:
+        return self._moves.transitions.copy()
+
+    @property
+    def start(self) -> Floats:
+        return self._moves.start.copy()
+
+    @property
+    def stop(self) -> Floats:
+        return self._moves.stop.copy()
+
+    @property
+    def lengths(self) -> Integers:
+        return np.diff(self._offsets)
+
+    def log_partition(self) -> Floats:
+        """log Z of each sentence, [B] in float64; -inf where no path is possible."""
+        return self._smooth(None, None, None)
+
+    def forward(self) -> Floats:
+        """log alpha, [N, K]: the total score of all beginnings that end in each tag."""
+        log_alpha = np.empty(self.emissions.shape)
+        self._smooth_in_log_space(log_alpha=log_alpha)
+        return log_alpha.astype(self.emissions.dtype, copy=False)
+
+    def path_score(self, tags: ArrayLike) -> Floats:
+        """The score of the given tags [N] in each sentence, [B] in float64."""
+        path = checks.tag_numbers("tags", tags, len(self.emissions))
+        scores = np.empty(self._n_sentences)
+        self._moves.kernels.path_score(self.emissions, self._offsets, path, scores)
+        return scores
+
+    def viterbi(self) -> tuple[Integers, Floats]:
+        """The best tags [N] and their scores [B]. Ties go to the lower tag."""
+        tags = np.empty(len(self.emissions), np.int64)
+        scores = np.empty(self._n_sentences)
+        viterbi = self._moves.kernels.viterbi
+        if not all(self._map(lambda offsets, b: viterbi(self.emissions, offsets, tags, scores[b]))):
+            self._raise_no_path()
+        return tags, scores
+
+    def marginals(self) -> Floats:
+        """The probability of each tag at each word, [N, K]."""
+        marginals = np.empty_like(self.emissions)
+        self._smooth(None, marginals, None)
+        return marginals
+
+    def expected_counts(self, weights: ArrayLike | None = None) -> ExpectedCounts:
+        """The gradient of sum_b weights[b] * log Z_b, and log Z itself, in one pass."""
+        checked = None if weights is None else checks.sentence_weights(weights, self._n_sentences)
+        marginals = np.empty_like(self.emissions)
+        pair_counts = np.zeros(self._moves.transitions.shape)
+        log_z = self._smooth(checked, marginals, pair_counts)
+        dtype = marginals.dtype
+        start, stop = (
+            np.add.reduce(marginals.take(words, 0), 0, np.float64).astype(dtype)
+            for words in edges(self._offsets)
+        )
+        return ExpectedCounts(marginals, pair_counts.astype(dtype, copy=False), start, stop, log_z)
+
+    def constrain(self, allowed: ArrayLike) -> "Chain":
+        """This chain, limited to the tags where `allowed` [N, K] is true."""
+        mask = checks.allowed_tags(allowed, self.emissions.shape)
+        emissions = np.full_like(self.emissions, -np.inf)
+        np.copyto(emissions, self.emissions, where=mask.astype(bool, copy=False))
+        return Chain._from_parts(
+            emissions, self._moves, self._offsets, self._threads, self._first_sentence
+        )
+
+    def entropy(self) -> Floats:
+        """The entropy of each sentence's distribution over paths, in nats: [B] in float64."""
+        entropy = np.zeros(self._n_sentences)
+        if np.isneginf(self._smooth_in_log_space(entropy=entropy)).any():
+            self._raise_no_path()
+        return entropy
+
+    def nbest(self, n: int) -> list[list[tuple[Integers, float]]]:
+        """For each sentence, up to `n` possible paths as (tags, score), best first."""
+        n = whole_number("n", n, least=1)
+        parts = self._map(lambda offsets, _: self._moves.kernels.nbest(self.emissions, offsets, n))
+        ranked = [paths for part in parts for paths in part]
+        if any(paths[0][1] == -np.inf for paths in ranked):
+            self._raise_no_path()
+        # The search ranks in the emissions' float width, but scores are summed in float64.
+        return [sorted(paths, key=lambda path: -path[1]) for paths in ranked]
+
+    def sample(self, n: int, *, seed: int | None = None) -> Integers:
+        """`n` exact, independent draws of every sentence's tags: [n, N]."""
+        samples = self._new_samples("n", n)
+        seed = seed_or_random(seed)
+        emissions, sample = self._float64_emissions(), self._moves.log_kernels.sample
+
+        def draw(offsets: Integers, b: slice) -> bool:
+            return sample(emissions, offsets, seed, self._first_sentence + b.start, samples)
+
+        if not all(self._map(draw, 16 * (self._moves.n_tags + len(samples)))):
+            self._raise_no_path()
+        return samples
+
+    def gibbs(
+        self,
+        *,
+        sweeps: int = DEFAULT_SWEEPS,
+        burn_in: int | None = None,
+        samples: int = 5,
+        init: ArrayLike | None = None,
+        block: int | None = None,
+        seed: int | None = None,
+    ) -> GibbsResult:
+        """Approximate samples and marginals from the sweeps that follow `burn_in` (default: half).
+
+        Sweeps start from `init` [N] (default: the best emissions), or from the best path in a
+        sentence where that is forbidden. `block` words are redrawn together: by default one, or
+        the whole sentence if some move is forbidden, since any shorter block can be trapped.
+        """
+        sweeps, burn_in = check_sweeps(sweeps, burn_in)
+        drawn = self._new_samples("samples", samples)
+        seed = seed_or_random(seed)
+        if block is None:
+            block = max(len(self.emissions), 2) if self._moves.constrained else 1
+        size = whole_number("block", block, least=1)
+        start = self._possible_start(init)
+        sample_sweeps = np.random.default_rng(seed).integers(burn_in, sweeps, len(drawn))
+        rows = np.argsort(sample_sweeps, kind="stable").astype(np.int64)
+        kernels = self._moves.kernels if size == 1 else self._moves.log_kernels
+        emissions = self.emissions if size == 1 else self._float64_emissions()
+        marginals = np.empty_like(emissions)
+
+        def run(offsets: Integers, b: slice) -> None:
+            first = self._first_sentence + b.start
+            outputs = (sample_sweeps[rows], rows, drawn, marginals)
+            kernels.gibbs(emissions, offsets, start, size, sweeps, burn_in, seed, first, *outputs)
+
+        self._map(run, 8 * sweeps)
+        return GibbsResult(drawn, marginals.astype(self.emissions.dtype, copy=False))
+
+    @property
+    def _n_sentences(self) -> int:
+        return len(self._offsets) - 1
+
+    def _add_path_counts(self, tags: ArrayLike, weights: Floats, *counts: Floats) -> None:
+        """Add the gradient of sum_b weights[b] * path_score[b] to the arrays of expected counts."""
+        path = checks.tag_numbers("tags", tags, len(self.emissions))
+        self._moves.kernels.add_path_counts(counts[0], self._offsets, path, weights, *counts[1:])
+
+    def _float64_emissions(self) -> Floats:
+        return self.emissions.astype(np.float64, copy=False)
+
+    def _map(
+        self, task: Callable[[Integers, slice], Result], operations_per_score: int = 0
+    ) -> list[Result]:
+        """Call task(offsets, sentences) on runs of sentences.
+
+        The runs do not depend on the number of threads, so neither does any sum over them.
+        """
+        offsets, n_tags = self._offsets, self._moves.n_tags
+        n_tasks = (
+            self.emissions.size * (operations_per_score or n_tags + 32) // _OPERATIONS_PER_TASK
+        )
+        if n_tasks < 2:
+            return [task(offsets, slice(0, None))]
+        runs = split_evenly(offsets, min(n_tasks, _MOST_TASKS, _MOST_PAIR_COUNTS // n_tags**2))
+        return thread_map(lambda b: task(offsets[b.start : b.stop + 1], b), runs, self._threads)
+
+    def _smooth(
+        self, weights: Floats | None, marginals: Floats | None, pair_counts: Floats | None
+    ) -> Floats:
+        """Fill the arrays given and return log Z, redoing in log space what underflows."""
+        log_z = np.empty(self._n_sentences)
+
+        def run(offsets: Integers, b: slice) -> Floats | None:
+            counts = None if pair_counts is None else np.zeros(pair_counts.shape)
+            shares = None if weights is None else weights[b]
+            outputs = (log_z[b], marginals, counts)
+            if not self._moves.kernels.smooth(self.emissions, offsets, shares, *outputs):
+                self._redo_underflows(offsets, shares, *outputs)
+            return counts
+
+        for counts in self._map(run):
+            if pair_counts is not None and counts is not None:
+                pair_counts += counts
+        return log_z
+
+    def _redo_underflows(
+        self,
+        offsets: Integers,
+        weights: Floats | None,
+        log_z: Floats,
+        marginals: Floats | None,
+        pair_counts: Floats | None,
+    ) -> None:
+        failed, lengths = np.isnan(log_z), np.diff(offsets)
+        words = offsets[0] + np.flatnonzero(np.repeat(failed, lengths))
+        emissions = self.emissions[words].astype(np.float64, copy=False)
+        exact_log_z = np.empty(np.count_nonzero(failed))
+        exact_marginals = None if marginals is None else np.empty_like(emissions)
+        self._moves.log_kernels.smooth_in_log_space(
+            emissions,
+            offsets_from(lengths[failed]),
+            None if weights is None else weights[failed],
+            exact_log_z,
+            marginals=exact_marginals,
+            pair_counts=pair_counts,
+        )
+        log_z[failed] = exact_log_z
+        if marginals is not None:
+            if np.isneginf(exact_log_z).any():
+                self._raise_no_path()
+            marginals[words] = exact_marginals
+
+    def _smooth_in_log_space(
+        self, log_alpha: Floats | None = None, entropy: Floats | None = None
+    ) -> Floats:
+        log_z = np.empty(self._n_sentences)
+        emissions, smooth = self._float64_emissions(), self._moves.log_kernels.smooth_in_log_space
+
+        def run(offsets: Integers, b: slice) -> None:
+            entropies = None if entropy is None else entropy[b]
+            smooth(emissions, offsets, None, log_z[b], log_alpha=log_alpha, entropy=entropies)
+
+        self._map(run, 16 * self._moves.n_tags)
+        return log_z
+
+    def _new_samples(self, name: str, n: int) -> Integers:
+        n_words = len(self.emissions)
+        n = whole_number(name, n, most=MAX_SAMPLED_TAGS // max(n_words, 1))
+        return np.empty((n, n_words), np.int64)
+
+    def _possible_start(self, init: ArrayLike | None) -> Integers:
+        chosen = self.emissions.argmax(axis=1) if init is None else init
+        tags = checks.tag_numbers("init", chosen, len(self.emissions))
+        forbidden = np.isneginf(self.path_score(tags))
+        if forbidden.any():
+            np.copyto(tags, self.viterbi()[0], where=np.repeat(forbidden, self.lengths))
+        return tags
+
+    def _raise_no_path(self) -> NoReturn:
+        impossible = np.flatnonzero(np.isneginf(self.log_partition()))
+        if not len(impossible):
+            raise ValueError(f"the scores are too low to add up in {self.emissions.dtype}")
+        sentence = self._first_sentence + impossible[0]
+        raise NoPathError(f"sentence {sentence} has no possible path: every tagging scores -inf")
