@@ -1,0 +1,61 @@
+"""The result of comparing predicted tags with gold ones."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple
+
+
+def share(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
+
+
+@dataclass(frozen=True)
+class Row:
+    """Scores for one tag or one type of span. As in conlleval, 0 out of 0 is 0."""
+
+    precision: float
+    recall: float
+    f1: float
+    gold: int
+    predicted: int
+    correct: int
+
+    @classmethod
+    def from_counts(cls, gold: int, predicted: int, correct: int) -> "Row":
+        rates = (
+            share(correct, predicted),
+            share(correct, gold),
+            share(2 * correct, gold + predicted),
+        )
+        precision, recall, f1 = (rate or 0.0 for rate in rates)
+        return cls(precision, recall, f1, gold, predicted, correct)
+
+
+class Confusion(NamedTuple):
+    gold: str
+    predicted: str | None
+    times: int
+
+
+@dataclass(frozen=True)
+class Report:
+    """Rates are fractions, or None where they do not apply. Unlabelled gold words do not count."""
+
+    n_words: int
+    n_sentences: int
+    word_accuracy: float | None
+    sentence_accuracy: float | None
+    unknown_accuracy: float | None = None  # over the words not seen in training
+    n_unknown: int | None = None
+    precision: float | None = None  # these three are over spans
+    recall: float | None = None
+    f1: float | None = None
+    mean_log_prob: float | None = None  # of log p(tags | words), over sentences
+    gold_log_prob: float | None = None  # the same, over the gold taggings that the model allows
+    n_impossible_gold: int | None = None
+    per_tag: dict[str, Row] = field(default_factory=dict, repr=False)
+    per_span: dict[str, Row] = field(default_factory=dict, repr=False)
+    confusions: list[Confusion] = field(default_factory=list, repr=False)  # commonest first
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, ready for JSON."""
+        return asdict(self) | {"confusions": [row._asdict() for row in self.confusions]}
