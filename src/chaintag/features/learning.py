@@ -1,0 +1,115 @@
+"""From feature keys and labels to the weights of a calibrated linear-chain CRF."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from chaintag.arrays import Array, Floats, Integers, offsets_from
+from chaintag.chain import Chain, Moves
+from chaintag.chain.calibration import fit_sharpness
+from chaintag.features._index import FeatureIndex
+from chaintag.features._learner import Learner
+from chaintag.features.sampling import hold_back, training_spans
+from chaintag.features.weights import Weights
+from chaintag.progress import Progress
+from chaintag.spans import LegalMoves
+
+_HELD_BACK_SCORES = 2_000_000
+_SMALLEST_WEIGHT = 0.02
+_FEWEST_USES_OF_A_DENSE_ROW = 3
+
+
+class Schedule(NamedTuple):
+    epochs: int
+    rate: float
+    dropout: float
+    margin: float
+
+
+class Examples:
+    """Words as numbered features, with their tags (-1 for none) and sentence offsets."""
+
+    def __init__(
+        self, key_batches: Iterable[Array], n_templates: int, tags: Integers, offsets: Integers
+    ) -> None:
+        self.tags, self.offsets = tags, offsets
+        self.features = np.empty((len(tags), n_templates), np.int32)
+        index, done = FeatureIndex(), 0
+        for keys in key_batches:
+            index.add(keys, self.features[done : done + len(keys)])
+            done += len(keys)
+        self.keys, self.counts = index.keys_and_counts()
+
+
+def learn(
+    examples: Examples,
+    legal: LegalMoves,
+    schedule: Schedule,
+    seed: int,
+    progress: Progress,
+    *,
+    calibrate: bool,
+) -> tuple[Weights, Moves]:
+    """With `calibrate`, some sentences stay out until the last epochs, to measure confidence."""
+    n_tags = len(legal.start)
+    random = np.random.default_rng(seed)
+    spans = training_spans(examples.tags, examples.offsets, legal)
+    learner, keys = _new_learner(examples, legal, int(np.diff(spans).max()), seed)
+    held_back, rest = hold_back(spans, _HELD_BACK_SCORES // n_tags if calibrate else 0)
+    last_epochs = max(schedule.epochs // 5, 1)
+    sharpness = 1.0
+    for epoch in range(schedule.epochs):
+        if epoch and epoch == schedule.epochs - last_epochs and len(held_back):
+            sharpness = _measure_sharpness(learner, held_back, examples.tags)
+            rest = np.concatenate([spans, held_back])  # twice an epoch, to catch up
+        chosen = rest if schedule.epochs > 1 else spans
+        learner.learn(random.permutation(chosen), *schedule[1:])
+        progress("Training", epoch + 1, schedule.epochs)
+    return _weights(learner, keys, n_tags, sharpness), _moves(learner.move_weights * sharpness)
+
+
+def _new_learner(
+    examples: Examples, legal: LegalMoves, longest: int, seed: int
+) -> tuple[Learner, Array]:
+    """Also returns the keys in the learner's order: commonest first, to keep those in cache."""
+    n_tags = len(legal.start)
+    order = np.argsort(-np.minimum(examples.counts, 2**15 - 1).astype(np.int16), kind="stable")
+    renumbered = np.empty(len(order), np.int32)
+    renumbered[order] = np.arange(len(order))
+    counts = examples.counts[order]
+    sparse_counts = counts[counts < max(_FEWEST_USES_OF_A_DENSE_ROW, n_tags // 8)]
+    scores = np.zeros((n_tags + 1, n_tags + 1), np.float32)
+    scores[:-1, :-1], scores[-1, :-1], scores[:-1, -1] = legal.scores()
+    kernels = _moves(scores).kernels
+    arrays = (examples.features, renumbered, sparse_counts, examples.tags, scores)
+    return Learner(kernels, *arrays, longest, seed), examples.keys[order]
+
+
+def _measure_sharpness(learner: Learner, spans: Integers, tags: Integers) -> float:
+    emissions = np.concatenate([learner.scores(first, end) for first, end in spans.tolist()])
+    gold = np.concatenate([tags[first:end] for first, end in spans.tolist()])
+    offsets = offsets_from(spans[:, 1] - spans[:, 0])
+    return fit_sharpness(
+        Chain._from_parts(emissions, _moves(learner.move_weights), offsets, 1), gold
+    )
+
+
+def _moves(scores: Floats) -> Moves:
+    return Moves(len(scores) - 1, scores[:-1, :-1], scores[-1, :-1], scores[:-1, -1])
+
+
+def _weights(learner: Learner, keys: Array, n_tags: int, sharpness: float) -> Weights:
+    """Drops the weights too small to matter, and halves the size of the others."""
+    dense = learner.dense_weights
+    kept_dense = np.flatnonzero((dense > _SMALLEST_WEIGHT) | (dense < -_SMALLEST_WEIGHT))
+    dense_rows, dense_tags = np.divmod(kept_dense, n_tags)
+    offsets, tags, sparse = learner.sparse_weights()
+    kept = np.flatnonzero(np.abs(sparse) > _SMALLEST_WEIGHT)
+    sparse_rows = len(dense) // n_tags + np.searchsorted(offsets, kept, side="right") - 1
+    return Weights.from_entries(
+        keys,
+        np.concatenate([dense_rows, sparse_rows]),
+        np.concatenate([dense_tags, tags[kept]]),
+        (np.concatenate([dense[kept_dense], sparse[kept]]) * sharpness).astype(np.float16),
+    )

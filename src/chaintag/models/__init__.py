@@ -1,0 +1,17 @@
+"""Models turn words into scores."""
+
+from importlib import import_module
+
+from chaintag.models.base import Model
+
+# Imported when asked for, since the last needs PyTorch.
+_CLASSES = {"crf": "crf.Crf", "hmm": "hmm.Hmm", "bilstm-crf": "bilstm.model.BiLstmCrf"}
+KINDS = tuple(_CLASSES)
+
+
+def model_class(kind: str) -> type[Model]:
+    if kind not in KINDS:
+        raise ValueError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}")
+    module, _, name = _CLASSES[kind].rpartition(".")
+    found: type[Model] = getattr(import_module(f"{__name__}.{module}"), name)
+    return found

@@ -1,0 +1,51 @@
+"""A text as the letters that a reader sees, with their places in the string."""
+
+from typing import NamedTuple
+from unicodedata import normalize
+
+import numpy as np
+
+from chaintag.arrays import Array, Booleans, Integers
+from chaintag.text.rules import PARAGRAPH_BREAK, attaches
+
+_JOINER = 0x200D
+_LAST_SPACE = 0x3000
+_IS_SPACE = np.array([chr(code).isspace() for code in range(_LAST_SPACE + 2)])
+
+
+class Letters(NamedTuple):
+    """White space is left out. A letter with its accents is one, however it is encoded."""
+
+    codes: Array  # uint32
+    starts: Integers
+    ends: Integers
+    gaps: Booleans  # whether white space, or the end, follows
+    offsets: Integers  # of the paragraphs
+
+
+def code_points(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4").astype(np.uint32)
+
+
+def is_space(codes: Array) -> Booleans:
+    spaces: Booleans = _IS_SPACE[np.minimum(codes, _LAST_SPACE + 1)] | (codes == 0xFEFF)
+    return spaces
+
+
+def letters_of(text: str) -> Letters:
+    codes = code_points(text)
+    spaces = np.append(is_space(codes), True)
+    attached = np.zeros(len(spaces), bool)
+    if not text.isascii():
+        wide = np.unique(codes[codes > 127]).tolist()
+        attached[:-1] = np.isin(codes, [code for code in wide if attaches(chr(code))])
+        attached[1:-1] |= (codes[:-1] == _JOINER) & (codes[1:] > _JOINER)  # joined emoji
+        attached &= ~spaces & ~np.roll(spaces, 1)
+    starts = np.flatnonzero(~spaces & ~attached)
+    ends = np.flatnonzero(~spaces[:-1] & ~attached[1:]) + 1
+    letters = codes[starts]
+    for n in np.flatnonzero(ends - starts > 1).tolist():
+        letters[n] = ord(normalize("NFC", text[starts[n] : ends[n]][:32])[0])
+    breaks = np.searchsorted(starts, [match.start() for match in PARAGRAPH_BREAK.finditer(text)])
+    offsets = np.unique(np.concatenate([[0], breaks, [len(starts)]])).astype(np.int64)
+    return Letters(letters, starts, ends, spaces[ends], offsets)
