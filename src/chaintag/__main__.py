@@ -1,0 +1,3 @@
+from chaintag.cli import main
+
+main()

@@ -1,0 +1,125 @@
+"""Tables on standard output, and progress on standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from chaintag.evaluation import Report, Row
+from chaintag.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from rich.progress import TaskID
+
+Item = TypeVar("Item")
+
+_MOST_TAG_ROWS = 60
+_MOST_CONFUSIONS = 10
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def inert(text: object) -> str:
+    """Shows control characters, which a terminal would obey."""
+    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], str(text))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: str = "0") -> None:
+    """The columns whose numbers are in `left` hold text; the others hold numbers."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for number, name in enumerate(header):
+        table.add_column(name, justify="left" if str(number) in left else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(inert(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 10_000).print(table)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, ensure_ascii=False, indent=2, allow_nan=False))
+
+
+def percent(rate: float | None) -> str:
+    return "-" if rate is None else f"{100 * rate:.2f}%"
+
+
+def print_reports(reports: Mapping[str, Report], *, of_decoders: bool) -> None:
+    """A row for each report, and the details if there is only one."""
+    first = next(iter(reports.values()))
+    unknown = f", {first.n_unknown:,} of the words unknown" if of_decoders else ""
+    print(f"{first.n_words:,} words in {first.n_sentences:,} sentences{unknown}\n")
+    rates = {"Words": "word_accuracy", "Sentences": "sentence_accuracy"}
+    if of_decoders:
+        rates["Unknown"] = "unknown_accuracy"
+    if first.f1 is not None:
+        rates |= {"Precision": "precision", "Recall": "recall", "F1": "f1"}
+    rows = [
+        [name, *(percent(getattr(x, f)) for f in rates.values())] for name, x in reports.items()
+    ]
+    if of_decoders:
+        log_probs = [*(report.mean_log_prob for report in reports.values()), first.gold_log_prob]
+        rows.append(["gold tags", *[""] * len(rates)])
+        for row, value in zip(rows, log_probs, strict=True):
+            row.append("-" if value is None else f"{value:.3f}")
+    print_table(["Decoder", *rates, "Mean log p"] if of_decoders else ["", *rates], rows)
+    if first.n_impossible_gold:
+        print(f"Left out of the gold mean: {first.n_impossible_gold:,} that the model rules out.")
+    if len(reports) == 1:
+        _print_rows("Span", first.per_span)
+        _print_rows("Tag", first.per_tag)
+        if first.confusions:
+            print()
+            print_table(["Gold", "Predicted", "Times"], first.confusions[:_MOST_CONFUSIONS], "01")
+
+
+def _print_rows(title: str, rows: Mapping[str, Row]) -> None:
+    if not rows:
+        return
+    shown = sorted(sorted(rows, key=lambda name: -rows[name].gold)[:_MOST_TAG_ROWS])
+    print()
+    print_table(
+        [title, "Precision", "Recall", "F1", "Gold", "Predicted"],
+        (
+            [name, *map(percent, (row.precision, row.recall, row.f1)), row.gold, row.predicted]
+            for name, row in ((name, rows[name]) for name in shown)
+        ),
+    )
+    if len(rows) > len(shown):
+        print(f"{len(rows) - len(shown):,} rarer ones are listed by --json.")
+
+
+@contextmanager
+def progress_bar(wanted: bool = True) -> Iterator[Progress]:
+    """Shows the latest task, on a terminal only, and leaves nothing behind."""
+    if not (wanted and sys.stderr.isatty()):
+        yield silent
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (bars.TextColumn("{task.description}"), bars.BarColumn(), bars.MofNCompleteColumn())
+    current: dict[str, TaskID] = {}
+    with bars.Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as display:
+
+        def report(task: str, done: int, total: int | None) -> None:
+            if task not in current:
+                if current:
+                    display.remove_task(current.popitem()[1])
+                current[task] = display.add_task(task, total=total)
+            display.update(current[task], completed=done, total=total)
+
+        yield report
+
+
+def counted(sentences: Iterable[Item], progress: Progress, task: str) -> Iterator[Item]:
+    for number, sentence in enumerate(sentences):
+        if number % 100 == 0:
+            progress(task, number, None)
+        yield sentence

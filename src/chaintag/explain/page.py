@@ -1,0 +1,133 @@
+"""One self-contained page of pictures. Every word and tag is escaped, and no script can run."""
+
+import math
+from collections.abc import Iterable
+from html import escape
+from pathlib import Path
+from string import Template
+
+import numpy as np
+
+from chaintag.explain.explanation import Explanation
+
+_MOST_TAGS = 60  # rows of the heat map; the likeliest, if there are more
+_WORDS_PER_MAP = 30
+_CELL_WIDTH, _CELL_HEIGHT = 34, 18
+_CHARACTER_WIDTH = 8
+_LONGEST_LABEL = 24
+
+
+def html_page(explanations: Iterable[Explanation]) -> str:
+    template = Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
+    return template.substitute(sections="\n".join(map(_section, explanations)))
+
+
+def _section(explanation: Explanation) -> str:
+    choices = explanation.choices
+    starts = range(0, len(choices), _WORDS_PER_MAP)
+    maps = "".join(_heat_map(explanation, slice(n, n + _WORDS_PER_MAP)) for n in starts)
+    return f"""<section>
+<h2 dir="auto">{escape(" ".join(choice.word for choice in choices))}</h2>
+<p>Darker cells are likelier tags, with their probability in percent. The line is the best path.</p>
+<div class="maps">{maps}</div>
+<div class="pair">
+<div><h3>Gibbs sampling closes in on the exact marginals</h3>
+{_error_chart(explanation.gibbs_errors())}</div>
+<div><h3>Best taggings</h3>{_taggings(explanation)}</div>
+</div></section>"""
+
+
+def _label(text: str) -> str:
+    return escape(text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…")
+
+
+def _room_for(labels: Iterable[str]) -> int:
+    widths = (sum(1 if c < "\u1100" else 1.7 for c in text[:_LONGEST_LABEL]) for text in labels)
+    return round(_CHARACTER_WIDTH * max(widths))
+
+
+def _heat_map(explanation: Explanation, words: slice) -> str:
+    choices, marginals = explanation.choices[words], explanation.marginals[words]
+    on_path = np.isin(explanation.tagset, [choice.tag for choice in choices])
+    columns = np.sort(np.argsort(-(marginals.max(axis=0) + on_path), kind="stable")[:_MOST_TAGS])
+    tags = [explanation.tagset[k] for k in columns]
+    slant = round(0.72 * _room_for(choice.word for choice in choices))
+    left, top = _room_for(tags) + 22, slant + 18
+    shapes, numbers, path = [], [], []
+    for row, tag in enumerate(tags):
+        y = top + row * _CELL_HEIGHT
+        shapes.append(
+            f'<text class="tag" x="{left - 6}" y="{y + 13}">{_label(tag)}</text><rect class="row" '
+            f'x="{left}" y="{y}" width="{len(choices) * _CELL_WIDTH}" height="{_CELL_HEIGHT - 1}"/>'
+        )
+    for t, choice in enumerate(choices):
+        x = left + t * _CELL_WIDTH
+        middle = x + _CELL_WIDTH // 2
+        turned = f"translate({middle},{top - 6}) rotate(-45)"
+        shapes.append(f'<text transform="{turned}">{_label(choice.word)}</text>')
+        y = top + tags.index(choice.tag) * _CELL_HEIGHT + _CELL_HEIGHT // 2
+        path.append(f"{x + 1},{y} {x + _CELL_WIDTH - 2},{y}")
+        for row, p in enumerate(marginals[t, columns].tolist()):
+            if p < 0.0005:
+                continue
+            y = top + row * _CELL_HEIGHT
+            box = f'x="{x + 4}" y="{y}" width="{_CELL_WIDTH - 8}" height="{_CELL_HEIGHT - 1}"'
+            chosen = " chosen" * (tags[row] == choice.tag)
+            tip = escape(f"{choice.word}: {tags[row]} {p:.1%}")
+            number = f"{100 * p:.0f}" if p >= 0.005 else ""
+            numbers.append(
+                f'<g><title>{tip}</title><rect class="paper" {box}/>'
+                f'<rect class="cell{chosen}" {box} fill-opacity="{math.sqrt(p):.3f}"/>'
+                f'<text class="number{" light" * (p > 0.4)}" x="{middle}" y="{y + 12}">{number}</text></g>'
+            )
+    width = left + len(choices) * _CELL_WIDTH + _room_for([choices[-1].word]) + slant // 2
+    height = top + len(tags) * _CELL_HEIGHT + 4
+    return (
+        f'<svg width="{width}" height="{height}" role="img" aria-label="Tag probabilities by word">'
+        f'{"".join(shapes)}<polyline class="path" points="{" ".join(path)}"/>{"".join(numbers)}</svg>'
+    )
+
+
+def _error_chart(errors: dict[int, float]) -> str:
+    """Both axes are logarithmic."""
+    left, right, top, bottom = 62, 440, 10, 170
+    logs = [math.log10(max(error, 1e-7)) for error in errors.values()]
+    low = math.floor(min(logs))
+    high = max(math.ceil(max(logs)), low + 1)
+
+    def y_of(log_error: float) -> float:
+        return round(bottom - (bottom - top) * (log_error - low) / (high - low), 1)
+
+    xs = np.linspace(left + 10, right - 10, len(errors)).round(1).tolist()
+    parts = [
+        f'<line class="grid" x1="{left}" x2="{right}" y1="{y_of(power)}" y2="{y_of(power)}"/>'
+        f'<text class="tag" x="{left - 5}" y="{y_of(power) + 4}">{10.0**power:g}</text>'
+        for power in range(low, high + 1)
+    ]
+    for x, log_error, (sweeps, error) in zip(xs, logs, errors.items(), strict=True):
+        parts.append(
+            f'<circle class="cell" cx="{x}" cy="{y_of(log_error)}" r="3.5">'
+            f"<title>{sweeps} sweeps: off by {error:.2g}</title></circle>"
+            f'<text class="number" x="{x}" y="{bottom + 16}">{sweeps}</text>'
+        )
+    points = " ".join(f"{x},{y_of(y)}" for x, y in zip(xs, logs, strict=True))
+    return (
+        '<svg width="450" height="208" role="img" aria-label="Error of Gibbs sampling by sweeps">'
+        f'{"".join(parts)}<polyline class="trend" points="{points}"/>'
+        f'<text class="number" x="{(left + right) // 2}" y="204">sweeps</text>'
+        '<text class="number" transform="translate(10,90) rotate(-90)">largest error</text></svg>'
+    )
+
+
+def _taggings(explanation: Explanation) -> str:
+    rows = []
+    for tags, probability in explanation.taggings:
+        changes = [
+            f"<bdi>{escape(choice.word)}</bdi> as <b>{escape(tag)}</b>"
+            for choice, tag in zip(explanation.choices, tags, strict=True)
+            if tag != choice.tag
+        ]
+        rows.append(
+            f"<tr><td>{probability:.1%}</td><td>{', '.join(changes) or 'the best path'}</td></tr>"
+        )
+    return f"<table>{''.join(rows)}</table>"
