@@ -1,0 +1,114 @@
+"""Sentences as the tensors that the network reads."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+from unicodedata import normalize
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from chaintag.arrays import Floats, Integers
+
+PADDING, UNKNOWN, EDGE = range(3)
+_RESERVED = 3
+_LETTERS_PER_END = 9  # of a longer word, the middle is left out
+_WIDTH = 2 * _LETTERS_PER_END + 2
+
+
+class Spellings(NamedTuple):
+    """For each word type, its rows in the network's tables."""
+
+    forms: Integers
+    vectors: Integers
+    letters: Integers  # [types, _WIDTH]
+
+
+class Inputs(NamedTuple):
+    forms: Tensor  # [B, T]
+    vectors: Tensor  # [B, T]
+    types: Tensor  # [B, T]: rows of `letters`
+    letters: Tensor  # [types, letters]
+    mask: Tensor  # [B, T]; padding is on the right
+
+
+@dataclass(frozen=True)
+class Alphabet:
+    forms: list[str]  # lower case
+    letters: list[str]  # decomposed, so that accents and Hangul syllables share their parts
+    vector_words: list[str]
+
+    @classmethod
+    def of(cls, vocabulary: list[str], vector_words: list[str]) -> "Alphabet":
+        forms = list(dict.fromkeys(word.lower() for word in vocabulary))
+        return cls(forms, sorted(set(normalize("NFD", "".join(vocabulary)))), vector_words)
+
+    @property
+    def sizes(self) -> list[int]:
+        return [_RESERVED + len(names) for names in (self.forms, self.letters, self.vector_words)]
+
+    @cached_property
+    def _numbers(self) -> list[dict[str, int]]:
+        tables = (self.forms, self.letters, self.vector_words)
+        return [{name: n for n, name in enumerate(names, _RESERVED)} for names in tables]
+
+    def spell(self, words: list[str]) -> Spellings:
+        forms, letters, vectors = self._numbers
+        table = np.zeros((len(words), _WIDTH), np.int64)
+        for row, word in zip(table, words, strict=True):
+            parts = normalize("NFD", word)
+            if len(parts) > 2 * _LETTERS_PER_END:
+                parts = parts[:_LETTERS_PER_END] + parts[-_LETTERS_PER_END:]
+            row[: len(parts) + 2] = [EDGE, *(letters.get(part, UNKNOWN) for part in parts), EDGE]
+        return Spellings(
+            np.array([forms.get(word.lower(), UNKNOWN) for word in words], np.int64),
+            np.array([vectors.get(x) or vectors.get(x.lower(), UNKNOWN) for x in words], np.int64),
+            table,
+        )
+
+
+def vector_table(vectors: Floats) -> Floats:
+    """Word vectors behind rows of zeros for the reserved numbers."""
+    return np.concatenate([np.zeros((_RESERVED, vectors.shape[1]), vectors.dtype), vectors])
+
+
+def by_length(
+    spans: Integers, words_per_batch: int, random: np.random.Generator | None = None
+) -> Iterator[Integers]:
+    """Batches of (first, end) with similar lengths, so that little is padding."""
+    lengths = spans[:, 1] - spans[:, 0]
+    jitter = 1 if random is None else random.uniform(0.85, 1.15, len(spans))
+    batch: list[int] = []
+    longest = 0
+    for n in np.argsort(lengths * jitter, kind="stable").tolist():
+        if batch and (len(batch) + 1) * max(longest, lengths[n]) > words_per_batch:
+            yield spans[batch]
+            batch, longest = [], 0
+        if lengths[n]:
+            batch.append(n)
+            longest = max(longest, lengths[n])
+    if batch:
+        yield spans[batch]
+
+
+def inputs_for(
+    spans: Integers, words: Integers, spellings: Spellings, device: torch.device
+) -> tuple[Inputs, Integers]:
+    """Also returns [B, T], the place in `words` of each position; padding repeats the last."""
+    places = spans[:, :1] + np.arange((spans[:, 1] - spans[:, 0]).max())
+    mask = places < spans[:, 1:]
+    places = np.minimum(places, spans[:, 1:] - 1)
+    numbers = words[places]
+    distinct, types = np.unique(numbers, return_inverse=True)
+    letters = spellings.letters[distinct]
+    letters = letters[:, : np.count_nonzero(letters.any(axis=0))]
+    arrays = (
+        spellings.forms[numbers],
+        spellings.vectors[numbers],
+        types.reshape(mask.shape),
+        letters,
+        mask,
+    )
+    return Inputs(*(torch.from_numpy(array).to(device) for array in arrays)), places
