@@ -1,10 +1,14 @@
 import os
+from functools import partial
 from pathlib import Path
 
 import pytest
+import toy
 from hypothesis import HealthCheck, settings
 
+from chaintag import Tagger
 from chaintag.chain import builds
+from chaintag.models import KINDS
 
 settings.register_profile(
     "seeded",
@@ -28,3 +32,31 @@ def data():
 @pytest.fixture(params=builds.AVAILABLE)
 def every_build(request, monkeypatch):
     monkeypatch.setattr(builds, "MODULES", builds.load(request.param))
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session", params=KINDS)
+def kind(request):
+    if request.param == "bilstm-crf":
+        pytest.importorskip("torch")
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def train(kind):
+    small = {"hidden_size": 16, "epochs": 8, "learning_rate": 0.01} if kind == "bilstm-crf" else {}
+    return partial(Tagger.train, kind=kind, **small)
+
+
+@pytest.fixture(scope="session")
+def tagger(train):
+    return train(toy.parts_of_speech())

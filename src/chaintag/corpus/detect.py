@@ -83,6 +83,8 @@ def _of_plain_fields(lines: Lines, sample: list[str], likely: str | None) -> str
     rows = [row for row in table if len(row) == width]
     if width == 1:
         return "columns" if likely or (in_blocks and n_rows >= _MOST * len(table)) else None
+    if n_rows == len(table) > 1 and fields.Header(table[0]).convincing:
+        likely = likely or (None if in_pairs and width > 2 else "columns")
     first, last = [row[0] for row in rows], [row[-1] for row in rows]
     if n_rows >= 0.6 * len(table) and (likely or _are_tags(first, last)):
         more_words = width > 3 and not _in_capitals([row[2] for row in rows])

@@ -72,8 +72,9 @@ class Trainer:
             if dev is None:
                 continue
             if (score := self._score(dev)) >= best_score:
-                best_score, best_epoch, best_step = score, epoch, self._steps
                 best = [x.clone() for x in self._average.parameters()]
+            if score > best_score:
+                best_score, best_epoch, best_step = score, epoch, self._steps
             waited = self._steps - best_step >= _PATIENCE_STEPS
             if waited and epoch - best_epoch >= _PATIENCE_EPOCHS:
                 break

@@ -1,0 +1,36 @@
+"""Where each corpus lies under CHAINTAG_DATA."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from measure import data_folder
+
+from chaintag import Sentence, read_corpus
+
+
+class Corpus(NamedTuple):
+    pattern: str
+    splits: tuple[str, str] = ("train", "test")
+    column: str | None = None
+
+    def path(self, split: str) -> Path:
+        return data_folder() / self.pattern.format(self.splits[split == "test"])
+
+    def read(self, split: str) -> list[Sentence]:
+        """Words and tags only, in strings that nothing has hashed yet."""
+        return [Sentence(x.words, x.tags) for x in read_corpus(self.path(split), column=self.column)]
+
+
+EWT = Corpus("ewt/en_ewt-ud-{}.conllu")
+KOREAN = Corpus("ud/Korean-GSD/ko_gsd-ud-{}.conllu")
+CORPORA = {
+    "EWT UPOS": EWT,
+    "EWT XPOS": EWT._replace(column="xpos"),
+    "Brown": Corpus("brown/bc.{}"),
+    "French-Sequoia": Corpus("ud/French-Sequoia/fr_sequoia-ud-{}.conllu"),
+    "Vietnamese-VTB": Corpus("ud/Vietnamese-VTB/vi_vtb-ud-{}.conllu"),
+    "Korean-GSD UPOS": KOREAN,
+    "Korean-GSD XPOS": KOREAN._replace(column="xpos"),
+    "Spanish entities": Corpus("conll2002/esp.{}", ("train", "testb")),
+    "CoNLL-2000 chunks": Corpus("conll2000/{}.txt"),
+}

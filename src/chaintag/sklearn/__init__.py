@@ -1,0 +1,9 @@
+"""A scikit-learn CRF for features of your own, in place of `sklearn_crfsuite.CRF`."""
+
+from chaintag.extras import require
+
+require("sklearn", extra="sklearn")
+
+from chaintag.sklearn.estimator import CRF  # noqa: E402
+
+__all__ = ["CRF"]

@@ -1,0 +1,169 @@
+"""Feature dicts to a sparse matrix with a row for each item, and fast products with it."""
+
+from collections.abc import Mapping
+from numbers import Real
+
+import numpy as np
+
+cimport numpy as cnp
+from libc.math cimport fabs
+from libc.stdint cimport int32_t, int64_t
+
+from chaintag._runtime cimport data, spend
+from chaintag.chain._base cimport Kernels
+
+cnp.import_array()
+
+cdef enum:
+    DEEPEST = 32
+    RUN = 64    # rows summed at a time
+    SPARE = 16  # `sum_rows` works in whole vectors
+
+cdef double LARGEST_VALUE = 1e30
+
+
+cdef str as_name(name):
+    if isinstance(name, str):
+        return <str>name if type(name) is str else str.__str__(name)
+    if isinstance(name, bytes):
+        return (<bytes>name).decode()
+    raise TypeError(f"a feature's name must be a string, not {name!r:.60}")
+
+
+cdef class Encoder:
+    """Numbers features by `columns`, which grows if `learning`; otherwise new ones are dropped."""
+
+    cdef dict columns
+    cdef bint learning
+    cdef Py_ssize_t size
+    cdef cnp.ndarray indices, values
+
+    def __cinit__(self, dict columns not None, bint learning):
+        self.columns, self.learning = columns, learning
+        self.indices, self.values = np.empty(256, np.int32), np.empty(256)
+
+    def encode(self, sequences):
+        """The values, indices and row offsets of the matrix, and the sequences' lengths."""
+        cdef list ends = [0], lengths = []
+        cdef Py_ssize_t spent = 0, first
+        for b, sequence in enumerate(sequences):
+            if isinstance(sequence, (str, bytes, Mapping)):
+                raise TypeError(
+                    f"X[{b}] is a {type(sequence).__name__}, where a list of items belongs; X is "
+                    "a list of sequences, each a list with one dict of features for each word"
+                )
+            if type(sequence).__name__ == "ItemSequence":
+                sequence = sequence.items()
+            first = len(ends)
+            for item in sequence:
+                try:
+                    self.add_item(item)
+                except (TypeError, ValueError, OverflowError) as error:
+                    kind = TypeError if isinstance(error, TypeError) else ValueError
+                    raise kind(f"X[{b}][{len(ends) - first}]: {error}") from None
+                ends.append(self.size)
+                spend(&spent, 10_000)
+            lengths.append(len(ends) - first)
+        arrays = (self.values[:self.size], self.indices[:self.size], np.array(ends, np.int64))
+        return arrays, np.array(lengths, np.int64)
+
+    cdef add_item(self, item):
+        if isinstance(item, (str, bytes)):
+            raise TypeError(
+                f"an item must be a dict or list of features, not the string {item!r:.40}; "
+                "is a level of nesting missing?"
+            )
+        self.add_group("", item, 0)
+
+    cdef add_group(self, str prefix, group, int depth):
+        if depth > DEEPEST:
+            raise ValueError("features are nested too deeply")
+        if type(group) is dict or isinstance(group, Mapping):
+            for key, value in group.items():
+                self.add_value(prefix + as_name(key) if depth else as_name(key), value, depth)
+        elif isinstance(group, np.ndarray) and group.dtype.kind in "fiub" and group.ndim == 1:
+            for position, value in enumerate(group.tolist()):
+                self.add(f"{prefix}{position}", value)
+        elif isinstance(group, (list, tuple, set, frozenset, np.ndarray)):
+            names = [as_name(name) for name in group]
+            for name in sorted(names) if isinstance(group, (set, frozenset)) else names:
+                self.add(prefix + name, 1)
+        else:
+            raise TypeError(
+                f"{prefix[:len(prefix) - 1] or 'an item'!r} is {group!r:.40}; expected "
+                f"{'a string, a number, ' if depth else ''}a dict, a list or a vector"
+            )
+
+    cdef add_value(self, str name, value, int depth):
+        if isinstance(value, (str, bytes)):
+            self.add(f"{name}:{as_name(value)}", 1)
+        elif isinstance(value, (int, float)) or isinstance(value, (Real, np.bool_)):
+            self.add(name, float(value))
+        else:
+            self.add_group(name + ":", value, depth + 1)
+
+    cdef add(self, str name, double value):
+        if not fabs(value) <= LARGEST_VALUE:
+            raise ValueError(f"{name!r} is {value}; values must be finite and at most 1e30")
+        column = self.columns.get(name)
+        if column is None:
+            if not self.learning:
+                return
+            column = self.columns[name] = len(self.columns)
+        if self.size == self.values.shape[0]:
+            self.indices = np.resize(self.indices, 2 * self.size)
+            self.values = np.resize(self.values, 2 * self.size)
+        (<int32_t*>cnp.PyArray_DATA(self.indices))[self.size] = column
+        (<double*>cnp.PyArray_DATA(self.values))[self.size] = value
+        self.size += 1
+
+
+def with_spare(Py_ssize_t n_rows, Py_ssize_t n_columns):
+    """A matrix of zeros with the spare memory after it that `Product.times` needs."""
+    return np.zeros(n_rows * n_columns + SPARE)[:n_rows * n_columns].reshape(n_rows, n_columns)
+
+
+cdef class Product:
+    """A CSR matrix, to multiply dense matrices with one column for each tag."""
+
+    cdef object values, indices, offsets
+    cdef Py_ssize_t n_rows, n_inner
+
+    def __cinit__(self, matrix):
+        matrix.check_format()
+        self.n_rows, self.n_inner = matrix.shape
+        self.values = matrix.data.astype(np.float64, copy=False)
+        self.indices = matrix.indices.astype(np.int32, copy=False)
+        self.offsets = matrix.indptr.astype(np.int64)
+
+    def times(self, cnp.ndarray dense not None, Kernels kernels not None):
+        """`dense` comes from `with_spare`, and so does the result. `kernels` are float64."""
+        cdef Py_ssize_t n_tags = kernels.n_tags, row, first, n, size, k, spent = 0
+        cdef const double* matrix = <double*>data(
+            (<object>dense).base, cnp.NPY_FLOAT64, self.n_inner * n_tags + SPARE
+        )
+        cdef const int64_t* offsets = <int64_t*>data(self.offsets, cnp.NPY_INT64, self.n_rows + 1)
+        cdef const double* values = <double*>data(self.values, cnp.NPY_FLOAT64, 0)
+        cdef const int32_t* indices = <int32_t*>data(self.indices, cnp.NPY_INT32, 0)
+        cdef const void* rows[RUN]
+        result, partial = with_spare(self.n_rows, n_tags), with_spare(1, n_tags)
+        cdef double* out = <double*>cnp.PyArray_DATA(result)
+        cdef double* run_sum = <double*>cnp.PyArray_DATA(partial)
+        with nogil:
+            for row in range(self.n_rows):
+                for first from offsets[row] <= first < offsets[row + 1] by RUN:
+                    size = min(offsets[row + 1] - first, RUN)
+                    for n in range(size):
+                        rows[n] = matrix + indices[first + n] * n_tags
+                    if first == offsets[row]:
+                        kernels.sum_rows(rows, values + first, size, n_tags, out)
+                        continue
+                    kernels.sum_rows(rows, values + first, size, n_tags, run_sum)
+                    for k in range(n_tags):
+                        out[k] += run_sum[k]
+                if offsets[row] == offsets[row + 1]:
+                    for k in range(n_tags):  # the row before spilled into this one
+                        out[k] = 0
+                out += n_tags
+                spend(&spent, (offsets[row + 1] - offsets[row]) * n_tags)
+        return result

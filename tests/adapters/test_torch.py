@@ -1,0 +1,170 @@
+import itertools
+
+import pytest
+import toy
+
+from chaintag import Tagger
+
+torch = pytest.importorskip("torch")
+
+from chaintag.torch import CRF, operators  # noqa: E402
+
+assert_close = torch.testing.assert_close
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+HOLES = torch.tensor([[0, 0, 1, 1, 1], [1, 0, 1, 0, 1], [0, 0, 0, 0, 0], [1, 1, 1, 1, 1]])
+
+
+def problem(n_tags=4, dtype=torch.float64, **options):
+    torch.manual_seed(0)
+    layer = CRF(n_tags, batch_first=True, **options).to(dtype)
+    for parameter in layer.parameters():
+        torch.nn.init.normal_(parameter)
+    emissions = torch.randn(4, 5, n_tags, dtype=dtype, requires_grad=True)
+    return layer, emissions, torch.randint(n_tags, (4, 5))
+
+
+def with_gradients(value, layer, emissions):
+    weights = torch.linspace(1, 2, value.numel()).reshape(value.shape).to(value)
+    return value, torch.autograd.grad(value, [emissions, *layer.parameters()], weights)
+
+
+@pytest.mark.parametrize("reduction", ["none", "sum", "mean", "token_mean"])
+@pytest.mark.parametrize("batch_first", [False, True])
+@pytest.mark.parametrize("masked", [False, True])
+def test_agreement_with_pytorch_crf(reduction, batch_first, masked):
+    theirs = pytest.importorskip("torchcrf").CRF(4, batch_first).double()
+    ours = CRF(4, batch_first).double()
+    ours.load_state_dict(theirs.state_dict())
+    _, emissions, tags = problem()
+    mask = torch.arange(5) < torch.tensor([[5], [1], [3], [4]])
+    inputs = [x if batch_first else x.transpose(0, 1) for x in (emissions, tags, mask)][: 2 + masked]
+    results = [with_gradients(x(*inputs, reduction=reduction), x, emissions) for x in (ours, theirs)]
+    assert_close(*results)
+    assert ours.decode(*inputs[::2]) == theirs.decode(*inputs[::2])
+    assert_close(ours.loss(*inputs, reduction=reduction), -results[0][0])
+
+
+@pytest.mark.parametrize("as_tags", [False, True])
+def test_a_mask_closes_up_the_kept_positions(as_tags):
+    layer, emissions, tags = problem()
+    kept = HOLES.bool()
+    rows = [(emissions[b, kept[b]][None], tags[b, kept[b]][None]) for b in range(4)]
+    expected = with_gradients(torch.stack([layer(*row) for row in rows]), layer, emissions)
+    spoilt = emissions.masked_fill(~kept[..., None], torch.nan)
+    targets = [tags.masked_fill(~kept, -100)] if as_tags else [tags.masked_fill(~kept, 99), HOLES]
+    assert_close(layer(spoilt, *targets, reduction="token_mean"), expected[0].sum() / 11)
+    assert_close(with_gradients(layer(spoilt, *targets, reduction="none"), layer, emissions), expected)
+    best = layer.decode(spoilt, HOLES)
+    assert best == [layer.decode(row)[0] for row, _ in rows] and best[2] == []
+    assert [row[row >= 0].tolist() for row in layer.decode_padded(spoilt, HOLES)] == best
+    assert [paths[0][0] for paths in layer.nbest(spoilt, 2, HOLES)] == best
+    assert_close(layer.marginals(spoilt, HOLES).sum(2), HOLES.double())
+    assert torch.equal(layer.sample(spoilt, 3, HOLES) >= 0, kept.expand(3, 4, 5))
+
+
+def test_partial_labels_sum_over_what_is_allowed():
+    layer, emissions, tags = problem()
+    allowed = torch.nn.functional.one_hot(tags, 4).bool()
+    allowed[:, 2] = True
+    each = [layer(emissions, tags.index_fill(1, torch.tensor(2), k), reduction="none") for k in range(4)]
+    expected = with_gradients(torch.stack(each).logsumexp(0), layer, emissions)
+    assert_close(with_gradients(layer(emissions, allowed, reduction="none"), layer, emissions), expected)
+
+
+@pytest.mark.parametrize(("scheme", "prefixes"), [("IOB2", "BI"), ("IOBES", "BIES"), ("BILOU", "BILU")])
+def test_a_scheme_rules_the_loss_and_the_decoder(scheme, prefixes):
+    names = ["O", *(f"{prefix}-{label}" for label in "XY" for prefix in prefixes)]
+    layer, emissions, _ = problem(len(names), tagset=names)
+    assert layer.scheme == scheme and layer.state_dict().keys() == CRF(2).state_dict().keys()
+    paths = torch.tensor(list(itertools.product(range(len(names)), repeat=3)))
+    p = layer(emissions[:1, :3].expand(len(paths), -1, -1), paths, reduction="none").exp()
+    assert p.sum().item() == pytest.approx(1)
+    assert (p > 0).tolist() == [toy.is_legal([names[k] for k in path], scheme) for path in paths]
+    assert all(toy.is_legal([names[k] for k in path], scheme) for path in layer.decode(emissions * 9))
+
+
+def test_gradients_stay_finite_when_a_tag_is_unreachable():
+    layer, emissions, tags = problem()
+    with torch.no_grad():
+        layer.transitions[:, 3] = layer.start_transitions[3] = -torch.inf
+    value, gradients = with_gradients(layer(emissions, tags % 3), layer, emissions)
+    assert all(x.isfinite().all() for x in (value, *gradients))
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_half_precision_and_autocast(dtype):
+    layer, emissions, tags = problem(dtype=torch.float32)
+    half = emissions.detach().to(dtype).requires_grad_()
+    expected = layer(half.float(), tags)
+    with torch.autocast("cpu", dtype):
+        value, gradients = with_gradients(layer(half, tags), layer, half)
+    assert value == expected and gradients[0].dtype == dtype
+    assert_close(layer.to(dtype)(half, tags), expected, rtol=0.02, atol=0)
+
+
+@pytest.mark.parametrize("function", [operators.log_likelihood, operators.EagerLogLikelihood.apply])
+def test_gradcheck(function):
+    layer, emissions, tags = problem()
+    assert torch.autograd.gradcheck(function, (emissions, *layer.moves(), tags, HOLES, True))
+
+
+@pytest.mark.parametrize(("mask", "batch_first"), [(None, False), (HOLES, True)])
+def test_opcheck(mask, batch_first):
+    layer, emissions, tags = problem(dtype=torch.float32)
+    scores = [x.detach() for x in (emissions, *layer.moves())]
+    upstream = torch.ones(4 if batch_first else 5)
+    for operator, arguments in [
+        (operators.log_likelihood, (emissions, *layer.moves(), tags, mask, batch_first)),
+        (operators.log_likelihood_backward, (upstream, scores, tags, mask, batch_first)),
+        (operators.viterbi, (scores, mask, batch_first, -1)),
+    ]:
+        assert set(torch.library.opcheck(operator, arguments).values()) == {"SUCCESS"}
+
+
+def test_compiling_needs_no_graph_break():
+    layer, emissions, _ = problem(3, tagset=["O", "B-X", "I-X"])
+
+    def both(scores):
+        best = layer.decode_padded(scores, HOLES)
+        return layer.loss(scores * 2, best, reduction="token_mean")
+
+    compiled = torch.compile(both, fullgraph=True, backend="aot_eager")
+    assert_close(*(with_gradients(x(emissions), layer, emissions) for x in (compiled, both)))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda layer, e, t: CRF(0), "num_tags"),
+        (lambda layer, e, t: CRF(2, tagset=["NOUN", "VERB"]), "span prefix"),
+        (lambda layer, e, t: CRF(2, tagset=["B-X", "I-X"], scheme="BILOU"), "not BILOU"),
+        (lambda layer, e, t: layer(e[0], t), "dimension of 3"),
+        (lambda layer, e, t: layer(e[..., :3], t), "last dimension"),
+        (lambda layer, e, t: layer(e, t.T), "emissions and tags must match"),
+        (lambda layer, e, t: layer(e, t + 4), "tags run from 0 to 3"),
+        (lambda layer, e, t: layer(e, t, HOLES.float()), "integers or booleans"),
+        (lambda layer, e, t: layer(e * torch.nan, t), "NaN"),
+        (lambda layer, e, t: layer(e, t, reduction="max"), "invalid reduction"),
+    ],
+)
+def test_bad_input_names_its_cause(call, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        call(*problem())
+
+
+@needs_gpu
+def test_results_come_back_to_the_gpu():
+    layer, emissions, tags = problem(dtype=torch.float32)
+    expected = with_gradients(layer(emissions, tags, HOLES, "token_mean"), layer, emissions)
+    layer, emissions, tags, mask = (x.cuda() for x in (layer, emissions, tags, HOLES))
+    for function in (layer, torch.compile(layer, fullgraph=True)):
+        found = with_gradients(function(emissions, tags, mask, "token_mean"), layer, emissions)
+        assert_close(found, expected, check_device=False)
+        assert all(x.is_cuda for x in (found[0], *found[1]))
+    assert layer.decode_padded(emissions, mask).is_cuda and layer.marginals(emissions).is_cuda
+
+
+@needs_gpu
+def test_training_on_a_gpu():
+    tagger = Tagger.train(toy.entities(), kind="bilstm-crf", device="cuda", epochs=8)
+    assert tagger.evaluate(toy.entities(30, seed=1)).f1 > 0.9

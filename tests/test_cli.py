@@ -1,0 +1,119 @@
+import json
+import os
+import subprocess
+import sys
+from html.parser import HTMLParser
+
+import pytest
+import toy
+
+from chaintag import Tagger, read_corpus, write_corpus
+from chaintag.chain import builds
+from chaintag.decoding import DECODERS
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs the command in an ASCII locale, and returns its output or, if it `fails`, its error."""
+
+    def run(*arguments, stdin="", fails=False):
+        ended = subprocess.run(
+            [sys.executable, "-m", "chaintag", *map(str, arguments)],
+            input=stdin.encode(),
+            capture_output=True,
+            cwd=tmp_path,
+            env={**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"},
+        )
+        assert bool(ended.returncode) == fails, ended.stderr
+        assert b"Traceback" not in ended.stderr
+        return (ended.stderr if fails else ended.stdout).decode()
+
+    return run
+
+
+@pytest.fixture
+def treebank(write):
+    return write("toy.conllu", toy.treebank(toy.parts_of_speech()))
+
+
+def test_train_evaluate_and_info(run, treebank):
+    assert run("train", treebank, "-o", "model", "--kind", "hmm", "--dev", treebank) == ""
+    report = json.loads(run("evaluate", treebank, "-m", "model", "--json"))
+    assert report["n_sentences"] == 200 and report["word_accuracy"] > 0.98
+    table = run("evaluate", treebank, "-m", "model", "--decoder", "all").splitlines()
+    assert [row.split()[0] for row in table[-6:]] == [*DECODERS, "gold"]
+    assert f"{100 * report['word_accuracy']:.2f}%" in table[-6]
+    assert f"{report['gold_log_prob']:.3f}" in table[-1]
+    facts = run("info", "model")
+    assert builds.NAME in facts and "hmm" in facts
+
+
+def test_tag_raw_text(run):
+    assert run("tag", stdin="The café is open.\n") == "The\tDET\ncafé\tNOUN\nis\tAUX\nopen\tADJ\n.\tPUNCT\n\n"
+    assert run("tag", "--to", "slash", stdin="I agree.\nThanks!") == "I/PRON agree/VERB ./PUNCT\nThanks/NOUN !/PUNCT\n"
+    lines = run("tag", "--to", "conllu", "--confidence", stdin="Go\nhome.").splitlines()
+    assert lines[0] == "# text = Go home."
+    assert "\tSpaceAfter=No|Confidence=0." in lines[2]
+    assert run("tag") == ""
+
+
+def test_tagging_in_place_writes_the_models_own_column(run, treebank):
+    run("train", treebank, "-o", "model", "--column", "xpos")
+    original = treebank.read_bytes()
+    blanked = (sentence.with_tags(None) for sentence in read_corpus(treebank, column="xpos"))
+    write_corpus(blanked, treebank)
+    run("tag", treebank, "-m", "model", "-o", treebank)
+    assert treebank.read_bytes() == original
+
+
+def test_sample(run):
+    output = run("sample", "-n", 3, "--seed", 1, "--method", "gibbs", stdin="Time flies.")
+    assert output == run("sample", "-n", 3, "--seed", 1, "--method", "gibbs", stdin="Time flies.")
+    rows = [line.split("\t") for line in output.strip().splitlines()]
+    assert len(rows) == 3
+    for log_prob, tagged in rows:
+        words, tags = zip(*(item.split("/") for item in tagged.split()), strict=True)
+        assert float(log_prob) == pytest.approx(Tagger.pretrained().log_prob(words, tags), abs=1e-3)
+
+
+def test_score(run, write):
+    gold = write("gold", "a B-X\nb I-X\n\nc [red]\n".replace("[red]", "B-[red]"))
+    found = write("found", "a I-X\nb I-X\n\nc B-[red]\n")
+    assert json.loads(run("score", gold, found, "--json"))["f1"] == 1
+    assert json.loads(run("score", gold, found, "--json", "--strict"))["recall"] == 0.5
+    assert "B-[red]" in run("score", gold, found)
+    both = write("both", "a B-X B-X\nb B-X O\n")
+    assert json.loads(run("score", both, "--json"))["recall"] == 0.5
+    assert "word 2 of sentence 1" in run("score", gold, write("s", "a O\n\nc O\n"), fails=True)
+    assert "sentence 2 at line 4" in run("score", gold, write("s", "a O\nb O\n"), fails=True)
+
+
+def test_explain_keeps_text_as_text(run, tmp_path):
+    Tagger.train([[("a", "<script>$x"), ("b", "[/bold]\x1b[2J")]]).save(tmp_path / "model")
+    output = run("explain", "a <img src=x> & b", "-m", "model", "--html", "page.html")
+    assert "[/bold]\\x1b[2J" in output
+    elements, texts, parser = set(), [], HTMLParser()
+    parser.handle_starttag = lambda name, _: elements.add(name)
+    parser.handle_data = texts.append
+    parser.feed((tmp_path / "page.html").read_text(encoding="utf-8"))
+    assert "polyline" in elements and not elements & {"script", "img", "link"}
+    assert "<script>$x" in texts
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("train absent -o nowhere/model", "nowhere/model: its folder does not exist"),
+        ("train absent -o .", "this is a folder"),
+        ("train toy.conllu -o toy.conllu", "would destroy an input"),
+        ("train absent -o model", "absent: No such file"),
+        ("train toy.conllu -o model --kind svm", "kind must be one of"),
+        ("train toy.conllu -o model --kind hmm --epochs 3", "no option 'epochs'"),
+        ("tag -m toy.conllu", "not a chaintag model file"),
+        ("tag toy.conllu --to text", "format must be one of"),
+        ("evaluate toy.conllu --column lemma", "no tagged words"),
+    ],
+)
+def test_errors_are_one_clear_line(run, treebank, arguments, message):
+    error = run(*arguments.split(), fails=True)
+    assert message in error and error.count("\n") == 1

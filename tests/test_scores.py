@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+import toy
+from hypothesis import given
+from hypothesis import strategies as st
+
+from chaintag import score_tags
+from chaintag.arrays import offsets_from
+from chaintag.evaluation import Tally
+from chaintag.spans import SpanTags, named_spans
+
+
+def span_tag_lists(prefixes):
+    tags = st.sampled_from(["O", *(f"{p}-{label}" for p in prefixes for label in ("X", "Y-Z"))])
+    pairs = st.lists(st.lists(st.tuples(tags, tags), min_size=1, max_size=8), max_size=5)
+    return pairs.map(lambda x: (toy.words_of(x), toy.tags_of(x)))
+
+
+def scores(gold, predicted, **options):
+    report = score_tags([gold.split()], [predicted.split()], **options)
+    return report.precision, report.recall, report.f1
+
+
+def test_word_scores():
+    gold = [["NOUN", "VERB", "NOUN"], ["INTJ", None], [], [None]]
+    report = score_tags(gold, [["NOUN", "NOUN", "NOUN"], ["INTJ", "X"], [], ["X"]])
+    assert (report.n_words, report.n_sentences) == (4, 2)
+    assert (report.word_accuracy, report.sentence_accuracy) == (0.75, 0.5)
+    assert (report.per_tag["NOUN"].precision, report.per_tag["NOUN"].recall) == (2 / 3, 1)
+    assert report.confusions == [("VERB", "NOUN", 1)]
+    assert report.f1 is report.unknown_accuracy is None
+
+
+@pytest.mark.parametrize("tags", ["NOUN VERB", "IN SYM", "INTJ O", "S E L", "B N V", "O O"])
+def test_parts_of_speech_are_never_spans(tags):
+    assert scores(tags, tags) == (None, None, None)
+
+
+def test_spans_without_types():
+    assert scores("B E B E", "B I I E") == (0, 0, 0)
+    tags = [["U", "U", "B", "L", "U"]]
+    assert score_tags(tags, tags).per_span[""].correct == 4
+    assert score_tags(tags, tags, strict=True).per_span[""].correct == 4
+
+
+def test_strict_scores_drop_what_breaks_the_scheme():
+    assert scores("B-X I-X O B-X", "I-X I-X O B-X") == (1, 1, 1)
+    assert scores("B-X I-X O B-X", "I-X I-X O B-X", strict=True)[:2] == (1, 0.5)
+    assert scores("B-X E-X S-X", "B-X I-X S-X", strict=True)[:2] == (1, 0.5)
+    assert scores("I-X B-X O I-X", "I-X B-X O I-X", strict=True) == (1, 1, 1)  # IOB1
+
+
+def test_a_foreign_tag_in_the_predictions_is_outside():
+    assert scores("B-X O B-X", "B-X PAD PAD")[:2] == (1, 0.5)
+
+
+@pytest.mark.parametrize(("prefixes", "scheme"), [("BI", "IOB2"), ("BIES", "IOBES")])
+@pytest.mark.parametrize("strict", [False, True])
+@given(st.data())
+def test_agreement_with_seqeval(prefixes, scheme, strict, drawn):
+    metrics = pytest.importorskip("seqeval.metrics")
+    schemes = pytest.importorskip("seqeval.scheme")
+    gold, predicted = drawn.draw(span_tag_lists(prefixes))
+    anchor = [toy.span_tags("X", 2, scheme)] * 40  # so that the gold tags show their scheme
+    gold, predicted = gold + anchor, predicted + anchor
+    options = {"mode": "strict", "scheme": getattr(schemes, scheme)} if strict else {}
+    report = score_tags(gold, predicted, strict=strict)
+    assert report.precision == pytest.approx(metrics.precision_score(gold, predicted, **options))
+    assert report.recall == pytest.approx(metrics.recall_score(gold, predicted, **options))
+
+
+@given(span_tag_lists("BILU"), st.booleans())
+def test_batches_change_nothing(lists, strict):
+    tally = Tally(strict=strict)
+    for gold, predicted in zip(*lists, strict=True):
+        tally.add([gold], [predicted])
+    assert tally.report() == score_tags(*lists, strict=strict)
+
+
+@pytest.mark.parametrize(
+    ("prefixes", "scheme"), [("BI", "IOB1"), ("BI", "IOB2"), ("BIES", "IOBES"), ("BILU", "BILOU")]
+)
+@given(st.data())
+def test_mending_keeps_the_spans_and_makes_them_legal(prefixes, scheme, drawn):
+    sentences = [*drawn.draw(span_tag_lists(prefixes))[0], ["O"]]
+    tagset = sorted({tag for tags in sentences for tag in tags})
+    numbers = np.array([tagset.index(tag) for tags in sentences for tag in tags])
+    offsets = offsets_from(list(map(len, sentences)))
+    names, mended = SpanTags(tagset).mended(numbers, offsets, scheme)
+    for before, row in zip(sentences, np.split(mended, offsets[1:-1]), strict=True):
+        after = [names[n] for n in row]
+        assert toy.is_legal(after, scheme)
+        assert [(x, a, b + 1) for a, b, x in named_spans(after)] == toy.spans_in(before)
+
+
+@pytest.mark.parametrize(
+    ("gold", "predicted", "message"),
+    [
+        ([["A"], ["A", "B"]], [["A"], ["A"]], "sentence 1 has 2 gold tags but 1"),
+        ([["A"], ["A"]], [["A"]], "2 gold sentences but 1"),
+        (["A", "B"], ["A", "B"], "list of tag lists"),
+        ([[1]], [[1]], "must be a string"),
+    ],
+)
+def test_bad_input_names_its_cause(gold, predicted, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        score_tags(gold, predicted)

@@ -1,0 +1,90 @@
+import re
+import unicodedata
+
+import pytest
+import toy
+from hypothesis import given
+from hypothesis import strategies as st
+
+from chaintag import Tagger, read_corpus
+from chaintag.corpus import raw
+from chaintag.corpus.lines import open_lines
+
+ENGLISH = Tagger.pretrained("en")
+BY_RULE = Tagger.train(toy.parts_of_speech(), kind="hmm")
+
+
+def split(tagger, text):
+    return [[token.text for token in sentence] for sentence in tagger.annotate(text)]
+
+
+@pytest.mark.parametrize("tagger", [ENGLISH, BY_RULE])
+@given(st.text(st.characters() | st.sampled_from(" \n\r.a\u0301\u200d\ufeff\ud800"), max_size=60))
+def test_tokens_cover_the_text_exactly(tagger, text):
+    position = 0
+    for sentence in tagger.annotate(text):
+        assert sentence
+        for token in sentence:
+            assert not text[position : token.start].replace("\ufeff", "").strip()
+            assert position <= token.start < token.end
+            assert token.text == text[token.start : token.end] == token.text.strip()
+            assert 0 < token.confidence <= 1
+            position = token.end
+    assert not text[position:].replace("\ufeff", "").strip()
+
+
+@pytest.mark.parametrize("tagger", [ENGLISH, BY_RULE])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_only_a_blank_line_must_end_a_sentence(tagger, newline):
+    text = "we saw the|dog and| |a cat".replace("|", newline)
+    assert split(tagger, text) == [["we", "saw", "the", "dog", "and"], ["a", "cat"]]
+
+
+@pytest.mark.parametrize("tagger", [ENGLISH, BY_RULE])
+def test_decomposed_text_splits_alike(tagger):
+    text = "The café is naïve. Émile said 한국어 and हिन्दी, too."
+    decomposed = split(tagger, unicodedata.normalize("NFD", text))
+    assert [[unicodedata.normalize("NFC", x) for x in s] for s in decomposed] == split(tagger, text)
+
+
+def test_splitting_by_rule():
+    assert split(BY_RULE, 'It\'s 3.5 km, e.g. here... "Why?" हिन्दी 👩\u200d🔬') == [
+        ["It's", "3.5", "km", ",", "e", ".", "g", ".", "here", "..."],
+        ['"', "Why", "?", '"'],
+        ["हिन्दी", "👩\u200d🔬"],
+    ]
+
+
+@pytest.mark.parametrize("apostrophe", ["'", "’"])
+def test_the_english_model(apostrophe):
+    first, second = ENGLISH.annotate(f"They can{apostrophe}t fish here. Mr. Smith paid $3.50!")
+    assert [token.tag for token in first] == ["PRON", "AUX", "PART", "VERB", "ADV", "PUNCT"]
+    assert [token.text for token in second] == ["Mr.", "Smith", "paid", "$", "3.50", "!"]
+
+
+def test_the_english_model_holds_no_contact_details():
+    words = ENGLISH._model.lexicon.words
+    assert not [word for word in words if re.search(r".@|@.|://|www\.|(\d\D?){5}", word)]
+    assert words[-3000:] == sorted(words[-3000:])  # in no order that could spell out sentences
+
+
+def test_boundaries_are_learnt_and_saved(write):
+    path = write("toy.conllu", toy.treebank(toy.parts_of_speech()))
+    Tagger.train(path, kind="hmm").save(path)
+    expected = [["We", "ca", "n't", "walk", "."], ["They", "see", "!"]]
+    assert split(Tagger.load(path), "We can't walk. They see!") == expected
+
+
+def test_words_that_hold_spaces_are_learnt(write):
+    corpus = [[(w.replace("garden", "rose garden"), t) for w, t in s] for s in toy.parts_of_speech()]
+    tagger = Tagger.train(write("toy.conllu", toy.treebank(corpus)))
+    assert split(tagger, "We see a rose\ngarden.") == [["We", "see", "a", "rose\ngarden", "."]]
+
+
+def test_streaming_splits_as_the_whole_text_does(write, monkeypatch):
+    text = "\n".join(" ".join(words) for words in toy.words_of(toy.parts_of_speech(300)))
+    path = write("text", text)
+    monkeypatch.setattr(raw, "_CHUNK_CHARACTERS", 200)
+    with open_lines(path, None) as lines:
+        assert [x.words for x in raw.read(lines, None, ENGLISH._split)] == split(ENGLISH, text)
+    assert [x.line for x in read_corpus(path, format="text")] == list(range(1, 301))

@@ -1,0 +1,94 @@
+"""Small made-up corpora, in which some words need context and some need their spelling."""
+
+import random
+
+NOUNS = ["dog", "fish", "can", "garden", "café", "station", "painter", "walk", "nation", "reader"]
+VERBS = ["fish", "walk", "see", "paint", "can", "follow"]
+ADVERBS = ["slowly", "quickly", "badly", "gladly", "rarely", "here"]
+PEOPLE = [["Alice"], ["Bob"], ["Mad", "Hatter"], ["Queen", "of", "Hearts"], ["Dinah"]]
+PLACES = [["Paris"], ["New", "York"], ["Oslo"], ["Rio", "de", "Janeiro"], ["Lima"]]
+
+
+def parts_of_speech(n=200, seed=0):
+    choose = random.Random(seed).choice
+    sentences = []
+    for _ in range(n):
+        pairs = choose([[("They", "PRON")], [("We", "PRON")], [("The", "DET"), (choose(NOUNS), "NOUN")]])
+        pairs += choose([[], [("can", "AUX")], [("ca", "AUX"), ("n't", "PART")]])
+        pairs += [(choose(VERBS), "VERB")]
+        pairs += choose([[], [(choose(["the", "a"]), "DET"), (choose(NOUNS), "NOUN")]])
+        pairs += choose([[], [(choose(ADVERBS), "ADV")]])
+        sentences.append([*pairs, (choose(".!?"), "PUNCT")])
+    return sentences
+
+
+def span_tags(label, length, scheme, after_same=False):
+    begin, inside, end, single = {
+        "IOB1": "BIIB" if after_same else "IIII",
+        "IOB2": "BIIB",
+        "IOBES": "BIES",
+        "BILOU": "BILU",
+    }[scheme]
+    prefixes = single if length == 1 else begin + inside * (length - 2) + end
+    return [f"{prefix}-{label}" for prefix in prefixes]
+
+
+def entities(n=200, seed=0, scheme="IOB2"):
+    choose = random.Random(seed).choice
+    sentences = []
+    for _ in range(n):
+        pairs = []
+        for words, label, after_same in [
+            (choose(PEOPLE), "PER", False),
+            (choose([["left"], ["went", "to"], ["thought", "of"]]), None, False),
+            (choose(PLACES), "LOC", False),
+            (choose([[], [], ["Norway"]]), "LOC", True),
+            (choose([[], ["."]]), None, False),
+        ]:
+            tags = span_tags(label, len(words), scheme, after_same) if label else ["O"] * 2
+            pairs += zip(words, tags, strict=False)
+        sentences.append(pairs)
+    return sentences
+
+
+def words_of(sentences):
+    return [[word for word, _ in sentence] for sentence in sentences]
+
+
+def tags_of(sentences):
+    return [[tag for _, tag in sentence] for sentence in sentences]
+
+
+def treebank(sentences):
+    """CoNLL-U with `# text` lines, and the tags in lower case as XPOS."""
+    blocks = []
+    for pairs in sentences:
+        text = " ".join(word for word, _ in pairs).replace(" n't", "n't")
+        rows = [
+            f"{n}\t{word}\t_\t{tag}\t{tag.lower()}\t_\t_\t_\t_\t_\n"
+            for n, (word, tag) in enumerate(pairs, 1)
+        ]
+        blocks.append(f"# text = {text[:-2]}{text[-1]}\n{''.join(rows)}\n")
+    return "".join(blocks)
+
+
+def spans_in(tags):
+    """(label, start, end) as conlleval reads them, written out plainly as a reference."""
+    spans, is_open = [], False
+    for t, tag in enumerate(tags):
+        prefix, label = tag[0], tag[2:]
+        if is_open and prefix in "IEL" and spans[-1][0] == label:
+            spans[-1] = (label, spans[-1][1], t + 1)
+        elif prefix != "O":
+            spans.append((label, t, t + 1))
+        is_open = prefix in "BI"
+    return spans
+
+
+def is_legal(tags, scheme):
+    """Whether writing its spans in the scheme gives the same tags back."""
+    rewritten, last = ["O"] * len(tags), None
+    for label, start, end in spans_in(tags):
+        rewritten[start:end] = span_tags(label, end - start, scheme, last == (label, start))
+        last = (label, end)
+    return rewritten == list(tags)
