@@ -18,7 +18,9 @@ class Corpus(NamedTuple):
 
     def read(self, split: str) -> list[Sentence]:
         """Words and tags only, in strings that nothing has hashed yet."""
-        return [Sentence(x.words, x.tags) for x in read_corpus(self.path(split), column=self.column)]
+        return [
+            Sentence(x.words, x.tags) for x in read_corpus(self.path(split), column=self.column)
+        ]
 
 
 EWT = Corpus("ewt/en_ewt-ud-{}.conllu")

@@ -43,7 +43,9 @@ def _shape(word: str) -> str:
 def train_crfsuite(sentences: Iterable[Sentence], path: Path) -> None:
     import pycrfsuite
 
-    trainer = pycrfsuite.Trainer(params={"c1": 0.1, "c2": 0.1, "max_iterations": 100}, verbose=False)
+    trainer = pycrfsuite.Trainer(
+        params={"c1": 0.1, "c2": 0.1, "max_iterations": 100}, verbose=False
+    )
     for sentence in sentences:
         trainer.append(features(sentence.words), sentence.tags)
     trainer.train(str(path))

@@ -1,6 +1,6 @@
 """Rebuilds the English model from the training split of UD English EWT, release 2.16.
 
-    python scripts/build_english.py en_ewt-ud-train.conllu
+python scripts/build_english.py en_ewt-ud-train.conllu
 """
 
 import argparse

@@ -49,8 +49,14 @@ def test_train_evaluate_and_info(run, treebank):
 
 
 def test_tag_raw_text(run):
-    assert run("tag", stdin="The café is open.\n") == "The\tDET\ncafé\tNOUN\nis\tAUX\nopen\tADJ\n.\tPUNCT\n\n"
-    assert run("tag", "--to", "slash", stdin="I agree.\nThanks!") == "I/PRON agree/VERB ./PUNCT\nThanks/NOUN !/PUNCT\n"
+    assert (
+        run("tag", stdin="The café is open.\n")
+        == "The\tDET\ncafé\tNOUN\nis\tAUX\nopen\tADJ\n.\tPUNCT\n\n"
+    )
+    assert (
+        run("tag", "--to", "slash", stdin="I agree.\nThanks!")
+        == "I/PRON agree/VERB ./PUNCT\nThanks/NOUN !/PUNCT\n"
+    )
     lines = run("tag", "--to", "conllu", "--confidence", stdin="Go\nhome.").splitlines()
     assert lines[0] == "# text = Go home."
     assert "\tSpaceAfter=No|Confidence=0." in lines[2]

@@ -56,7 +56,9 @@ def test_samples_follow_the_model(tagger, method):
     samples = tagger.sample(ODD, 4000, **options)
     assert samples == tagger.sample(ODD, 4000, **options)
     best, log_prob = tagger.nbest(ODD, 1)[0]
-    assert Counter(map(tuple, samples))[tuple(best)] / 4000 == pytest.approx(math.exp(log_prob), abs=0.05)
+    assert Counter(map(tuple, samples))[tuple(best)] / 4000 == pytest.approx(
+        math.exp(log_prob), abs=0.05
+    )
 
 
 def test_the_report_has_log_probabilities(tagger):

@@ -33,7 +33,12 @@ def test_the_hmms_moves_are_distributions(corpus):
 
 
 def test_the_hmm_guesses_from_case_digits_and_hyphens():
-    groups = {"NAME": "Anna Oslo Rome", "NUM": "12 3rd 1990", "ADJ": "so-so top-up", "V": "go eat sit"}
+    groups = {
+        "NAME": "Anna Oslo Rome",
+        "NUM": "12 3rd 1990",
+        "ADJ": "so-so top-up",
+        "V": "go eat sit",
+    }
     corpus = [[(word, tag)] for tag, words in groups.items() for word in words.split()]
     tagger = Tagger.train(corpus * 9, kind="hmm")
     guesses = tagger.predict([["Kiev"], ["774"], ["way-out"], ["EAT"]])
@@ -71,7 +76,7 @@ def test_the_crf_learns_from_one_endless_sentence():
 def test_the_crf_sums_over_unlabelled_words():
     """The middle word never has a label, but only one tag fits between its neighbours."""
     known = [[("a", "B-X"), ("b", "I-X"), ("c", "E-X")], [("d", "O"), ("e", "O"), ("f", "O")]]
-    tagger = Tagger.train((known + [[("a", "B-X"), ("new", None), ("c", "E-X")]]) * 20)
+    tagger = Tagger.train([*known, [("a", "B-X"), ("new", None), ("c", "E-X")]] * 20)
     assert tagger.tagset[tagger.chain([["new"]]).emissions.argmax()] == "I-X"
 
 

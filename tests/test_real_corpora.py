@@ -44,7 +44,9 @@ def test_conllevals_own_sample(data):
 
 
 def test_the_hmm_on_brown(data):
-    reports = Tagger.train(data / "brown/bc.train", kind="hmm").compare(data / "brown/bc.test", DECODERS)
+    reports = Tagger.train(data / "brown/bc.train", kind="hmm").compare(
+        data / "brown/bc.test", DECODERS
+    )
     least = {"gibbs-sample": (0.9438, 0.5097), "naive": (0.94, 0)}
     for decoder, report in reports.items():
         words, sentences = least.get(decoder, (0.964, 0.625))

@@ -76,7 +76,9 @@ def test_boundaries_are_learnt_and_saved(write):
 
 
 def test_words_that_hold_spaces_are_learnt(write):
-    corpus = [[(w.replace("garden", "rose garden"), t) for w, t in s] for s in toy.parts_of_speech()]
+    corpus = [
+        [(w.replace("garden", "rose garden"), t) for w, t in s] for s in toy.parts_of_speech()
+    ]
     tagger = Tagger.train(write("toy.conllu", toy.treebank(corpus)))
     assert split(tagger, "We see a rose\ngarden.") == [["We", "see", "a", "rose\ngarden", "."]]
 

@@ -13,7 +13,9 @@ def parts_of_speech(n=200, seed=0):
     choose = random.Random(seed).choice
     sentences = []
     for _ in range(n):
-        pairs = choose([[("They", "PRON")], [("We", "PRON")], [("The", "DET"), (choose(NOUNS), "NOUN")]])
+        pairs = choose(
+            [[("They", "PRON")], [("We", "PRON")], [("The", "DET"), (choose(NOUNS), "NOUN")]]
+        )
         pairs += choose([[], [("can", "AUX")], [("ca", "AUX"), ("n't", "PART")]])
         pairs += [(choose(VERBS), "VERB")]
         pairs += choose([[], [(choose(["the", "a"]), "DET"), (choose(NOUNS), "NOUN")]])

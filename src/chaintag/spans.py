@@ -60,8 +60,8 @@ class SpanTags:
 
     def continues(self, before: Integers, after: Integers) -> Booleans:
         """Whether tag `after` extends the span of tag `before`, as conlleval reads them."""
-        same: Booleans = self.label[before] == self.label[after]
-        return self._leaves_open[before] & self._carries_on[after] & same
+        same = self.label[before] == self.label[after]
+        return np.asarray(self._leaves_open[before] & self._carries_on[after] & same)
 
     def _joins(self, tags: Integers, offsets: Integers) -> Booleans:
         """[N + 1]: whether each word extends the span of the word before it."""

@@ -33,7 +33,7 @@ nlp.add_pipe("chaintag")
 print(*(token.pos_ for token in nlp("They can't\\nfish here. We know.")))
 """
     output = subprocess.check_output([sys.executable, "-c", program], text=True)
-    assert output.split() == "PRON AUX PART SPACE VERB ADV PUNCT PRON VERB PUNCT".split()
+    assert output == "PRON AUX PART SPACE VERB ADV PUNCT PRON VERB PUNCT\n"
 
 
 def test_other_tags_go_to_tag(pipeline):

@@ -69,7 +69,10 @@ def test_negative_and_large_values_are_learnt(value):
     items, labels = [[{"x": value, "b": 1}], [{"b": 1}]] * 20, [["A"], ["B"]] * 20
     model = CRF(c2=0.1).fit(items, labels)
     assert model.score(items, labels) == 1
-    assert all(marginals[0][y[0]] > 0.9 for marginals, y in zip(model.predict_marginals(items), labels, strict=True))
+    assert all(
+        marginals[0][y[0]] > 0.9
+        for marginals, y in zip(model.predict_marginals(items), labels, strict=True)
+    )
 
 
 def test_any_string_is_a_name():

@@ -37,8 +37,12 @@ def test_agreement_with_pytorch_crf(reduction, batch_first, masked):
     ours.load_state_dict(theirs.state_dict())
     _, emissions, tags = problem()
     mask = torch.arange(5) < torch.tensor([[5], [1], [3], [4]])
-    inputs = [x if batch_first else x.transpose(0, 1) for x in (emissions, tags, mask)][: 2 + masked]
-    results = [with_gradients(x(*inputs, reduction=reduction), x, emissions) for x in (ours, theirs)]
+    inputs = [x if batch_first else x.transpose(0, 1) for x in (emissions, tags, mask)][
+        : 2 + masked
+    ]
+    results = [
+        with_gradients(x(*inputs, reduction=reduction), x, emissions) for x in (ours, theirs)
+    ]
     assert_close(*results)
     assert ours.decode(*inputs[::2]) == theirs.decode(*inputs[::2])
     assert_close(ours.loss(*inputs, reduction=reduction), -results[0][0])
@@ -53,7 +57,9 @@ def test_a_mask_closes_up_the_kept_positions(as_tags):
     spoilt = emissions.masked_fill(~kept[..., None], torch.nan)
     targets = [tags.masked_fill(~kept, -100)] if as_tags else [tags.masked_fill(~kept, 99), HOLES]
     assert_close(layer(spoilt, *targets, reduction="token_mean"), expected[0].sum() / 11)
-    assert_close(with_gradients(layer(spoilt, *targets, reduction="none"), layer, emissions), expected)
+    assert_close(
+        with_gradients(layer(spoilt, *targets, reduction="none"), layer, emissions), expected
+    )
     best = layer.decode(spoilt, HOLES)
     assert best == [layer.decode(row)[0] for row, _ in rows] and best[2] == []
     assert [row[row >= 0].tolist() for row in layer.decode_padded(spoilt, HOLES)] == best
@@ -66,12 +72,18 @@ def test_partial_labels_sum_over_what_is_allowed():
     layer, emissions, tags = problem()
     allowed = torch.nn.functional.one_hot(tags, 4).bool()
     allowed[:, 2] = True
-    each = [layer(emissions, tags.index_fill(1, torch.tensor(2), k), reduction="none") for k in range(4)]
+    each = [
+        layer(emissions, tags.index_fill(1, torch.tensor(2), k), reduction="none") for k in range(4)
+    ]
     expected = with_gradients(torch.stack(each).logsumexp(0), layer, emissions)
-    assert_close(with_gradients(layer(emissions, allowed, reduction="none"), layer, emissions), expected)
+    assert_close(
+        with_gradients(layer(emissions, allowed, reduction="none"), layer, emissions), expected
+    )
 
 
-@pytest.mark.parametrize(("scheme", "prefixes"), [("IOB2", "BI"), ("IOBES", "BIES"), ("BILOU", "BILU")])
+@pytest.mark.parametrize(
+    ("scheme", "prefixes"), [("IOB2", "BI"), ("IOBES", "BIES"), ("BILOU", "BILU")]
+)
 def test_a_scheme_rules_the_loss_and_the_decoder(scheme, prefixes):
     names = ["O", *(f"{prefix}-{label}" for label in "XY" for prefix in prefixes)]
     layer, emissions, _ = problem(len(names), tagset=names)
@@ -80,7 +92,9 @@ def test_a_scheme_rules_the_loss_and_the_decoder(scheme, prefixes):
     p = layer(emissions[:1, :3].expand(len(paths), -1, -1), paths, reduction="none").exp()
     assert p.sum().item() == pytest.approx(1)
     assert (p > 0).tolist() == [toy.is_legal([names[k] for k in path], scheme) for path in paths]
-    assert all(toy.is_legal([names[k] for k in path], scheme) for path in layer.decode(emissions * 9))
+    assert all(
+        toy.is_legal([names[k] for k in path], scheme) for path in layer.decode(emissions * 9)
+    )
 
 
 def test_gradients_stay_finite_when_a_tag_is_unreachable():

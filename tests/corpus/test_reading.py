@@ -44,7 +44,8 @@ CLEAN = {
     ),
     "csv": "sentence_id,word,tag\n" + rows("{s},{word},{tag}", "", **QUOTED),
     "csv with empty rows": "word,tag\n" + rows("{word},{tag}", ",\n", **QUOTED),
-    "csv with a title": "My words;;\n\nTAG;Sentence;Word\n" + rows("{tag};{s};{word}", "", **QUOTED),
+    "csv with a title": "My words;;\n\nTAG;Sentence;Word\n"
+    + rows("{tag};{s};{word}", "", **QUOTED),
 }
 CLEAN["csv named once"] = "Sentence #,Word,POS,Tag\n" + "".join(
     f"{'Sentence' * (n == 0)},{QUOTED.get(word, word)},x,{tag}\n"
@@ -76,7 +77,13 @@ def test_gzip_capitals_and_encodings(write):
 
 
 def test_conllu_ranges_empty_nodes_and_missing_tags(write):
-    cells = ["1-2\tdu\t_\t_\t_", "1\tde\t_\tADP\tp", "2\tle\t_\t_\td", "2.1\tx\t_\tX\tx", "3\t1 000\t_\tNUM\t_"]
+    cells = [
+        "1-2\tdu\t_\t_\t_",
+        "1\tde\t_\tADP\tp",
+        "2\tle\t_\t_\td",
+        "2.1\tx\t_\tX\tx",
+        "3\t1 000\t_\tNUM\t_",
+    ]
     path = write("a.conllu", "".join(row + "\t_" * 5 + "\n" for row in cells))
     assert list(read_corpus(path)) == [Sentence(["de", "le", "1 000"], ["ADP", None, "NUM"])]
     for column in ("XPOS", 5, "5", -6):

@@ -8,7 +8,21 @@ from hypothesis import strategies as st
 from chaintag import CorpusError, Sentence, read_corpus, write_corpus
 from chaintag.corpus.formats import READERS, WRITERS
 
-TRICKY = ["#", "# a = b", "_", '"', "'=", "=1", "-DOCSTART-", "word", "tag", "1", "0.5", "/", "\ufeff"]
+TRICKY = [
+    "#",
+    "# a = b",
+    "_",
+    '"',
+    "'=",
+    "=1",
+    "-DOCSTART-",
+    "word",
+    "tag",
+    "1",
+    "0.5",
+    "/",
+    "\ufeff",
+]
 FIELDS = st.sampled_from(TRICKY) | st.text("ab#_\"',;=/-1. \t\n\xa0\u2028\x85\x1cé", max_size=4)
 TAGS = st.none() | st.sampled_from(["X", "B-Y", "-LRB-"]) | FIELDS
 CORPORA = st.lists(st.lists(st.tuples(FIELDS, TAGS), min_size=1, max_size=4), max_size=3)
@@ -27,7 +41,9 @@ def test_what_is_written_reads_back_or_is_refused(tmp_path, format, corpus):
 
 
 @pytest.mark.parametrize("format", [None, *READERS])
-@given(st.lists(FIELDS | st.sampled_from(["\n", "\t", ",", "\t_" * 8, '{"tokens":', "X"]), max_size=20))
+@given(
+    st.lists(FIELDS | st.sampled_from(["\n", "\t", ",", "\t_" * 8, '{"tokens":', "X"]), max_size=20)
+)
 def test_any_text_is_read_or_refused(write, format, pieces):
     with contextlib.suppress(CorpusError):
         for sentence in read_corpus(write("corpus", "".join(pieces)), format=format):
@@ -38,7 +54,11 @@ def test_any_text_is_read_or_refused(write, format, pieces):
 @pytest.mark.parametrize(
     ("name", "column", "template"),
     [
-        ("a.conllu", "xpos", "# lone\n\n# c\n1-2\tab" + "\t_" * 8 + "\n1\ta\tl\tU\t{}\tf\t0\tr\t_\tM\n\n# end\n\n"),
+        (
+            "a.conllu",
+            "xpos",
+            "# lone\n\n# c\n1-2\tab" + "\t_" * 8 + "\n1\ta\tl\tU\t{}\tf\t0\tr\t_\tM\n\n# end\n\n",
+        ),
         ("a.conll", 2, "-DOCSTART- -X- O\n\n# id = 1\na {} O\n\n"),
         ("a.iob2", 3, "1\ta\t{}\t-\tme\n2\tb\t{}\t-\tme\n\n"),
         ("a.csv", "pos", "Title\nword;pos;note\na;{};-3\n\n"),
@@ -53,7 +73,11 @@ def test_tagging_changes_one_column_and_nothing_else(write, name, column, templa
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("a.conll", "a\nb\n\nc\n"), ("a.csv", "word\na\nb\n\nc\n"), ("a.csv", "sent,word\n1,a\n1,b\n2,c")],
+    [
+        ("a.conll", "a\nb\n\nc\n"),
+        ("a.csv", "word\na\nb\n\nc\n"),
+        ("a.csv", "sent,word\n1,a\n1,b\n2,c"),
+    ],
 )
 def test_an_untagged_file_gains_columns(write, name, content):
     path = write(name, content)

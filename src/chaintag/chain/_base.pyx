@@ -58,7 +58,7 @@ cdef class Kernels:
         self, const void* emissions, Py_ssize_t length, void* work, void* marginals,
         double* pair_counts, Py_ssize_t* spent,
     ) except -1 nogil:
-        """Returns False on underflow. `work` holds 2 * length + 2 of the widest rows."""
+        """Returns False on underflow. `work` holds 3 * length + 3 of the widest rows."""
         return False
 
     cdef void sum_rows(

@@ -3,6 +3,7 @@
 # like offsets.
 
 include "_rows.pxi"
+include "_batch.pxi"
 include "_product.pxi"
 include "_moves.pxi"
 include "_viterbi.pxi"
@@ -16,36 +17,6 @@ from chaintag.chain cimport _base
 cdef enum:
     SWEEP_RUN = 256  # sweeps whose conditionals are summed in `real` before they move to double
 
-cdef struct Batch:
-    const real* emissions
-    const int64_t* offsets
-    Py_ssize_t n_sentences
-    Py_ssize_t n_words  # up to the end of the last sentence
-    Py_ssize_t longest
-
-
-cdef Batch open_batch(cnp.ndarray emissions, cnp.ndarray offsets, Py_ssize_t n_tags) except *:
-    cdef Batch batch
-    cdef Py_ssize_t b
-    batch.offsets = <const int64_t*>data(offsets, cnp.NPY_INT64, 1)
-    batch.n_sentences, batch.longest = cnp.PyArray_SIZE(offsets) - 1, 0
-    for b in range(batch.n_sentences):
-        if not 0 <= batch.offsets[b] <= batch.offsets[b + 1]:
-            raise ValueError("sentence offsets must not decrease")
-        batch.longest = max(batch.longest, batch.offsets[b + 1] - batch.offsets[b])
-    batch.n_words = batch.offsets[batch.n_sentences]
-    batch.emissions = <const real*>data(emissions, REAL, batch.n_words * n_tags)
-    return batch
-
-
-cdef const int64_t* open_tags(cnp.ndarray tags, const Batch* batch, Py_ssize_t n_tags) except NULL:
-    cdef const int64_t* values = <const int64_t*>data(tags, cnp.NPY_INT64, batch.n_words)
-    cdef Py_ssize_t t
-    for t in range(batch.offsets[0], batch.n_words):
-        if not 0 <= values[t] < n_tags:
-            raise ValueError(f"tags run from 0 to {n_tags - 1}, but word {t} has {values[t]}")
-    return values
-
 
 def all_at_most(cnp.ndarray scores not None, real limit):
     """False if any score is NaN or above the limit."""
@@ -53,8 +24,10 @@ def all_at_most(cnp.ndarray scores not None, real limit):
     cdef Py_ssize_t n = cnp.PyArray_SIZE(scores), j
     cdef unsigned fine = ALL_LANES
     with nogil:
-        for j from 0 <= j < n by LANES:
-            fine &= v_at_least(v_splat(limit), load_scores(values, j, n))
+        for j from 0 <= j < n - LANES by LANES:
+            fine &= v_at_least(v_splat(limit), v_load(values + j))
+        if n:
+            fine &= v_at_least(v_splat(limit), load_scores(values, (n - 1) // LANES * LANES, n))
     return fine == ALL_LANES
 
 
@@ -87,12 +60,10 @@ cdef class Kernels(_base.Kernels):
         self, const void* emissions, Py_ssize_t length, void* work, void* marginals,
         double* pair_counts, Py_ssize_t* spent,
     ) except -1 nogil:
-        cdef Scaled scaled = scaled_in(<real*>work, length, self.moves.width)
-        cdef double log_z
-        return smooth_scaled(
-            &self.moves, <const real*>emissions, length, &scaled, 1, &log_z, <real*>marginals,
-            pair_counts, spent,
-        )
+        cdef Scaled one
+        scaled_forward(self.moves, <const real*>emissions, alone(length), <real*>work, &one, spent)
+        add_expectations(&self.moves, &one, 1, <real*>marginals, pair_counts, spent)
+        return one.trusted
 
     cdef void sum_rows(
         self, const void** rows, const void* factors, Py_ssize_t n_rows, Py_ssize_t n_columns,
@@ -111,13 +82,9 @@ cdef class Kernels(_base.Kernels):
         cdef Batch batch = open_batch(emissions, offsets, self.n_tags)
         cdef const int64_t* path = open_tags(tags, &batch, self.n_tags)
         cdef double* out = <double*>data(scores, cnp.NPY_FLOAT64, batch.n_sentences)
-        cdef Py_ssize_t b, first
+        cdef Py_ssize_t b
         for b in range(batch.n_sentences):
-            first = batch.offsets[b]
-            out[b] = score_path(
-                &self.moves, batch.emissions + first * self.n_tags, batch.offsets[b + 1] - first,
-                path + first,
-            )
+            out[b] = score_path(&self.moves, &batch, b, path + batch.offsets[b])
 
     def add_path_counts(
         self, emissions, offsets, tags, weights, pair_counts, start_counts, stop_counts
@@ -143,18 +110,22 @@ cdef class Kernels(_base.Kernels):
         cdef Batch batch = open_batch(emissions, offsets, self.n_tags)
         cdef int64_t* path = <int64_t*>data(tags, cnp.NPY_INT64, batch.n_words)
         cdef double* out = <double*>data(scores, cnp.NPY_FLOAT64, batch.n_sentences)
-        cdef Py_ssize_t b, first, length, spent = 0
-        cdef const real* rows
+        cdef Py_ssize_t b = 0, s, first, spent = 0
         cdef bint possible = True
+        cdef Group group
         cdef Trellis trellis
-        _memory = new_trellis(&trellis, batch.longest, self.moves.width)
+        _memory = new_trellis(&trellis, batch.group_words, self.moves.width)
         with nogil:
-            for b in range(batch.n_sentences):
-                first, length = batch.offsets[b], batch.offsets[b + 1] - batch.offsets[b]
-                rows = batch.emissions + first * self.n_tags
-                best_path(&self.moves, rows, length, &trellis, path + first, &spent)
-                out[b] = score_path(&self.moves, rows, length, path + first)
-                possible &= out[b] > -INFINITY
+            while b < batch.n_sentences:
+                group, first = group_at(&batch, b), batch.offsets[b]
+                decode(
+                    self.moves, batch.emissions + first * self.n_tags, group, trellis,
+                    path + first, &spent,
+                )
+                for s in range(b, b + group.size):
+                    out[s] = score_path(&self.moves, &batch, s, path + batch.offsets[s])
+                    possible &= out[s] > -INFINITY
+                b += group.size
         return possible
 
     def nbest(self, emissions, offsets, Py_ssize_t n):
@@ -163,33 +134,39 @@ cdef class Kernels(_base.Kernels):
         cdef Trellis trellis
         _memory = new_trellis(&trellis, batch.longest, self.moves.width)
         return [
-            best_paths(
-                &self.moves, batch.emissions + batch.offsets[b] * self.n_tags,
-                batch.offsets[b + 1] - batch.offsets[b], &trellis, n, &spent,
-            )
+            best_paths(&self.moves, &batch, b, &trellis, n, &spent)
             for b in range(batch.n_sentences)
         ]
 
     def smooth(self, emissions, offsets, weights, log_partition, marginals, pair_counts):
         """Returns whether all went well. A sentence that underflowed gets only a log Z of NaN."""
-        cdef Py_ssize_t n_tags = self.n_tags, b, first, spent = 0
+        cdef Py_ssize_t n_tags = self.n_tags, b = 0, s, spent = 0
         cdef Batch batch = open_batch(emissions, offsets, n_tags)
         cdef const double* weight = <double*>data(weights, cnp.NPY_FLOAT64, batch.n_sentences)
         cdef double* log_z = <double*>data(log_partition, cnp.NPY_FLOAT64, batch.n_sentences)
         cdef real* gamma = <real*>data(marginals, REAL, batch.n_words * n_tags)
         cdef double* pairs = <double*>data(pair_counts, cnp.NPY_FLOAT64, n_tags * n_tags)
         cdef bint trusted = True
-        memory = scratch(scaled_size(batch.longest, n_tags) * sizeof(real))
-        cdef Scaled work = scaled_in(<real*>aligned(memory), batch.longest, self.moves.width)
+        cdef Group group
+        cdef Scaled[GROUP] passes
+        memory = scratch(scaled_size(batch.group_words, n_tags) * sizeof(real))
+        cdef real* work = <real*>aligned(memory)
         with nogil:
-            for b in range(batch.n_sentences):
-                first = batch.offsets[b]
-                if not smooth_scaled(
-                    &self.moves, batch.emissions + first * n_tags, batch.offsets[b + 1] - first,
-                    &work, weight[b] if weight else 1, log_z + b,
-                    gamma + first * n_tags if gamma else NULL, pairs, &spent,
-                ):
-                    log_z[b], trusted = NAN, False
+            while b < batch.n_sentences:
+                group = group_at(&batch, b)
+                scaled_forward(
+                    self.moves, batch.emissions + batch.offsets[b] * n_tags, group, work, passes,
+                    &spent,
+                )
+                for s in range(group.size):
+                    log_z[b] = passes[s].log_z if passes[s].trusted else NAN
+                    trusted &= passes[s].trusted
+                    if gamma:
+                        add_expectations(
+                            &self.moves, passes + s, weight[b] if weight else 1,
+                            gamma + batch.offsets[b] * n_tags, pairs, &spent,
+                        )
+                    b += 1
         return trusted
 
     cdef int sweep(

@@ -40,7 +40,7 @@ cdef int log_forward(
     for t in range(length):
         if t:
             previous = alpha - width
-            step(MAX_PLUS, previous, moves.out_of, n_tags, arrival)
+            step(MAX_PLUS, previous, moves.out_of, n_tags, width, arrival)
             for j from 0 <= j < width by LANES:
                 peak, sums = v_finite(v_load(arrival + j)), v_splat(0)
                 for i in range(n_tags):

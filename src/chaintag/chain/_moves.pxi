@@ -58,9 +58,10 @@ cdef void lay_out(
 
 # score(y) = start[y_1] + sum_t emissions[t, y_t] + sum_t transitions[y_(t-1), y_t] + stop[y_T]
 cdef inline double score_path(
-    const Moves* moves, const real* emissions, Py_ssize_t length, const int64_t* tags
+    const Moves* moves, const Batch* batch, Py_ssize_t b, const int64_t* tags
 ) noexcept nogil:
-    cdef Py_ssize_t t, previous = moves.n_tags
+    cdef const real* emissions = batch.emissions + batch.offsets[b] * moves.n_tags
+    cdef Py_ssize_t length = batch.offsets[b + 1] - batch.offsets[b], t, previous = moves.n_tags
     cdef double score = 0
     if length == 0:
         return 0

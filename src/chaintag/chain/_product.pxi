@@ -72,9 +72,9 @@ cdef inline void product(
 
 
 cdef inline void step(
-    Semiring semiring, const real* x, const real* matrix, Py_ssize_t n_tags, real* out
+    Semiring semiring, const real* x, const real* matrix, Py_ssize_t n_tags, Py_ssize_t width,
+    real* out,
 ) noexcept nogil:
     """The product with all of a padded tags-by-tags matrix."""
-    cdef Py_ssize_t width = padded(n_tags)
     if x:  # always true; it lets the compiler drop the test from the loop
         product(semiring, Operands(x, 1, NULL, n_tags, matrix, width), width, out)

@@ -83,9 +83,9 @@ cdef inline real exponentiate(const real* row, Py_ssize_t n, real* odds) noexcep
 
 
 cdef inline real total(const real* row, Py_ssize_t width) noexcept nogil:
-    cdef vec sums = v_splat(0)
+    cdef vec sums = v_load(row)
     cdef Py_ssize_t j
-    for j from 0 <= j < width by LANES:
+    for j from LANES <= j < width by LANES:
         sums = v_add(sums, v_load(row + j))
     return v_total(sums)
 

@@ -7,102 +7,174 @@
 cdef enum:
     PAIR_RUN = 128  # words whose pair counts are summed in `real` before they move to double
 
-cdef struct Scaled:
+cdef struct Scaled:  # one sentence's pass
+    const real* emissions
+    Py_ssize_t length
+    real* odds     # [t, j] = exp(emissions[t, j]), shifted to 1 or less; its rows are not padded
     real* alpha    # [t, j], proportional to p(words up to t, y_t = j)
     real* arrival  # [t, j] = sum_i alpha[t-1, i] * odds[i, j]; the way back overwrites it
     real* row
     real* other_row
+    double log_z     # so far, apart from `divisors`
+    double divisors  # their product, which joins log_z before it can leave the range of a double
+    bint trusted
 
 
-cdef inline Py_ssize_t scaled_size(Py_ssize_t longest, Py_ssize_t n_tags) noexcept nogil:
-    return (2 * longest + 2) * padded(n_tags)
-
-
-cdef inline Scaled scaled_in(real* memory, Py_ssize_t longest, Py_ssize_t width) noexcept nogil:
-    cdef real* rows = memory + 2 * longest * width
-    return Scaled(memory, memory + longest * width, rows, rows + width)
+cdef inline Py_ssize_t scaled_size(Py_ssize_t n_words, Py_ssize_t n_tags) noexcept nogil:
+    return (3 * n_words + 2 + GROUP) * padded(n_tags)
 
 
 cdef bint lost_a_reachable_tag(
-    const Moves* moves, const real* emissions, Py_ssize_t t, const Scaled* work
+    const Moves* moves, const Scaled* work, Py_ssize_t t
 ) noexcept nogil:
     cdef Py_ssize_t n_tags = moves.n_tags, k
     cdef const real* start = moves.out_of + n_tags * moves.width
     cdef const real* arrival = work.arrival + t * moves.width
     cdef const real* before = arrival - moves.width
+    cdef const real* emissions = work.emissions
     cdef bint reached
     for k in range(n_tags):
         reached = before[k] > 0 if t > 1 else start[k] > -INFINITY
         work.row[k] = emissions[(t - 1) * n_tags + k] if reached else -INFINITY
-    step(MAX_PLUS, work.row, moves.out_of, n_tags, work.other_row)
+    step(MAX_PLUS, work.row, moves.out_of, n_tags, moves.width, work.other_row)
     for k in range(n_tags):
         if arrival[k] < TRUSTED and min(work.other_row[k], emissions[t * n_tags + k]) > -INFINITY:
             return True
     return False
 
 
+cdef inline double shift_rows(const Scaled* work, Py_ssize_t n_tags, Py_ssize_t width) noexcept nogil:
+    """Fills `odds` with its logs from the second word on, and returns the sum of the shifts."""
+    cdef Py_ssize_t size = (work.length - 1) * n_tags, t, j
+    cdef const real* row = work.emissions + n_tags
+    cdef real* odds = work.odds + n_tags
+    cdef double shifts = 0
+    cdef real shift
+    cdef vec tops
+    if sizeof(real) == sizeof(double):  # its range is so wide that one shift serves every word
+        shift = finite_or_zero(largest(row, size))
+        for j from 0 <= j < size by LANES:
+            v_store(odds + j, v_sub(load_scores(row, j, size), v_splat(shift)))
+        return (work.length - 1) * shift
+    for t in range(1, work.length):
+        tops = v_splat(-INFINITY)
+        for j from 0 <= j < width by LANES:
+            tops = v_max(tops, load_scores(row, j, n_tags))
+        shift = finite_or_zero(v_largest(tops))
+        shifts += shift
+        for j from 0 <= j < width by LANES:
+            v_store(odds + j, v_sub(load_scores(row, j, n_tags), v_splat(shift)))
+        row += n_tags
+        odds += n_tags
+    return shifts
+
+
+cdef inline void begin_forward(const Moves* moves, Py_ssize_t width, Scaled* work) noexcept nogil:
+    """Takes all the exponentials, in a loop where none waits for another."""
+    cdef Py_ssize_t n_tags = moves.n_tags, j
+    cdef const real* start = moves.out_of + n_tags * width
+    cdef const real* first = work.emissions
+    cdef real* odds = work.odds
+    cdef double shifts = -INFINITY
+    for j in range(n_tags):
+        shifts = max(shifts, <double>start[j] + first[j])
+    work.trusted = shifts > -INFINITY
+    if not work.trusted:
+        return
+    for j in range(n_tags):
+        odds[j] = <double>start[j] + first[j] - shifts
+    shifts += shift_rows(work, n_tags, width)
+    v_store(odds + work.length * n_tags, v_splat(-INFINITY))
+    for j from 0 <= j < work.length * n_tags by LANES:
+        v_store(odds + j, v_exp(v_load(odds + j)))
+    v_store(odds + work.length * n_tags, v_splat(0))
+    for j from 0 <= j < width by LANES:
+        v_store(work.alpha + j, v_max(load_scores(odds, j, n_tags), v_splat(0)))
+    work.log_z = shifts + (work.length - 1) * moves.shift + moves.stop_shift
+
+
 # alpha[0, j] = exp(start[j] + emissions[0, j])
 # alpha[t, j] = exp(emissions[t, j]) * arrival[t, j] / sum_i alpha[t-1, i]
 # Z           = sum_j alpha[T-1, j] * exp(stop[j]) * (every divisor above)
 #
-# Each exponential is shifted to peak at 1, and the shifts join log Z in double. Dividing by the
+# Each exponential is shifted to 1 or less, and the shifts join log Z in double. Dividing by the
 # previous word's sum lets the processor work that sum out beside the product.
-cdef int scaled_forward(
-    const Moves* moves, const real* emissions, Py_ssize_t length, const Scaled* work,
-    double* log_z, Py_ssize_t* spent,
-) except -1 nogil:
-    """Returns whether the result can be trusted."""
-    cdef Py_ssize_t n_tags = moves.n_tags, width = moves.width, t, j
-    cdef const real* start = moves.out_of + n_tags * width
-    cdef real* alpha = work.alpha
-    cdef real* arrival = work.arrival
-    cdef unsigned last_padding = ALL_LANES & ~(ALL_LANES >> (width - n_tags)), trusted
-    cdef double shifts = -INFINITY, divisors = 1
-    cdef real divisor
-    cdef vec sums, reaching, factor
-
-    for j in range(n_tags):
-        shifts = max(shifts, <double>start[j] + emissions[j])
-    if shifts == -INFINITY:
-        return False
-    for j in range(n_tags):
-        work.row[j] = <double>start[j] + emissions[j] - shifts
-    exponentiate(work.row, n_tags, alpha)
-    divisor = total(alpha, width)
-
-    for t in range(1, length):
-        alpha += width
-        arrival += width
-        shifts += exponentiate(emissions + t * n_tags, n_tags, alpha)
-        step(SUM_PRODUCT, alpha - width, moves.odds_out_of, n_tags, arrival)
-        factor, sums, trusted = v_splat(1 / divisor), v_splat(0), ALL_LANES
-        for j from 0 <= j < width by LANES:
-            reaching = v_load(arrival + j)
-            trusted &= v_at_least(reaching, v_splat(TRUSTED)) | (
-                last_padding if j + LANES == width else 0
-            )
-            reaching = v_mul(reaching, v_mul(v_load(alpha + j), factor))
-            v_store(alpha + j, reaching)
-            sums = v_add(sums, reaching)
-        if trusted != ALL_LANES and lost_a_reachable_tag(moves, emissions, t, work):
-            return False
-        if divisors < 1e-20:
-            shifts += log(divisors)
-            divisors = 1
-        divisors *= divisor
-        divisor = v_total(sums)
-        if not divisor >= TRUSTED:
-            return False
-        spend(spent, n_tags * width)
-
+cdef inline void forward_step(
+    const Moves* moves, Py_ssize_t width, Scaled* work, Py_ssize_t t
+) noexcept nogil:
+    cdef Py_ssize_t n_tags = moves.n_tags, j
+    cdef const real* odds = work.odds + t * n_tags
+    cdef real* alpha = work.alpha + t * width
+    cdef real* arrival = work.arrival + t * width
+    cdef unsigned padding = ALL_LANES & ~(ALL_LANES >> (width - n_tags)), large = ALL_LANES
+    cdef real divisor = total(alpha - width, width)
+    cdef vec reaching, factor = v_splat(1 / divisor)
+    step(SUM_PRODUCT, alpha - width, moves.odds_out_of, n_tags, width, arrival)
     for j from 0 <= j < width by LANES:
-        reaching = v_mul(v_load(alpha + j), v_load(moves.odds_into + n_tags * width + j))
-        v_store(work.row + j, reaching)
-    divisor = total(work.row, width)
-    if not divisor >= TRUSTED:
-        return False
-    log_z[0] = shifts + (length - 1) * moves.shift + moves.stop_shift + log(divisors) + log(divisor)
-    return True
+        reaching = v_load(arrival + j)
+        large &= v_at_least(reaching, v_splat(TRUSTED)) | (padding if j + LANES == width else 0)
+        v_store(alpha + j, v_mul(reaching, v_mul(v_load(odds + j), factor)))
+    if not divisor >= TRUSTED or (large != ALL_LANES and lost_a_reachable_tag(moves, work, t)):
+        work.trusted = False
+    if not 1e-20 < work.divisors < 1e20:
+        work.log_z += log(work.divisors)
+        work.divisors = 1
+    work.divisors *= divisor
+
+
+cdef inline real last_gamma(const Moves* moves, const Scaled* work) noexcept nogil:
+    """Leaves the last word's marginals, unnormalised, in work.row, and returns their sum."""
+    cdef const real* alpha = work.alpha + (work.length - 1) * moves.width
+    cdef const real* stop = moves.odds_into + moves.n_tags * moves.width
+    cdef Py_ssize_t j
+    for j from 0 <= j < moves.width by LANES:
+        v_store(work.row + j, v_mul(v_load(alpha + j), v_load(stop + j)))
+    return total(work.row, moves.width)
+
+
+cdef inline int forward_at_width(
+    const Moves* moves, Py_ssize_t width, const Group* group, Scaled* passes, Py_ssize_t* spent
+) except -1 nogil:
+    cdef Py_ssize_t s, t
+    cdef real last
+    for s in range(group.size):
+        if passes[s].length:
+            begin_forward(moves, width, passes + s)
+    for t in range(1, group.longest):
+        for s in range(group.size):
+            if t < passes[s].length and passes[s].trusted:
+                forward_step(moves, width, passes + s, t)
+        spend(spent, GROUP * width * width)
+    for s in range(group.size):
+        if passes[s].length and passes[s].trusted:
+            last = last_gamma(moves, passes + s)
+            passes[s].trusted = last >= TRUSTED
+            passes[s].log_z += log(passes[s].divisors) + log(last)
+    return 0
+
+
+cdef int scaled_forward(
+    Moves moves, const real* emissions, Group group, real* memory, Scaled* passes,
+    Py_ssize_t* spent,
+) except -1 nogil:
+    """Fills a pass for each sentence. Narrow rows get copies compiled for their width."""
+    cdef Py_ssize_t width = moves.width, size = group.offsets[group.size] * width, s, first
+    for s in range(group.size):
+        first = group.offsets[s]
+        passes[s] = Scaled(
+            emissions=emissions + first * moves.n_tags, length=group.offsets[s + 1] - first,
+            alpha=memory + first * width, arrival=memory + size + first * width,
+            row=memory + 2 * size, other_row=memory + 2 * size + width,
+            odds=memory + 2 * size + (first + 2 + s) * width,
+            log_z=0, divisors=1, trusted=True,
+        )
+    if width == LANES:
+        return forward_at_width(&moves, LANES, &group, passes, spent)
+    if width == 2 * LANES:
+        return forward_at_width(&moves, 2 * LANES, &group, passes, spent)
+    if width == 3 * LANES:
+        return forward_at_width(&moves, 3 * LANES, &group, passes, spent)
+    return forward_at_width(&moves, width, &group, passes, spent)
 
 
 # With gamma[t, j] = p(y_t = j), and ratio[t, j] = gamma[t, j] / arrival[t, j]:
@@ -111,15 +183,14 @@ cdef int scaled_forward(
 #
 # This needs no second set of scale factors, and nothing in it can overflow.
 cdef int scaled_backward(
-    const Moves* moves, Py_ssize_t length, const Scaled* work, real weight, real* marginals,
-    Py_ssize_t* spent,
+    const Moves* moves, const Scaled* work, real weight, real* marginals, Py_ssize_t* spent
 ) except -1 nogil:
-    """Follows `scaled_forward`, which leaves the last word's unnormalised gamma in work.row."""
     cdef Py_ssize_t n_tags = moves.n_tags, width = moves.width, t, j
     cdef real* gamma = work.row
     cdef real* ratio
     cdef vec factor, share
-    for t in range(length - 1, -1, -1):
+    last_gamma(moves, work)
+    for t in range(work.length - 1, -1, -1):
         ratio = work.arrival + t * width
         factor = v_splat(1 / total(gamma, width))  # 1 but for rounding, which would build up
         for j from 0 <= j < width by LANES:
@@ -130,7 +201,7 @@ cdef int scaled_backward(
                     v_splat(1), v_max(v_load(ratio + j), v_splat(TRUSTED))
                 )))
         if t:
-            step(SUM_PRODUCT, ratio, moves.odds_into, n_tags, gamma)
+            step(SUM_PRODUCT, ratio, moves.odds_into, n_tags, width, gamma)
             for j from 0 <= j < width by LANES:
                 share = v_mul(v_load(gamma + j), v_load(work.alpha + (t - 1) * width + j))
                 v_store(gamma + j, share)
@@ -140,15 +211,14 @@ cdef int scaled_backward(
 
 # counts[i, j] += weight * odds[i, j] * sum_t alpha[t-1, i] * ratio[t, j]
 cdef int add_pair_counts(
-    const Moves* moves, Py_ssize_t length, const Scaled* work, double weight, double* counts,
-    Py_ssize_t* spent,
+    const Moves* moves, const Scaled* work, double weight, double* counts, Py_ssize_t* spent
 ) except -1 nogil:
     cdef Py_ssize_t n_tags = moves.n_tags, width = moves.width, first, n, i, j
     cdef real* sums = work.row
     cdef const real* alpha
     cdef const real* odds
-    for first from 1 <= first < length by PAIR_RUN:
-        n = min(length - first, PAIR_RUN)
+    for first from 1 <= first < work.length by PAIR_RUN:
+        n = min(work.length - first, PAIR_RUN)
         alpha = work.alpha + (first - 1) * width
         for i in range(n_tags):
             product(
@@ -163,18 +233,13 @@ cdef int add_pair_counts(
     return 0
 
 
-cdef int smooth_scaled(
-    const Moves* moves, const real* emissions, Py_ssize_t length, const Scaled* work,
-    double weight, double* log_z, real* marginals, double* pair_counts, Py_ssize_t* spent,
+cdef int add_expectations(
+    const Moves* moves, const Scaled* work, double weight, real* marginals, double* pair_counts,
+    Py_ssize_t* spent,
 ) except -1 nogil:
-    """Marginals and counts, times `weight`, may be NULL. On underflow: False, nothing written."""
-    if length == 0:
-        log_z[0] = 0
-        return True
-    if not scaled_forward(moves, emissions, length, work, log_z, spent):
-        return False
-    if marginals:
-        scaled_backward(moves, length, work, weight, marginals, spent)
+    """Follows a forward pass, and writes nothing unless that can be trusted."""
+    if work.trusted and work.length:
+        scaled_backward(moves, work, weight, marginals, spent)
         if pair_counts:
-            add_pair_counts(moves, length, work, weight, pair_counts, spent)
-    return True
+            add_pair_counts(moves, work, weight, pair_counts, spent)
+    return 0

@@ -61,75 +61,91 @@ cdef Py_ssize_t find_contenders(
 
 # arrival[0, j] = start[j]
 # arrival[t, j] = max_i delta[t-1, i] + transitions[i, j]
-# delta[t, j]   = arrival[t, j] - max_i delta[t-1, i] + emissions[t, j]
+# delta[t, j]   = arrival[t, j] + emissions[t, j] - max_i delta[t-1, i]
 #
 # Subtracting the last maximum keeps scores near zero, where floats are finest.
-cdef int fill_trellis(
-    const Moves* moves, const real* emissions, Py_ssize_t length, const Trellis* trellis,
-    Py_ssize_t* spent,
-) except -1 nogil:
-    cdef Py_ssize_t n_tags = moves.n_tags, width = moves.width
-    cdef real* arrival = trellis.arrival
-    cdef real* delta = trellis.delta
-    cdef Py_ssize_t t, j, n
-    cdef real top = 0
-    cdef vec scores, tops
-    for j from 0 <= j < width by LANES:
-        v_store(arrival + j, v_load(moves.out_of + n_tags * width + j))
-    for t in range(length):
-        if t and n_tags <= FEW_TAGS:
-            step(MAX_PLUS, delta - width, moves.out_of, n_tags, arrival)
-        elif t:
-            n = find_contenders(moves, delta - width, top, trellis)
-            product(
-                MAX_PLUS, Operands(trellis.contender_scores, 1, trellis.contenders, n, NULL, 0),
-                width, arrival,
-            )
-            spend(spent, n * width)
-        tops = v_splat(-INFINITY)
+cdef inline real viterbi_step(
+    const Moves* moves, Py_ssize_t width, const Trellis* trellis, const real* emissions,
+    Py_ssize_t word, bint is_first, real top, Py_ssize_t* spent,
+) noexcept nogil:
+    """Takes the maximum of delta at the word before, and returns it at this one."""
+    cdef Py_ssize_t n_tags = moves.n_tags, j, n
+    cdef real* arrival = trellis.arrival + word * width
+    cdef real* delta = trellis.delta + word * width
+    cdef vec scores, tops = v_splat(-INFINITY)
+    if is_first:
         for j from 0 <= j < width by LANES:
-            scores = v_add(
-                v_sub(v_load(arrival + j), v_splat(top)), load_scores(emissions, j, n_tags)
-            )
-            v_store(delta + j, scores)
-            tops = v_max(tops, scores)
-        top = finite_or_zero(v_largest(tops))
-        arrival += width
-        delta += width
-        emissions += n_tags
-    return spend(spent, length * width * min(n_tags, FEW_TAGS))
+            v_store(arrival + j, v_load(moves.out_of + n_tags * width + j))
+    elif width <= FEW_TAGS:
+        step(MAX_PLUS, delta - width, moves.out_of, n_tags, width, arrival)
+    else:
+        n = find_contenders(moves, delta - width, top, trellis)
+        product(
+            MAX_PLUS, Operands(trellis.contender_scores, 1, trellis.contenders, n, NULL, 0),
+            width, arrival,
+        )
+        spent[0] += n * width
+    for j from 0 <= j < width by LANES:
+        scores = load_scores(emissions + word * n_tags, j, n_tags)
+        scores = v_add(v_load(arrival + j), v_sub(scores, v_splat(top)))
+        v_store(delta + j, scores)
+        tops = v_max(tops, scores)
+    return finite_or_zero(v_largest(tops))
 
 
 # y_(t-1) = argmax_i delta[t-1, i] + transitions[i, y_t]
 #
 # That maximum is arrival[t, y_t], so the way back only looks for the first tag to reach it.
-cdef inline void trace_back(
-    const Moves* moves, const Trellis* trellis, Py_ssize_t last, int64_t* tags
+cdef inline void back_step(
+    const Moves* moves, Py_ssize_t width, const Trellis* trellis, Py_ssize_t word, int64_t* tags
 ) noexcept nogil:
-    cdef Py_ssize_t width = moves.width, tag = tags[last], t
-    for t in range(last, 0, -1):
-        tag = first_reaching(
-            trellis.delta + (t - 1) * width, moves.into + tag * width,
-            trellis.arrival[t * width + tag], width,
-        )
-        tags[t - 1] = tag = min(tag, moves.n_tags - 1)
-
-
-cdef int best_path(
-    const Moves* moves, const real* emissions, Py_ssize_t length, const Trellis* trellis,
-    int64_t* tags, Py_ssize_t* spent,
-) except -1 nogil:
-    cdef Py_ssize_t width = moves.width
-    cdef real* ending = trellis.contender_scores
-    if length == 0:
-        return 0
-    fill_trellis(moves, emissions, length, trellis, spent)
-    add(trellis.delta + (length - 1) * width, moves.into + moves.n_tags * width, width, ending)
-    tags[length - 1] = min(
-        first_reaching(ending, NULL, largest(ending, width), width), moves.n_tags - 1
+    cdef Py_ssize_t tag = first_reaching(
+        trellis.delta + (word - 1) * width, moves.into + tags[word] * width,
+        trellis.arrival[word * width + tags[word]], width,
     )
-    trace_back(moves, trellis, length - 1, tags)
+    tags[word - 1] = min(tag, moves.n_tags - 1)
+
+
+cdef inline int decode_at_width(
+    const Moves* moves, Py_ssize_t width, const real* emissions, const Group* group,
+    const Trellis* trellis, int64_t* tags, Py_ssize_t* spent,
+) except -1 nogil:
+    cdef real* ending = trellis.contender_scores
+    cdef real[GROUP] tops
+    cdef Py_ssize_t t, s, word, tag
+    for t in range(group.longest):
+        for s in range(group.size):
+            word = group.offsets[s] + t
+            if word < group.offsets[s + 1]:
+                tops[s] = viterbi_step(
+                    moves, width, trellis, emissions, word, t == 0, tops[s] if t else 0, spent
+                )
+        spend(spent, GROUP * width * min(width, FEW_TAGS))
+    for s in range(group.size):
+        word = group.offsets[s + 1] - 1
+        if word >= group.offsets[s]:
+            add(trellis.delta + word * width, moves.into + moves.n_tags * width, width, ending)
+            tag = first_reaching(ending, NULL, largest(ending, width), width)
+            tags[word] = min(tag, moves.n_tags - 1)
+    for t in range(1, group.longest):
+        for s in range(group.size):
+            if group.offsets[s + 1] - t > group.offsets[s]:
+                back_step(moves, width, trellis, group.offsets[s + 1] - t, tags)
     return 0
+
+
+cdef int decode(
+    Moves moves, const real* emissions, Group group, Trellis trellis, int64_t* tags,
+    Py_ssize_t* spent,
+) except -1 nogil:
+    """The best path of each sentence. Narrow rows get copies compiled for their width."""
+    if moves.width == LANES:
+        return decode_at_width(&moves, LANES, emissions, &group, &trellis, tags, spent)
+    if moves.width == 2 * LANES:
+        return decode_at_width(&moves, 2 * LANES, emissions, &group, &trellis, tags, spent)
+    if moves.width == 3 * LANES:
+        return decode_at_width(&moves, 3 * LANES, emissions, &group, &trellis, tags, spent)
+    return decode_at_width(&moves, moves.width, emissions, &group, &trellis, tags, spent)
 
 
 # Every other path is a detour from a better one: it shares that path's tags after some word t,
@@ -162,19 +178,21 @@ cdef tuple next_detour(
 
 
 cdef list best_paths(
-    const Moves* moves, const real* emissions, Py_ssize_t length, const Trellis* trellis,
-    Py_ssize_t n, Py_ssize_t* spent,
+    const Moves* moves, const Batch* batch, Py_ssize_t b, const Trellis* trellis, Py_ssize_t n,
+    Py_ssize_t* spent,
 ):
+    cdef const real* emissions = batch.emissions + batch.offsets[b] * moves.n_tags
+    cdef Py_ssize_t length = batch.offsets[b + 1] - batch.offsets[b]
     cdef cnp.npy_intp size = length
     cdef cnp.ndarray path = cnp.PyArray_EMPTY(1, &size, cnp.NPY_INT64, 0)
     cdef int64_t* tags = <int64_t*>cnp.PyArray_DATA(path)
-    cdef Py_ssize_t before = length, place, parent
+    cdef Py_ssize_t before = length, place, parent, word
     cdef list found = [], origins = [], queue = [], to_extend = []
     with nogil:
-        best_path(moves, emissions, length, trellis, tags, spent)
+        decode(moves[0], emissions, alone(length), trellis[0], tags, spent)
     path_loss = 0.0
     while True:
-        found.append((path, score_path(moves, emissions, length, tags)))
+        found.append((path, score_path(moves, batch, b, tags)))
         if len(found) == n or found[0][1] == -INFINITY:
             return found
         origins.append((path_loss, before))
@@ -194,4 +212,5 @@ cdef list best_paths(
         tags = <int64_t*>cnp.PyArray_DATA(path)
         before = place // moves.n_tags
         tags[before] = place % moves.n_tags
-        trace_back(moves, trellis, before, tags)
+        for word in range(before, 0, -1):
+            back_step(moves, moves.width, trellis, word, tags)

@@ -1,4 +1,4 @@
-"""Temperature scaling: one factor on every score makes confidence honest and changes no best path."""
+"""Temperature scaling: one factor on all scores makes confidence honest, at no other cost."""
 
 import math
 

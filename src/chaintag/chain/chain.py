@@ -71,7 +71,7 @@ class Chain:
         self._threads = check_threads(threads)
         self.emissions = checks.emission_scores(emissions, threads)
         n_words, n_tags = self.emissions.shape
-        self._moves = Moves(n_tags, transitions, start, stop, self.emissions.dtype.type)
+        self._moves = Moves(n_tags, transitions, start, stop, dtype=self.emissions.dtype.type)
         self._offsets = checks.sentence_offsets(lengths, n_words)
         self._first_sentence = 0
 

@@ -1,6 +1,6 @@
 """Transition, start and stop scores, checked and laid out once for any number of chains."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,6 +23,7 @@ class Moves:
         transitions: ArrayLike,
         start: ArrayLike | None = None,
         stop: ArrayLike | None = None,
+        *,
         dtype: type = np.float32,
     ) -> None:
         check_tag_count(n_tags)
@@ -37,7 +38,8 @@ class Moves:
         self.kernels = builds.MODULES[dtype].Kernels(self.transitions, self.start, self.stop)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Moves, (self.n_tags, self.transitions, self.start, self.stop, self.start.dtype.type)
+        scores = (self.transitions, self.start, self.stop)
+        return partial(Moves, dtype=self.start.dtype.type), (self.n_tags, *scores)
 
     @cached_property
     def log_kernels(self) -> "LogKernels":

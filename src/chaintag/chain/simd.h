@@ -213,23 +213,27 @@ static inline int lowest_bit(uint64_t bits) {
 #endif
 }
 
-/* exp(x) for x <= 0, to about one unit in the last place: x = n ln 2 + r, exp(x) = 2^n exp(r).
+/* exp(x) for x <= 0, within 2e-7 or 1e-14 of its value: x = n ln 2 + r, exp(x) = 2^n exp(r).
  * Clamping x makes the exponent field of 2^n zero, so -inf and all that underflows give exactly 0.
  */
 static inline vec v_exp(vec x) {
     static const real taylor[] = {
         1.0, 1.0, 1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720, 1.0 / 5040, 1.0 / 40320,
-        1.0 / 362880, 1.0 / 3628800, 1.0 / 39916800, 1.0 / 479001600};
-    const int degree = BY_WIDTH(7, 12);
+        1.0 / 362880, 1.0 / 3628800, 1.0 / 39916800};
+    const int degree = BY_WIDTH(7, 11);
     const vec rounder = v_splat(BY_WIDTH(0x1.8p23f + 127, 0x1.8p52 + 1023));
     x = v_max(x, v_splat(BY_WIDTH(-88.03f, -709.09)));
     vec biased = v_mul_add(x, v_splat((real)1.4426950408889634), rounder);
     vec n = v_sub(biased, rounder);
     vec r = v_mul_add(n, v_splat(BY_WIDTH(-0.693359375f, -0.6931471803691238)), x);
     r = v_mul_add(n, v_splat(BY_WIDTH(2.12194440e-4f, -1.9082149292705877e-10)), r);
-    vec series = v_splat(taylor[degree]);
-    for (int i = degree - 1; i >= 0; i--) series = v_mul_add(series, r, v_splat(taylor[i]));
-    return v_mul(series, v_shift_to_exponent(biased));
+    /* Even and odd terms are summed apart, which halves the chain of dependent instructions. */
+    vec square = v_mul(r, r), even = v_splat(taylor[degree - 1]), odd = v_splat(taylor[degree]);
+    for (int i = degree - 2; i > 0; i -= 2) {
+        even = v_mul_add(even, square, v_splat(taylor[i - 1]));
+        odd = v_mul_add(odd, square, v_splat(taylor[i]));
+    }
+    return v_mul(v_mul_add(odd, r, even), v_shift_to_exponent(biased));
 }
 
 /* A sum of probabilities this large is untouched by terms that underflowed. */

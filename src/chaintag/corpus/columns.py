@@ -66,11 +66,12 @@ def find_layout(head: list[str], column: fields.Column) -> Layout:
 
     declared = next((match[1].split() for match in map(_NAMES.match, head) if match), None)
     header = fields.Header(declared or table[0])
-    if header.word is not None and len(header.names) == width and (declared or header.convincing):
-        # "word POS" could also be a first word and its tag, if that tag comes up again.
-        if declared or not any(row[-1] == table[0][-1] and row != table[0] for row in table):
-            line = None if declared else sample[0]
-            return replace(layout, word=header.word, tag=header.tag_column(column), header=line)
+    # "word POS" could also be a first word and its tag, if that tag comes up again.
+    recurs = any(row[-1] == table[0][-1] and row != table[0] for row in table)
+    is_named = declared or (header.convincing and not recurs)
+    if is_named and header.word is not None and len(header.names) == width:
+        line = None if declared else sample[0]
+        return replace(layout, word=header.word, tag=header.tag_column(column), header=line)
 
     table = [row for row in table if len(row) == width]
     word = 1 if width > 1 and _numbers_its_words(head, layout) else 0

@@ -44,7 +44,7 @@ def read_corpus(
 ) -> Iterator[Sentence]:
     """The sentences of a file, read as they are asked for. The path "-" is standard input.
 
-    `column` is a name or a position, counted from 1, or back from -1. The default encoding is UTF-8.
+    `column` is a name or a position, counted from 1, or back from -1. `encoding` defaults to UTF-8.
     """
     os.fspath(path)
     check_format(format, READERS)

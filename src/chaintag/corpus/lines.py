@@ -74,7 +74,8 @@ class Lines:
 
     def _decode(self, stream: Any, encoding: str) -> Iterator[list[str]]:
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
-        line, unfinished, unfinished_size = 1, [], 0
+        unfinished: list[str] = []
+        line, unfinished_size = 1, 0
         while True:
             try:
                 data = stream.read(_CHUNK_BYTES)

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-_STRING, _STRING_OR_NONE = {str}, {str, type(None)}
+_STRING: set[type] = {str}
+_STRING_OR_NONE: set[type] = {str, type(None)}
 
 
 class Sentence:

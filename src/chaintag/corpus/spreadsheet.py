@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from chaintag.corpus import fields
 from chaintag.corpus.lines import BLANK, Lines
@@ -183,7 +183,7 @@ def write(sentences: Iterable[Sentence]) -> Iterator[str]:
         text = io.StringIO()
         # Unless these are quoted too, a spreadsheet set to another delimiter could split a cell.
         risky = any(re.search(r"[,;\t]", cell) for row in rows for cell in row)
-        quoting = csv.QUOTE_ALL if risky else csv.QUOTE_MINIMAL
+        quoting: Any = csv.QUOTE_ALL if risky else csv.QUOTE_MINIMAL
         writer = csv.writer(text, delimiter=layout.delimiter, lineterminator="\n", quoting=quoting)
         writer.writerows([*table, *rows, *([] if layout.sentence else [[]])])
         yield text.getvalue()

@@ -45,11 +45,11 @@ class Tally:
         n_labelled, n_wrong = (
             np.diff(np.append(0, np.cumsum(x))[offsets]) for x in (labelled, wrong)
         )
-        self._sentences += np.count_nonzero(n_labelled)
-        self._right_sentences += np.count_nonzero((n_labelled > 0) & (n_wrong == 0))
+        self._sentences += int(np.count_nonzero(n_labelled))
+        self._right_sentences += int(np.count_nonzero((n_labelled > 0) & (n_wrong == 0)))
         if known is not None:
             self._unknown = (self._unknown or 0) + int(np.count_nonzero(labelled & ~known))
-            self._right_unknown += np.count_nonzero(labelled & ~known & ~wrong)
+            self._right_unknown += int(np.count_nonzero(labelled & ~known & ~wrong))
         spans = SpanTags(tagset)
         if spans.labels:
             self._add_spans(spans, truth, np.where(labelled, guess, -1), offsets)
@@ -106,10 +106,10 @@ class Tally:
         )
         return Report(
             n_words=gold.total(),
-            n_sentences=int(self._sentences),
+            n_sentences=self._sentences,
             word_accuracy=share(correct.total(), gold.total()),
-            sentence_accuracy=share(int(self._right_sentences), int(self._sentences)),
-            unknown_accuracy=share(int(self._right_unknown), self._unknown or 0),
+            sentence_accuracy=share(self._right_sentences, self._sentences),
+            unknown_accuracy=share(self._right_unknown, self._unknown or 0),
             n_unknown=self._unknown,
             precision=None if per_span is None else total.precision,
             recall=None if per_span is None else total.recall,

@@ -78,13 +78,15 @@ def _heat_map(explanation: Explanation, words: slice) -> str:
             numbers.append(
                 f'<g><title>{tip}</title><rect class="paper" {box}/>'
                 f'<rect class="cell{chosen}" {box} fill-opacity="{math.sqrt(p):.3f}"/>'
-                f'<text class="number{" light" * (p > 0.4)}" x="{middle}" y="{y + 12}">{number}</text></g>'
+                f'<text class="number{" light" * (p > 0.4)}" x="{middle}" y="{y + 12}">'
+                f"{number}</text></g>"
             )
     width = left + len(choices) * _CELL_WIDTH + _room_for([choices[-1].word]) + slant // 2
     height = top + len(tags) * _CELL_HEIGHT + 4
     return (
         f'<svg width="{width}" height="{height}" role="img" aria-label="Tag probabilities by word">'
-        f'{"".join(shapes)}<polyline class="path" points="{" ".join(path)}"/>{"".join(numbers)}</svg>'
+        f'{"".join(shapes)}<polyline class="path" points="{" ".join(path)}"/>'
+        f"{''.join(numbers)}</svg>"
     )
 
 

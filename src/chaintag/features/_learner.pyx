@@ -128,7 +128,7 @@ cdef class Learner:
         self.chain_moves = <float*>self.zeros((n + 2) * n, np.float32)
         self.expected = <float*>self.zeros(longest * n, np.float32)
         self.target = <float*>self.zeros(longest * n, np.float32)
-        self.work = <float*>self.zeros((2 * longest + 2) * widest_row(n) + n_tags, np.float32)
+        self.work = <float*>self.zeros((3 * longest + 3) * widest_row(n) + n_tags, np.float32)
         self.expected_pairs = <double*>self.zeros(n * n, np.float64)
         self.target_pairs = <double*>self.zeros(n * n, np.float64)
         self.edge_gradient = <double*>self.zeros(2 * n, np.float64)

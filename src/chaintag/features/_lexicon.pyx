@@ -9,15 +9,14 @@ from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_INCREF
 from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.string cimport memcpy, memset
 
-from chaintag._runtime cimport aligned, data, prefetch, scratch
+from chaintag._runtime cimport aligned, data, prefetch, scramble, scratch
 from chaintag.features._letters cimport (
-    NO_LETTERS,
     PyList_GET_ITEM,
     PyUnicode_DATA,
     PyUnicode_GET_LENGTH,
     PyUnicode_KIND,
-    PyUnicode_READ,
     as_key,
     extend,
 )
@@ -25,25 +24,42 @@ from chaintag.features._table cimport Slot, expect, find, new_table
 
 cdef extern from "Python.h":
     bint is_string "PyUnicode_Check"(PyObject* item)
+    bint is_compact "PyUnicode_IS_COMPACT"(PyObject* text)
 
 cnp.import_array()
 
 cdef enum:
-    AHEAD = 8  # how many words early to ask for memory
+    AHEAD = 16  # how many words early to ask for memory
 
 
 cdef cnp.ndarray empty(cnp.npy_intp size, int type_number):
     return cnp.PyArray_EMPTY(1, &size, type_number, 0)
 
 
+# The eight bytes from n on are a mask for the last n bytes of eight.
+cdef const char* LAST_BYTES = b"\0\0\0\0\0\0\0\0\xff\xff\xff\xff\xff\xff\xff\xff"
+
+
+cdef inline uint64_t eight_bytes(const char* source) noexcept:
+    cdef uint64_t value
+    memcpy(&value, source, 8)
+    return value
+
+
 cdef inline uint64_t key_of_word(PyObject* word) noexcept:
-    cdef const void* characters = PyUnicode_DATA(word)
-    cdef int width = PyUnicode_KIND(word)
-    cdef uint64_t run = NO_LETTERS
-    cdef Py_ssize_t i
-    for i in range(PyUnicode_GET_LENGTH(word)):
-        run = extend(run, PyUnicode_READ(width, characters, i))
-    return as_key(run)
+    """A hash of the string's memory, which takes no branch on lengths up to 16 bytes."""
+    cdef const char* start = <const char*>PyUnicode_DATA(word)
+    cdef Py_ssize_t size = PyUnicode_GET_LENGTH(word) * PyUnicode_KIND(word), i
+    cdef uint64_t run = scramble(8 * size + PyUnicode_KIND(word)), mask
+    cdef char[16] copy
+    if size < 8 and not is_compact(word):  # only a compact string has its header just before it
+        memset(copy, 0, 16)
+        start = <const char*>memcpy(&copy[8], start, size)
+    for i in range(8, size - 8, 8):
+        run = extend(run, eight_bytes(start + i))
+    mask = eight_bytes(LAST_BYTES + min(size, 8))
+    run = scramble(run ^ eight_bytes(start + min(size - 8, 0)) & mask)
+    return as_key(run ^ eight_bytes(start + size - 8) & mask)
 
 
 def word_lists(sentences, Py_ssize_t n_tags):
@@ -124,6 +140,7 @@ cdef class Lexicon:
         cdef PyObject** words = <PyObject**>(keys + n_words + AHEAD)
         cdef int32_t* missed = <int32_t*>(words + n_words + AHEAD)
         cdef const Slot* known
+        cdef const char* ahead
 
         # Passes over borrowed words. No Python code runs, so their lists cannot change.
         for b in range(len(sentences)):
@@ -133,7 +150,9 @@ cdef class Lexicon:
             for t in range(ends[b], ends[b + 1]):
                 words[t] = PyList_GET_ITEM(<PyObject*>sentence, t - ends[b])
         for t in range(n_words):
-            prefetch(words[min(t + AHEAD, n_words - 1)])
+            ahead = <const char*>words[min(t + AHEAD, n_words - 1)]
+            prefetch(ahead)
+            prefetch(ahead + 56)
             if not is_string(words[t]):
                 raise TypeError(f"a word must be a string, not {<object>words[t]!r:.60}")
             keys[t] = key_of_word(words[t])

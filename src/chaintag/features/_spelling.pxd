@@ -5,11 +5,12 @@ from chaintag.features._table cimport Table
 
 # The columns of a word's attributes, in the order of ATTRIBUTES. 0 means that it has none.
 cdef enum:
-    FORM, PLAIN, SHAPE, CASE, MARKS, LENGTH, CODA
+    PLAIN, SHAPE, CASE, PLAIN_CLASS  # first, as templates that span words use only these
+    FORM, MARKS, LENGTH, CODA
     PREFIX1, PREFIX2, PREFIX3, PREFIX4
     SUFFIX1, SUFFIX2, SUFFIX3, SUFFIX4, SUFFIX5, SUFFIX6
     SECOND_LAST
-    CLASS, PLAIN_CLASS, STEM_CLASS, ENDING
+    CLASS, STEM_CLASS, ENDING
     FIRST_PART, LAST_PART, FIRST_CLASS, LAST_CLASS
     N_ATTRIBUTES
 

@@ -26,18 +26,18 @@ from chaintag.features._table cimport Slot, find, new_table
 cnp.import_array()
 
 ATTRIBUTES = (
-    "form",
     "plain",        # lower case, with digits and quotes made alike
     "shape",        # the kinds of its characters, with repeats cut to two
     "case",
+    "plain_class",  # the set of tags that words with its plain spelling take in training
+    "form",
     "marks",        # whether it starts with a capital, holds a digit, holds a hyphen
     "length",
     "coda",         # the last consonant of a final Hangul syllable
     "prefix1", "prefix2", "prefix3", "prefix4",
     "suffix1", "suffix2", "suffix3", "suffix4", "suffix5", "suffix6",
     "second_last",  # character
-    "class",        # the set of tags that this form takes in training
-    "plain_class",  # the same, over all forms with its plain spelling
+    "class",        # like plain_class, for this form alone
     "stem_class",   # the same, for the longest known word that it begins with
     "ending",       # what follows that word
     "first_part", "last_part",  # of a word that holds spaces, hyphens or underscores

@@ -1,7 +1,5 @@
 from libc.stdint cimport uint64_t
 
-from chaintag.features._letters cimport as_key, extend
-
 cdef enum:
     REACH = 2  # a template looks at most this many words to either side
     WINDOW = 2 * REACH + 1
@@ -9,6 +7,7 @@ cdef enum:
     MOST_TERMS = 4
     MOST_TEMPLATES = 96
     MOST_ATTRIBUTES = 32
+    RUN = 64  # words whose keys are made, and whose memory is asked for, together
     EDGE = 0x7FFFFFFF  # every attribute of the words beyond a sentence's ends
 
 cdef struct Template:
@@ -17,28 +16,28 @@ cdef struct Template:
     int[MOST_TERMS] place  # offset + REACH, or CASING
     int[MOST_TERMS] attribute
 
+cdef struct Window:  # the attributes at each place around one word
+    const uint64_t* at[WINDOW + 1]
+
 
 cdef class Templates:
     cdef Template[MOST_TEMPLATES] items
     cdef readonly Py_ssize_t size
     cdef readonly Py_ssize_t n_attributes
+    cdef Py_ssize_t n_used  # no template needs an attribute beyond these
     cdef bint uses_casing
     cdef uint64_t[MOST_ATTRIBUTES] edge
 
     cdef uint64_t casing(self, const uint64_t** words, Py_ssize_t length) noexcept nogil
     cdef void fill_keys(
-        self, const uint64_t** words, Py_ssize_t length, uint64_t casing,
-        Py_ssize_t first, Py_ssize_t end, uint64_t* keys,
+        self, const Window* windows, Py_ssize_t n_windows, uint64_t* keys
     ) noexcept nogil
 
 
-cdef inline uint64_t key_of(const Template* template, const uint64_t** window) noexcept nogil:
-    """window[place] holds the attributes at each place. Returns 0 if one of them is missing."""
-    cdef uint64_t run = template.seed, value
-    cdef bint missing = False
-    cdef int n
-    for n in range(template.n_terms):
-        value = window[template.place[n]][template.attribute[n]]
-        missing |= value == 0
-        run = extend(run, value)
-    return 0 if missing else as_key(run)
+cdef inline void look_around(
+    const void** words, Py_ssize_t length, Py_ssize_t t, const void* edge, const void** places
+) noexcept nogil:
+    cdef Py_ssize_t place, seen
+    for place in range(WINDOW):
+        seen = t + place - REACH
+        places[place] = words[seen] if <size_t>seen < <size_t>length else edge

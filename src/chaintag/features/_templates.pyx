@@ -12,6 +12,7 @@ cimport numpy as cnp
 from libc.stdint cimport int32_t, int64_t
 
 from chaintag._runtime cimport aligned, data, scramble, scratch, spend
+from chaintag.features._letters cimport as_key, extend
 from chaintag.features._spelling cimport CAPITALISED, CAPITALS, CASE, SMALL
 
 cnp.import_array()
@@ -51,6 +52,7 @@ cdef class Templates:
                     item.place[n], item.attribute[n] = offset + REACH, attributes.index(name)
                 else:
                     raise ValueError(f"{name!r} is not an attribute that a template can use")
+                self.n_used = max(self.n_used, CASE + 1, item.attribute[n] + 1)
 
     cdef uint64_t casing(self, const uint64_t** words, Py_ssize_t length) noexcept nogil:
         """What a capital is worth here: none are used, all are, most words have one, or normal."""
@@ -66,19 +68,26 @@ cdef class Templates:
         return 3 if capitalised + capitals > small else 4
 
     cdef void fill_keys(
-        self, const uint64_t** words, Py_ssize_t length, uint64_t casing,
-        Py_ssize_t first, Py_ssize_t end, uint64_t* keys,
+        self, const Window* windows, Py_ssize_t n_windows, uint64_t* keys
     ) noexcept nogil:
-        """keys[t - first, n] for words first..end of a sentence; words[t] are their attributes."""
-        cdef const uint64_t* window[WINDOW + 1]
+        """keys[window, template], for at most RUN windows; 0 if an attribute is missing."""
+        cdef uint64_t[RUN] runs, present
+        cdef const Template* template
         cdef Py_ssize_t t, n
-        window[CASING] = &casing
-        for t in range(first, end):
-            for n in range(WINDOW):
-                window[n] = words[t + n - REACH] if <size_t>(t + n - REACH) < <size_t>length else self.edge
-            for n in range(self.size):
-                keys[n] = key_of(&self.items[n], window)
-            keys += self.size
+        cdef int term, place, attribute
+        cdef uint64_t value
+        for n in range(self.size):
+            template = &self.items[n]
+            for t in range(n_windows):
+                runs[t], present[t] = template.seed, <uint64_t>-1
+            for term in range(template.n_terms):
+                place, attribute = template.place[term], template.attribute[term]
+                for t in range(n_windows):
+                    value = windows[t].at[place][attribute]
+                    runs[t] = extend(runs[t], value)
+                    present[t] &= -<uint64_t>(value != 0)
+            for t in range(n_windows):
+                keys[t * self.size + n] = as_key(runs[t]) & present[t]
 
     def keys(self, cnp.ndarray attributes not None, cnp.ndarray rows not None, offsets):
         """[N, templates] for sentences whose word t has the attributes in row `rows[t]`."""
@@ -88,7 +97,9 @@ cdef class Templates:
         )
         cdef const int32_t* row = <int32_t*>data(rows, cnp.NPY_INT32, n_words)
         cdef const int64_t* bounds = <int64_t*>data(offsets, cnp.NPY_INT64, n_offsets)
-        cdef Py_ssize_t t, b, first, length, spent = 0
+        cdef Py_ssize_t t, b, n, first, start, length, spent = 0
+        cdef Window[RUN] windows
+        cdef uint64_t casing
         result = np.zeros((n_words, self.size), np.uint64)
         cdef uint64_t* keys = <uint64_t*>cnp.PyArray_DATA(result)
         memory = scratch(n_words * sizeof(void*))
@@ -102,9 +113,15 @@ cdef class Templates:
                 first, length = bounds[b], bounds[b + 1] - bounds[b]
                 if first < 0 or length < 0 or first + length > n_words:
                     raise ValueError("sentence offsets do not match the words")
-                self.fill_keys(
-                    words + first, length, self.casing(words + first, length), 0, length,
-                    keys + first * self.size,
-                )
+                casing = self.casing(words + first, length)
+                for start from 0 <= start < length by RUN:
+                    n = min(length - start, RUN)
+                    for t in range(n):
+                        look_around(
+                            <const void**>words + first, length, start + t, self.edge,
+                            <const void**>windows[t].at,
+                        )
+                        windows[t].at[CASING] = &casing
+                    self.fill_keys(windows, n, keys + (first + start) * self.size)
                 spend(&spent, 16 * length * self.size)
         return result

@@ -16,7 +16,8 @@ from chaintag.progress import Progress
 from chaintag.spans import LegalMoves
 
 _HELD_BACK_SCORES = 2_000_000
-_SMALLEST_WEIGHT = 0.02
+# In steps of the learning rate: the least weight kept, and the least for a feature's largest.
+_SMALLEST_WEIGHT, _SMALLEST_FEATURE = 0.35, 0.9
 _FEWEST_USES_OF_A_DENSE_ROW = 3
 
 
@@ -66,7 +67,8 @@ def learn(
         chosen = rest if schedule.epochs > 1 else spans
         learner.learn(random.permutation(chosen), *schedule[1:])
         progress("Training", epoch + 1, schedule.epochs)
-    return _weights(learner, keys, n_tags, sharpness), _moves(learner.move_weights * sharpness)
+    weights = _weights(learner, keys, n_tags, schedule.rate, sharpness)
+    return weights, _moves(learner.move_weights * sharpness)
 
 
 def _new_learner(
@@ -99,17 +101,19 @@ def _moves(scores: Floats) -> Moves:
     return Moves(len(scores) - 1, scores[:-1, :-1], scores[-1, :-1], scores[:-1, -1])
 
 
-def _weights(learner: Learner, keys: Array, n_tags: int, sharpness: float) -> Weights:
-    """Drops the weights too small to matter, and halves the size of the others."""
-    dense = learner.dense_weights
-    kept_dense = np.flatnonzero((dense > _SMALLEST_WEIGHT) | (dense < -_SMALLEST_WEIGHT))
+def _weights(learner: Learner, keys: Array, n_tags: int, rate: float, sharpness: float) -> Weights:
+    """Drops what is too small to matter, and halves the size of the rest."""
+    dense, smallest = learner.dense_weights, _SMALLEST_WEIGHT * rate
+    kept_dense = np.flatnonzero((dense > smallest) | (dense < -smallest))
     dense_rows, dense_tags = np.divmod(kept_dense, n_tags)
-    offsets, tags, sparse = learner.sparse_weights()
-    kept = np.flatnonzero(np.abs(sparse) > _SMALLEST_WEIGHT)
-    sparse_rows = len(dense) // n_tags + np.searchsorted(offsets, kept, side="right") - 1
-    return Weights.from_entries(
-        keys,
-        np.concatenate([dense_rows, sparse_rows]),
-        np.concatenate([dense_tags, tags[kept]]),
-        (np.concatenate([dense[kept_dense], sparse[kept]]) * sharpness).astype(np.float16),
-    )
+    offsets, sparse_tags, sparse = learner.sparse_weights()
+    kept_sparse = np.flatnonzero(np.abs(sparse) > smallest)
+    sparse_rows = len(dense) // n_tags + np.searchsorted(offsets, kept_sparse, side="right") - 1
+    rows = np.concatenate([dense_rows, sparse_rows])
+    tags = np.concatenate([dense_tags, sparse_tags[kept_sparse]])
+    values = np.concatenate([dense[kept_dense], sparse[kept_sparse]])
+    matters = np.zeros(len(keys), bool)
+    matters[rows[np.abs(values) > _SMALLEST_FEATURE * rate]] = True
+    kept = matters[rows]
+    halved = (values[kept] * sharpness).astype(np.float16)
+    return Weights.from_entries(keys, rows[kept], tags[kept], halved)

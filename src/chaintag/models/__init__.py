@@ -4,6 +4,8 @@ from importlib import import_module
 
 from chaintag.models.base import Model
 
+__all__ = ["KINDS", "Model", "model_class"]
+
 # Imported when asked for, since the last needs PyTorch.
 _CLASSES = {"crf": "crf.Crf", "hmm": "hmm.Hmm", "bilstm-crf": "bilstm.model.BiLstmCrf"}
 KINDS = tuple(_CLASSES)

@@ -23,7 +23,8 @@ TEMPLATES = [
     # The word itself.
     *("", "form", "plain", "shape", "length case", "coda", "second_last"),
     *("prefix1", "prefix2", "prefix3", "prefix4"),
-    *("suffix1", "suffix2", "suffix3", "suffix4", "suffix5", "suffix2 case"),
+    *("suffix1", "suffix2", "suffix3", "suffix4", "suffix5"),
+    *("suffix1 case", "suffix2 case", "suffix1 length"),
     *("class", "plain_class case", "stem_class ending"),
     *("first_part", "last_part", "first_class", "last_class"),
     # One neighbour.
@@ -32,7 +33,7 @@ TEMPLATES = [
     *("plain[-2]", "plain[+2]", "plain_class[-2]", "plain_class[+2]"),
     # Several words. Only these cost a look-up for every token.
     *("plain[-2] plain[-1]", "plain[-1] plain", "plain plain[+1]", "plain[+1] plain[+2]"),
-    *("plain_class[-1] plain", "plain plain_class[+1]", "plain[-1] case", "case plain[+1]"),
+    *("plain_class[-1] plain", "plain plain_class[+1]"),
     *("plain_class[-2] plain_class[-1]", "plain_class[+1] plain_class[+2]"),
     *("shape[-1] shape shape[+1]", "casing case case[-1]"),
 ]

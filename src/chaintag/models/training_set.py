@@ -50,7 +50,8 @@ class TrainingSet:
             )
         check_sentence_size(max(lengths), len(names))
 
-        offsets, tags = offsets_from(lengths), np.frombuffer(tag_stream, np.int32)
+        offsets = offsets_from(lengths)
+        tags: Integers = np.frombuffer(tag_stream, np.int32)
         scheme = None if like is None else like.scheme
         if are_span_tags(names) and (like is None or scheme):
             spans = SpanTags(names)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from chaintag.arrays import Booleans, Floats, Integers, offsets_from, split_evenly
+from chaintag.arrays import Array, Booleans, Floats, Integers, offsets_from, split_evenly
 from chaintag.chain import Chain, Moves
 from chaintag.parallel import thread_map
 from chaintag.sklearn._items import Product, with_spare
@@ -31,7 +31,7 @@ class Support(NamedTuple):
     transitions: Booleans
 
 
-def observed(data: Data, values: Floats) -> tuple[sparse.csr_array, Floats]:
+def observed(data: Data, values: Floats) -> tuple[sparse.csr_array, Array]:
     """Sums of `values` by attribute and tag, and counts by pair of tags; both weighted."""
     matrix, n_tags = data.features, data.n_tags
     weights = np.repeat(data.sentence_weights, data.lengths)

@@ -43,7 +43,7 @@ class BiLstmCrf(Model):
         *,
         epochs: int | None = None,
         learning_rate: float = 0.003,
-        dropout: float = 0.4,
+        dropout: float = 0.3,
         batch_words: int = 512,
         hidden_size: int = 128,
         vectors: FilePath | None = None,

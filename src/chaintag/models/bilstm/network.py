@@ -23,7 +23,7 @@ _PIECE, _OVERLAP = 4096, 128  # a longer sentence is read in overlapping pieces
 class Sizes(NamedTuple):
     word: int = 64
     letter: int = 32
-    filters: int = 128
+    filters: int = 192
     window: int = 5
     hidden: int = 128
     vector: int = 0

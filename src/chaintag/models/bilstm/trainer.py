@@ -23,7 +23,8 @@ _FEWEST_BATCHES = 20  # an epoch, so that a small corpus still gets enough updat
 _PATIENCE_STEPS = 1500
 _PATIENCE_EPOCHS = 4
 _CATCH_UP_EPOCHS = 2
-_WORD_DROPOUT = 0.5  # a form seen n times is hidden with probability 0.5 / (0.5 + n), or 5%
+_WORD_DROPOUT = 2.0  # a form seen n times is hidden with probability 2 / (2 + n), or 5%
+_WEIGHT_DECAY = 0.1
 _AVERAGED_STEPS = 500
 
 
@@ -53,8 +54,12 @@ class Trainer:
         self._network = network
         self._live = nn.ModuleList([network, self._crf]).to(settings.device)
         self._average = copy.deepcopy(self._live).eval().requires_grad_(False)
-        self._optimiser = torch.optim.Adam(
-            self._live.parameters(), settings.learning_rate, betas=(0.9, 0.98), fused=True
+        self._optimiser = torch.optim.AdamW(
+            self._live.parameters(),
+            settings.learning_rate,
+            betas=(0.9, 0.98),
+            weight_decay=_WEIGHT_DECAY,
+            fused=True,
         )
         counts = np.bincount(self._spellings.forms[corpus.words])
         hidden = np.maximum(_WORD_DROPOUT / (_WORD_DROPOUT + counts), 0.05)
@@ -90,7 +95,7 @@ class Trainer:
         network, crf = self._average.cpu()
         assert isinstance(network, Network)
         for parameter in (*network.output.parameters(), *crf.parameters()):
-            parameter *= sharpness
+            parameter.mul_(sharpness)
         return network, self._moves()
 
     def _epoch(self, spans: Integers, task: str, progress: Progress) -> None:

@@ -1,0 +1,101 @@
+"""Test accuracy with default settings. Name parts to run only those; `bilstm` takes long."""
+
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+from corpora import CORPORA, EWT
+from measure import print_table
+
+from chaintag import Report, Tagger, read_corpus
+from chaintag.corpus import conllu
+from chaintag.decoding import DECODERS
+
+
+def percent(rate: float | None) -> str:
+    return "-" if rate is None else f"{100 * rate:.2f}"
+
+
+def headline(report: Report) -> str:
+    return percent(report.word_accuracy) if report.f1 is None else f"{percent(report.f1)} F1"
+
+
+def trained(name: str, kind: str) -> list[str]:
+    train, test = CORPORA[name].read("train"), CORPORA[name].read("test")
+    started = time.perf_counter()
+    tagger = Tagger.train(train, kind=kind)
+    seconds = time.perf_counter() - started
+    return [headline(tagger.evaluate(test)), f"{seconds:.1f} s"]
+
+
+def models() -> None:
+    rows = ([name, *trained(name, "crf"), trained(name, "hmm")[0]] for name in CORPORA)
+    print_table(["Test set", "CRF", "Its training", "HMM"], rows)
+
+
+def bilstm() -> None:
+    names = ("Vietnamese-VTB", "EWT UPOS", "Spanish entities")
+    rows = ([name, *trained(name, "bilstm-crf")] for name in names)
+    print_table(["Test set", "BiLSTM-CRF", "Its training"], rows)
+
+
+def decoders() -> None:
+    brown = CORPORA["Brown"]
+    reports = Tagger.train(brown.path("train"), kind="hmm").compare(brown.path("test"), DECODERS)
+    rows = (
+        [f"`{name}`", *map(percent, (x.word_accuracy, x.sentence_accuracy, x.unknown_accuracy))]
+        for name, x in reports.items()
+    )
+    print_table(["HMM on Brown", "Words", "Sentences", "Unknown words"], rows)
+
+
+def calibration_error(tagger: Tagger) -> float:
+    """The gap between confidence and accuracy, averaged over 15 bins by their share of words."""
+    test = EWT.read("test")
+    tagged = list(tagger.tag_corpus(test, confidence=True))
+    confidence = np.concatenate([sentence.confidences for sentence in tagged])
+    right = np.concatenate([x.tags for x in tagged]) == np.concatenate([x.tags for x in test])
+    gaps = np.bincount(np.minimum(confidence * 15, 14).astype(int), confidence - right)
+    return np.abs(gaps).sum() / len(right)
+
+
+def raw_text_scores(tagger: Tagger, path: Path) -> list[float]:
+    """F1 of words, of sentences and of tagged words, with paragraphs set apart by blank lines."""
+    text, words, sentences = "", set(), set()
+    for sentence in read_corpus(path):
+        written = conllu.surface(sentence)
+        text += "\n\n" if written.starts_paragraph else " "
+        first = end = len(text)
+        text += written.text
+        for token, tag in zip(written.tokens, sentence.tags, strict=True):
+            start = text.index(token, end)
+            end = start + len(token)
+            words.add((start, end, tag))
+        sentences.add((first, end))
+    found = tagger.annotate(text)
+    found_words = {(x.start, x.end, x.tag) for tokens in found for x in tokens}
+    pairs = [
+        ({x[:2] for x in words}, {x[:2] for x in found_words}),
+        (sentences, {(tokens[0].start, tokens[-1].end) for tokens in found}),
+        (words, found_words),
+    ]
+    return [2 * len(gold & guess) / (len(gold) + len(guess)) for gold, guess in pairs]
+
+
+def english() -> None:
+    tagger = Tagger.pretrained("en")
+    names = ("Raw text, word F1", "Raw text, sentence F1", "Raw text, F1 of boundaries and tag")
+    scores = map(percent, raw_text_scores(tagger, EWT.path("test")))
+    rows = [
+        *zip(names, scores, strict=True),
+        ("Accuracy on the treebank's words", headline(tagger.evaluate(EWT.path("test")))),
+        ("Calibration error of word confidence", f"{calibration_error(tagger):.4f}"),
+    ]
+    print_table(["The English model on EWT test", ""], rows)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (models, decoders, english, bilstm)}
+    for name in sys.argv[1:] or ("models", "decoders", "english"):
+        parts[name]()

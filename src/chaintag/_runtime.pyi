@@ -1,0 +1,1 @@
+"""Offers nothing to Python; see _runtime.pxd."""

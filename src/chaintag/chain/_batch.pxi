@@ -1,0 +1,65 @@
+# Sentences laid end to end, and the small groups of them that the recurrences take together.
+#
+# Each step of a recurrence waits for the step before it. So a kernel takes one step in each
+# sentence of a group in turn, and the processor overlaps them.
+
+cdef enum:
+    GROUP = 4
+    GROUP_SCORES = 4096  # a group's rows should stay in the fastest cache
+
+cdef struct Batch:
+    const real* emissions
+    const int64_t* offsets
+    Py_ssize_t n_sentences
+    Py_ssize_t n_words  # up to the end of the last sentence
+    Py_ssize_t longest
+    Py_ssize_t group_words  # no group has more
+
+cdef struct Group:
+    Py_ssize_t size
+    Py_ssize_t longest
+    Py_ssize_t[GROUP + 1] offsets  # counted from the group's first word
+
+
+cdef Batch open_batch(cnp.ndarray emissions, cnp.ndarray offsets, Py_ssize_t n_tags) except *:
+    cdef Batch batch
+    cdef Py_ssize_t b
+    batch.offsets = <const int64_t*>data(offsets, cnp.NPY_INT64, 1)
+    batch.n_sentences, batch.longest = cnp.PyArray_SIZE(offsets) - 1, 0
+    for b in range(batch.n_sentences):
+        if not 0 <= batch.offsets[b] <= batch.offsets[b + 1]:
+            raise ValueError("sentence offsets must not decrease")
+        batch.longest = max(batch.longest, batch.offsets[b + 1] - batch.offsets[b])
+    batch.n_words = batch.offsets[batch.n_sentences]
+    batch.emissions = <const real*>data(emissions, REAL, batch.n_words * n_tags)
+    batch.group_words = max(batch.longest, min(batch.n_words, GROUP_SCORES // padded(n_tags)))
+    return batch
+
+
+cdef const int64_t* open_tags(cnp.ndarray tags, const Batch* batch, Py_ssize_t n_tags) except NULL:
+    cdef const int64_t* values = <const int64_t*>data(tags, cnp.NPY_INT64, batch.n_words)
+    cdef Py_ssize_t t
+    for t in range(batch.offsets[0], batch.n_words):
+        if not 0 <= values[t] < n_tags:
+            raise ValueError(f"tags run from 0 to {n_tags - 1}, but word {t} has {values[t]}")
+    return values
+
+
+cdef inline Group group_at(const Batch* batch, Py_ssize_t first) noexcept nogil:
+    cdef const int64_t* offsets = batch.offsets + first
+    cdef Group group
+    cdef Py_ssize_t s
+    memset(&group, 0, sizeof(group))
+    for s in range(min(GROUP, batch.n_sentences - first)):
+        if offsets[s + 1] - offsets[0] > batch.group_words:
+            break
+        group.size, group.offsets[s + 1] = s + 1, offsets[s + 1] - offsets[0]
+        group.longest = max(group.longest, offsets[s + 1] - offsets[s])
+    return group
+
+
+cdef inline Group alone(Py_ssize_t length) noexcept nogil:
+    cdef Group group
+    memset(&group, 0, sizeof(group))
+    group.size, group.longest, group.offsets[1] = 1, length, length
+    return group
