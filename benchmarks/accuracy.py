@@ -68,7 +68,7 @@ def raw_text_scores(tagger: Tagger, path: Path) -> list[float]:
         text += "\n\n" if written.starts_paragraph else " "
         first = end = len(text)
         text += written.text
-        for token, tag in zip(written.tokens, sentence.tags, strict=True):
+        for token, tag in zip(written.tokens.split("\n"), sentence.tags, strict=True):
             start = text.index(token, end)
             end = start + len(token)
             words.add((start, end, tag))

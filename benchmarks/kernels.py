@@ -72,9 +72,9 @@ def compare(n_tags: int) -> Iterator[list[object]]:
 
 def thread_gains() -> Iterator[list[object]]:
     problem = Problem(17, 40_000)
-    for method, options in (("viterbi", {}), ("marginals", {}), ("gibbs", {"sweeps": 20})):
+    for method, options in (("viterbi", {}), ("marginals", {}), ("gibbs", {"sweeps": 100})):
         work = (partial(problem.run, method, "float32", threads, **options) for threads in (2, 1))
-        yield [method, *versus(problem.n_words, *best_times(*work))]
+        yield [method, *versus(problem.n_words, *best_times(*work, rounds=5))]
 
 
 if __name__ == "__main__":

@@ -30,8 +30,8 @@ from chaintag.training import train_parts
 Words = Iterable[str]
 
 _PRETRAINED = Path(__file__).with_name("pretrained")
-_SCORES_PER_TASK = 2**16  # so that a task's emissions stay in the processor's cache
-_FEWEST_WORDS_PER_TASK = 256
+_SCORES_PER_TASK = (2**16, 2**18)  # fewer do not repay a thread; more fall out of the cache
+_FEW_TASKS = 16
 
 
 class Token(NamedTuple):
@@ -281,8 +281,9 @@ class Tagger:
         return tag_lists(tags, chain._offsets, self._tagset)
 
     def _runs(self, offsets: Integers) -> list[slice]:
-        size = max(_SCORES_PER_TASK // len(self._tagset), _FEWEST_WORDS_PER_TASK)
-        return split_evenly(offsets, int(offsets[-1]) // size)
+        n_words = int(offsets[-1])
+        fewest, most = (max(n // len(self._tagset), 256) for n in _SCORES_PER_TASK)
+        return split_evenly(offsets, max(min(n_words // fewest, _FEW_TASKS), n_words // most))
 
     def _decodings(
         self, sentences: Iterable[Sentence], sweeps: Sweeps

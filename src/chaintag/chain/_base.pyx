@@ -4,7 +4,9 @@ cdef extern from *:
     """
     #if defined(__x86_64__) && defined(__GNUC__)
     #include <cpuid.h>
-    static void read_cpuid(int leaf, unsigned *r) { __cpuid_count(leaf, 0, r[0], r[1], r[2], r[3]); }
+    static void read_cpuid(int leaf, unsigned *r) {
+        __cpuid_count(leaf, 0, r[0], r[1], r[2], r[3]);
+    }
     static unsigned read_xcr0(void) {
         unsigned low, high;
         __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));

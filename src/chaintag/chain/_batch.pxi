@@ -58,6 +58,11 @@ cdef inline Group group_at(const Batch* batch, Py_ssize_t first) noexcept nogil:
     return group
 
 
+cdef inline void expect_later_group(const real* emissions) noexcept nogil:
+    """Asks for the scores a group's worth further on, so that they arrive in time."""
+    prefetch(<const char*>emissions + GROUP_SCORES * sizeof(real))
+
+
 cdef inline Group alone(Py_ssize_t length) noexcept nogil:
     cdef Group group
     memset(&group, 0, sizeof(group))

@@ -7,7 +7,7 @@ from libc.math cimport INFINITY, log
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from chaintag._runtime cimport aligned, data, random_bits, scramble, scratch, spend
+from chaintag._runtime cimport aligned, data, prefetch, random_bits, scramble, scratch, spend
 
 cdef extern from "simd.h" nogil:
     ctypedef struct vec:

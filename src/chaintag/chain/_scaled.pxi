@@ -43,7 +43,9 @@ cdef bint lost_a_reachable_tag(
     return False
 
 
-cdef inline double shift_rows(const Scaled* work, Py_ssize_t n_tags, Py_ssize_t width) noexcept nogil:
+cdef inline double shift_rows(
+    const Scaled* work, Py_ssize_t n_tags, Py_ssize_t width
+) noexcept nogil:
     """Fills `odds` with its logs from the second word on, and returns the sum of the shifts."""
     cdef Py_ssize_t size = (work.length - 1) * n_tags, t, j
     cdef const real* row = work.emissions + n_tags
@@ -111,6 +113,7 @@ cdef inline void forward_step(
     cdef vec reaching, factor = v_splat(1 / divisor)
     step(SUM_PRODUCT, alpha - width, moves.odds_out_of, n_tags, width, arrival)
     for j from 0 <= j < width by LANES:
+        expect_later_group(work.emissions + t * n_tags + j)
         reaching = v_load(arrival + j)
         large &= v_at_least(reaching, v_splat(TRUSTED)) | (padding if j + LANES == width else 0)
         v_store(alpha + j, v_mul(reaching, v_mul(v_load(odds + j), factor)))

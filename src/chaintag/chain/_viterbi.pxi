@@ -86,6 +86,7 @@ cdef inline real viterbi_step(
         )
         spent[0] += n * width
     for j from 0 <= j < width by LANES:
+        expect_later_group(emissions + word * n_tags + j)
         scores = load_scores(emissions + word * n_tags, j, n_tags)
         scores = v_add(v_load(arrival + j), v_sub(scores, v_splat(top)))
         v_store(delta + j, scores)

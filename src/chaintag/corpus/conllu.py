@@ -25,7 +25,7 @@ class Surface(NamedTuple):
     """A sentence as it was written, for learning where words and sentences end."""
 
     text: str
-    tokens: list[str]  # they spell the text, white space aside
+    tokens: str  # a line each; they spell the text, white space aside
     starts_paragraph: bool
     space_after: bool
 
@@ -93,7 +93,7 @@ def surface(sentence: Sentence) -> Surface | None:
         if "".join("".join(tokens).split()) != letters:
             return None
     starts_paragraph = any(map(_BREAK_COMMENT.match, comments))
-    return Surface(text, tokens, starts_paragraph, "SpaceAfter=No" not in rows.lines[-1])
+    return Surface(text, "\n".join(tokens), starts_paragraph, "SpaceAfter=No" not in rows.lines[-1])
 
 
 def _with_contractions(rows: Rows[Layout], words: list[str]) -> list[str]:

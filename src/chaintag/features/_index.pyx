@@ -49,7 +49,7 @@ cdef class FeatureIndex:
                     self.size += 1
                 number[n] = slot.value
                 slot.count += 1
-                if 2 * self.size > <Py_ssize_t>self.table.mask:
+                if 4 * self.size > 3 * <Py_ssize_t>self.table.mask:
                     with gil:
                         self.grow()
                 spend(&spent, 0)

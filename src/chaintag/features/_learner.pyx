@@ -212,7 +212,8 @@ cdef class Learner:
             dense, sparse, n_dense, n_sparse = self.kept[t].dense, self.kept[t].sparse, 0, 0
             for n in range(n_slots):
                 feature, survives = features[t * n_slots + n], dice[n] >= dropout
-                dense[n_dense], sparse[n_sparse] = weights + feature * n_tags, feature - first_sparse
+                dense[n_dense] = weights + feature * n_tags
+                sparse[n_sparse] = feature - first_sparse
                 n_dense += survives & (<uint32_t>feature < <uint32_t>first_sparse)
                 n_sparse += survives & (feature >= first_sparse)
             self.kept[t].n_dense, self.kept[t].n_sparse = n_dense, n_sparse

@@ -151,7 +151,8 @@ cdef class SumScorer(Scorer):
                 spanning.append(template)
             else:
                 own[offsets.pop() + REACH].append(template)
-        self.own, self.spanning = Templates(sum(own, []), ATTRIBUTES), Templates(spanning, ATTRIBUTES)
+        self.own = Templates(sum(own, []), ATTRIBUTES)
+        self.spanning = Templates(spanning, ATTRIBUTES)
         for place in range(WINDOW):
             self.first_own[place + 1] = self.first_own[place] + len(own[place])
             edge.at[place] = self.own.edge

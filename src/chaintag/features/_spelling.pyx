@@ -136,7 +136,8 @@ cdef class Speller:
         for cut in range(1, min(length // 2 + 1, TAIL - 1, length - 1) + 1):
             known = find(&self.classes, plain_key(stems[(length - cut) % TAIL]))
             if known.key:
-                attributes[STEM_CLASS], attributes[ENDING] = 1 + <uint32_t>known.value, suffixes[cut]
+                attributes[STEM_CLASS] = 1 + <uint32_t>known.value
+                attributes[ENDING] = suffixes[cut]
                 break
 
 

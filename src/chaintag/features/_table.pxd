@@ -16,7 +16,7 @@ cdef struct Table:
 
 
 cdef inline object new_table(Table* table, Py_ssize_t most_keys):
-    """Returns the table's memory. It stays at most half full, so probes are short."""
+    """Returns the table's memory. It is at most half full with `most_keys` in it."""
     cdef Py_ssize_t size = 8
     while size < 2 * most_keys:
         size *= 2

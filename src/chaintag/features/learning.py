@@ -1,6 +1,6 @@
 """From feature keys and labels to the weights of a calibrated linear-chain CRF."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ _HELD_BACK_SCORES = 2_000_000
 # In steps of the learning rate: the least weight kept, and the least for a feature's largest.
 _SMALLEST_WEIGHT, _SMALLEST_FEATURE = 0.35, 0.9
 _FEWEST_USES_OF_A_DENSE_ROW = 3
+_SCORES_PER_PIECE = 2**18
 
 
 class Schedule(NamedTuple):
@@ -103,17 +104,23 @@ def _moves(scores: Floats) -> Moves:
 
 def _weights(learner: Learner, keys: Array, n_tags: int, rate: float, sharpness: float) -> Weights:
     """Drops what is too small to matter, and halves the size of the rest."""
-    dense, smallest = learner.dense_weights, _SMALLEST_WEIGHT * rate
-    kept_dense = np.flatnonzero((dense > smallest) | (dense < -smallest))
-    dense_rows, dense_tags = np.divmod(kept_dense, n_tags)
-    offsets, sparse_tags, sparse = learner.sparse_weights()
-    kept_sparse = np.flatnonzero(np.abs(sparse) > smallest)
-    sparse_rows = len(dense) // n_tags + np.searchsorted(offsets, kept_sparse, side="right") - 1
-    rows = np.concatenate([dense_rows, sparse_rows])
-    tags = np.concatenate([dense_tags, sparse_tags[kept_sparse]])
-    values = np.concatenate([dense[kept_dense], sparse[kept_sparse]])
-    matters = np.zeros(len(keys), bool)
-    matters[rows[np.abs(values) > _SMALLEST_FEATURE * rate]] = True
-    kept = matters[rows]
-    halved = (values[kept] * sharpness).astype(np.float16)
-    return Weights.from_entries(keys, rows[kept], tags[kept], halved)
+    parts = []
+    for rows, tags, values in _large_entries(learner, n_tags, _SMALLEST_WEIGHT * rate):
+        kept = np.isin(rows, rows[np.abs(values) > _SMALLEST_FEATURE * rate])
+        halved = (values[kept] * sharpness).astype(np.float16)
+        parts.append(Weights.from_entries(keys, rows[kept], tags[kept], halved))
+    return Weights(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _large_entries(
+    learner: Learner, n_tags: int, smallest: float
+) -> Iterator[tuple[Integers, Integers, Floats]]:
+    """Features, tags and weights, in pieces so that memory does not peak at the very end."""
+    dense, step = learner.dense_weights, _SCORES_PER_PIECE // n_tags * n_tags
+    for first in range(0, len(dense), step):
+        places = first + np.flatnonzero(np.abs(dense[first : first + step]) > smallest)
+        yield places // n_tags, places % n_tags, dense[places]
+    offsets, tags, sparse = learner.sparse_weights()
+    places = np.flatnonzero(np.abs(sparse) > smallest)
+    rows = len(dense) // n_tags + np.searchsorted(offsets, places, side="right") - 1
+    yield rows, tags[places], sparse[places]

@@ -19,9 +19,8 @@ class Weights(NamedTuple):
     @classmethod
     def from_entries(cls, keys: Array, rows: Integers, tags: Integers, values: Floats) -> "Weights":
         """Entry n belongs to keys[rows[n]], and `rows` ascends."""
-        counts = np.bincount(rows, minlength=len(keys))
-        used = counts > 0
-        return cls(keys[used], counts[used].astype(np.uint16), tags.astype(np.uint16), values)
+        used, counts = np.unique(rows, return_counts=True)
+        return cls(keys[used], counts.astype(np.uint16), tags.astype(np.uint16), values)
 
     @classmethod
     def from_record(cls, record: Record, n_tags: int) -> "Weights":

@@ -65,18 +65,14 @@ def minimise(
     return weights
 
 
-POWER = 0.0
-
-
 def _scales(data: Data, support: Support) -> Floats:
-    """A value of 1e4 makes its weight 1e8 times stiffer than the others, which stalls L-BFGS."""
+    """Evens out the curvature, which changes the path to the minimum and not the minimum.
+
+    A value of 1e4 makes its weight 1e8 times stiffer than others, which would stall L-BFGS.
+    Common features are stiffer too, and the fourth root of their count converges fastest.
+    """
     matrix = data.features
     uses = np.bincount(matrix.indices, minlength=matrix.shape[1]).clip(1)
-    size = np.sqrt(np.bincount(matrix.indices, matrix.data**2, matrix.shape[1]) / uses).clip(1)
-    size *= uses**POWER
-    return np.concatenate(
-        [
-            size[support.attributes],
-            np.ones(support.transitions.sum()) * (len(data.tags) / data.n_tags) ** POWER,
-        ]
-    )
+    sizes = np.sqrt(np.bincount(matrix.indices, matrix.data**2, matrix.shape[1]) / uses).clip(1)
+    transitions = np.full(support.transitions.sum(), (len(data.tags) / data.n_tags) ** 0.25)
+    return np.concatenate([(sizes * uses**0.25)[support.attributes], transitions])

@@ -35,7 +35,8 @@ cdef inline uint64_t caseless(uint64_t kind) noexcept nogil:
 
 
 cdef void scan(
-    uint64_t* row, Py_ssize_t length, Py_ssize_t stride, int run, int other_run, int chunk, int shape
+    uint64_t* row, Py_ssize_t length, Py_ssize_t stride, int run, int other_run, int chunk,
+    int shape,
 ) noexcept nogil:
     """Fill the four attributes that look back along the scan, which goes either way."""
     cdef const uint64_t* previous

@@ -13,13 +13,14 @@ from chaintag.features.learning import Examples, Schedule, learn
 from chaintag.features.weights import Weights
 from chaintag.modelfile import Record
 from chaintag.progress import silent
-from chaintag.spans import LegalMoves
+from chaintag.spans import legal_moves
 from chaintag.text._characters import ATTRIBUTES, describe
 from chaintag.text.letters import Letters, code_points, is_space, letters_of
 from chaintag.text.rules import TokenSpans
 
 # What follows a letter.
-MORE_WORD, WORD_END, SENTENCE_END = range(3)
+_TAGS = ("more of its word", "the end of its word", "the end of its sentence")
+MORE_WORD, WORD_END, SENTENCE_END = range(len(_TAGS))
 
 TEMPLATES = [
     "gap letter letter[+1]",
@@ -51,7 +52,7 @@ class Written(Protocol):
     @property
     def text(self) -> str: ...
     @property
-    def tokens(self) -> list[str]: ...
+    def tokens(self) -> str: ...
     @property
     def starts_paragraph(self) -> bool: ...
     @property
@@ -71,10 +72,10 @@ class Segmenter:
         letters, tags = _labelled_letters(sentences)
         keys = _key_batches(Templates(TEMPLATES, ATTRIBUTES), letters)
         examples = Examples(keys, len(TEMPLATES), tags, letters.offsets)
-        anywhere = np.ones(3, bool)
-        legal = LegalMoves(np.ones((3, 3), bool), anywhere, anywhere)
-        weights, moves = learn(examples, legal, SCHEDULE, seed, silent, calibrate=False)
         words_hold_spaces = bool((tags[letters.gaps] == MORE_WORD).mean() > 1e-4)
+        del letters
+        legal = legal_moves(_TAGS, None)
+        weights, moves = learn(examples, legal, SCHEDULE, seed, silent, calibrate=False)
         return cls(TEMPLATES, weights, moves, words_hold_spaces)
 
     @classmethod
@@ -142,7 +143,7 @@ def _labelled_letters(sentences: Sequence[Written]) -> tuple[Letters, Integers]:
     letters = letters_of(text)
 
     # The same characters again, with a mark after each token that says what it ends.
-    marked = code_points("".join("\n".join(sentence.tokens) + "\r" for sentence in sentences))
+    marked = code_points("".join(sentence.tokens + "\r" for sentence in sentences))
     visible = ~is_space(marked)
     marks = np.flatnonzero((marked == ord("\n")) | (marked == ord("\r")))
     last_characters = np.flatnonzero(~is_space(code_points(text)))[np.cumsum(visible)[marks] - 1]

@@ -68,7 +68,7 @@ class CRF(nn.Module):
         if torch.compiler.is_compiling():
             values = operators.log_likelihood(*inputs)
         else:
-            values = operators.EagerLogLikelihood.apply(*inputs)
+            values = operators.EagerLogLikelihood.apply(*inputs)  # type: ignore[no-untyped-call]
         if reduction == "none":
             return values
         if reduction == "sum":
