@@ -68,10 +68,10 @@ def rustling_hmm(sentences: list[Sentence]) -> Predict:
     return model.predict
 
 
-def rustling_perceptron(sentences: list[Sentence]) -> Predict:
+def rustling_perceptron(sentences: list[Sentence], epochs: int = 5) -> Predict:
     from rustling.perceptron_pos_tagger import AveragedPerceptron
 
-    model = AveragedPerceptron(random_seed=0)
+    model = AveragedPerceptron(n_iter=epochs, random_seed=0)
     model.fit([x.words for x in sentences], [x.tags for x in sentences])
     return model.predict
 

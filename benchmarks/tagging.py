@@ -84,7 +84,7 @@ def english(folder: Path, points: list[Point]) -> Iterator[list[str]]:
 def korean(folder: Path) -> Iterator[list[str]]:
     corpus = CORPORA["Korean-GSD XPOS"]
     models = {kind: saved(corpus, kind, folder) for kind in ("hmm", "crf")}
-    perceptron = peers.rustling_perceptron(corpus.read("train"))
+    perceptron = peers.rustling_perceptron(corpus.read("train"), epochs=1)  # each takes a minute
     ours = (lambda load=load: partial(load().predict, threads=1) for load in models.values())
     threaded = (lambda load=load: load().predict for load in models.values())
     *times, theirs = race(corpus, *threaded, *ours, lambda: perceptron, rounds=5)

@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -48,14 +48,11 @@ def measured(prepare: Callable[[], Work]) -> tuple[float, float]:
     return time.perf_counter() - started, peak_megabytes()
 
 
-def in_turns(*preparations: Callable[[], Work], rounds: int = 2) -> list[tuple[float, float]]:
-    """The best seconds of each, with its peak megabytes."""
-    results: list[list[tuple[float, float]]] = [[] for _ in preparations]
-    for _ in range(rounds):
-        for runs, prepare in zip(results, preparations, strict=True):
-            with ProcessPoolExecutor(1, get_context("spawn")) as process:
-                runs.append(process.submit(measured, prepare).result())
-    return [min(runs) for runs in results]
+def in_turns(*preparations: Callable[[], Work]) -> Iterator[tuple[float, float]]:
+    """The seconds and peak megabytes of each."""
+    for prepare in preparations:
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            yield process.submit(measured, prepare).result()
 
 
 def row(name: str, ours: tuple[float, float], theirs: tuple[float, float] | None) -> list[str]:
@@ -65,8 +62,8 @@ def row(name: str, ours: tuple[float, float], theirs: tuple[float, float] | None
 
 if __name__ == "__main__":
     lists, file, theirs = in_turns(ours_from_lists, ours_from_the_file, crfsuite)
-    fits = in_turns(*(partial(estimator, x) for x in ("chaintag.sklearn", "sklearn_crfsuite")))
-    (korean,) = in_turns(partial(ours_from_lists, "Korean-GSD XPOS"), rounds=1)
+    fits = [*in_turns(*(partial(estimator, x) for x in ("chaintag.sklearn", "sklearn_crfsuite")))]
+    (korean,) = in_turns(partial(ours_from_lists, "Korean-GSD XPOS"))
     rows = [
         row("`Tagger.train`, EWT from lists", lists, theirs),
         row("The same from the file, with the text splitter", file, theirs),

@@ -63,6 +63,19 @@ def test_tag_raw_text(run):
     assert run("tag") == ""
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "So I said OK",
+        "Go USA",
+        "They like fish here\nWe saw the big dog today\n" * 30,
+        "".join(f"word{n} is here .\n" for n in range(40)),
+    ],
+)
+def test_prose_is_never_taken_for_tagged_words(run, text):
+    assert "".join(run("tag", stdin=text).split()[::2]) == "".join(text.split())
+
+
 def test_tagging_in_place_writes_the_models_own_column(run, treebank):
     run("train", treebank, "-o", "model", "--column", "xpos")
     original = treebank.read_bytes()

@@ -68,6 +68,21 @@ def test_the_crfs_fast_scores_are_the_sum_of_its_features(n_tags):
     assert_allclose(tagger.chain([words]).emissions, expected, atol=1e-4)
 
 
+def test_the_crfs_confidence_matches_its_accuracy():
+    generator = random.Random(0)
+
+    def noisy(n, seed):
+        return [
+            [(word, tag if generator.random() < 0.8 else "X") for word, tag in pairs]
+            for pairs in toy.parts_of_speech(n, seed)
+        ]
+
+    test = noisy(500, 1)
+    for tagger in (Tagger.train(noisy(3000, 2)), Tagger.train(noisy(100, 2), dev=noisy(300, 3))):
+        confidence = tagger.chain(toy.words_of(test)).marginals().max(axis=1).mean()
+        assert confidence == pytest.approx(tagger.evaluate(test).word_accuracy, abs=0.04)
+
+
 def test_the_crf_learns_from_one_endless_sentence():
     tagger = Tagger.train([list(itertools.chain(*toy.entities(400, scheme="IOBES")))])
     assert tagger.evaluate([list(itertools.chain(*toy.entities(20, 1, "IOBES")))]).f1 > 0.95

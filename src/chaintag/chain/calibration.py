@@ -7,7 +7,7 @@ import numpy as np
 from chaintag.arrays import Integers
 from chaintag.chain.chain import Chain
 
-_RANGE = (0.25, 2.0)
+_RANGE = (0.2, 2.0)
 
 
 def fit_sharpness(chain: Chain, gold: Integers) -> float:
@@ -18,12 +18,11 @@ def fit_sharpness(chain: Chain, gold: Integers) -> float:
     best = chain.viterbi()[0]
     words, tags = np.flatnonzero(labelled), best[labelled]
     accuracy = (np.count_nonzero(tags == gold[labelled]) + 0.5) / (len(words) + 1)
-    scores = (chain.emissions, chain.transitions, chain.start, chain.stop)
     low, high = _RANGE
     for _ in range(7):
         factor = math.sqrt(low * high)
-        emissions, *moves = (np.float32(factor) * array for array in scores)
-        scaled = Chain(emissions, *moves, lengths=chain.lengths, threads=chain._threads)
+        moves = chain._moves.times(factor)
+        scaled = Chain._from_parts(factor * chain.emissions, moves, chain._offsets, chain._threads)
         if scaled.marginals()[words, tags].mean(dtype=np.float64) > accuracy:
             high = factor
         else:

@@ -41,6 +41,10 @@ class Moves:
         scores = (self.transitions, self.start, self.stop)
         return partial(Moves, dtype=self.start.dtype.type), (self.n_tags, *scores)
 
+    def times(self, factor: float) -> "Moves":
+        scores = (factor * array for array in (self.transitions, self.start, self.stop))
+        return Moves(self.n_tags, *scores, dtype=self.start.dtype.type)
+
     @cached_property
     def log_kernels(self) -> "LogKernels":
         scores = (array.astype(np.float64) for array in (self.transitions, self.start, self.stop))

@@ -193,7 +193,7 @@ def score(
     gold: Annotated[str, typer.Argument(metavar="GOLD")],
     predicted: Annotated[
         str | None,
-        typer.Argument(metavar="[PREDICTED]", help="Default: GOLD's last two columns hold both."),
+        typer.Argument(metavar="PREDICTED", help="Default: GOLD's last two columns hold both."),
     ] = None,
     strict: options.Strict = False,
     json: options.Json = False,
@@ -263,7 +263,7 @@ def explain(
 @app.command()
 def info(
     model: Annotated[
-        str | None, typer.Argument(metavar="[MODEL]", help="Default: the English model.")
+        str | None, typer.Argument(metavar="MODEL", help="Default: the English model.")
     ] = None,
 ) -> None:
     """Describe a model, and name the kernels in use."""
@@ -293,7 +293,7 @@ def _open_for(
 ) -> Iterator[tuple[str, Iterator[Sentence]]]:
     """A file's format and sentences, with the model's own column and way of splitting text."""
     formats.check_format(format, formats.READERS)
-    with formats.open_corpus(path, format, encoding, untagged="text") as (found, lines):
+    with formats.open_corpus(path, format, encoding, tagger.tagset) as (found, lines):
         if found == "text":
             yield found, raw.read(lines, column, tagger._split)
         else:

@@ -14,7 +14,7 @@ def option(help: str, *names: str, metavar: str | None = None) -> Any:
 
 Corpus = Annotated[str, typer.Argument(metavar="CORPUS", help="A tagged file, or - for stdin.")]
 Input = Annotated[
-    str, typer.Argument(metavar="[FILE]", help="Default: standard input.", show_default=False)
+    str, typer.Argument(metavar="FILE", help="Default: standard input.", show_default=False)
 ]
 Model = Annotated[
     str | None, option("Default: the English model.", "--model", "-m", metavar="MODEL")

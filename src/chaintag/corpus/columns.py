@@ -74,11 +74,22 @@ def find_layout(head: list[str], column: fields.Column) -> Layout:
         return replace(layout, word=header.word, tag=header.tag_column(column), header=line)
 
     table = [row for row in table if len(row) == width]
+    if width > 1 and all(len(x) > 2 and x[0] == x[-1] == '"' for row in table for x in row):
+        raise ValueError(
+            "every field is in quotes; add a header such as word, tag to read it as csv"
+        )
     word = 1 if width > 1 and _numbers_its_words(head, layout) else 0
     if column is not None:
         tag: int | None = fields.find_column(column, [""] * width, word)
     else:
         tag = _default_tag_column(table, word)
+        if tag is not None and fields.less_varied(
+            [x[word] for x in table], [x[tag] for x in table]
+        ):
+            raise ValueError(
+                "the words must come before the tags, but the last column is the more varied; "
+                f"add a header that names the columns, or {fields.COLUMN_HINT}"
+            )
     in_capitals = not any(row[-1][:1].islower() for row in table)
     return replace(layout, word=word, tag=tag, tags_in_capitals=in_capitals)
 

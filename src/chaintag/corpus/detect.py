@@ -3,7 +3,8 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import PurePath
 
 from chaintag.corpus import columns, fields, spreadsheet
@@ -28,8 +29,9 @@ def format_of_name(path: FilePath, *, likely: bool = False) -> str | None:
     return _EXTENSIONS.get(suffix) or (_LIKELY_EXTENSIONS.get(suffix) if likely else None)
 
 
-def detect_format(path: FilePath, lines: Lines, untagged: str) -> str:
-    """`untagged` is the answer for lines of plain words."""
+def detect_format(path: FilePath, lines: Lines, tagset: Collection[str] | None = None) -> str:
+    """Lines of plain words are `tokens`. With the `tagset` of a model to apply, they are `text`."""
+    untagged = "tokens" if tagset is None else "text"
     if certain := format_of_name(path):
         return certain
     filled = [line.strip(BLANK) for line in lines.head if line.strip(BLANK)]
@@ -44,7 +46,7 @@ def detect_format(path: FilePath, lines: Lines, untagged: str) -> str:
         return "csv"
     if (likely := format_of_name(path, likely=True)) in ("pairs", "slash"):
         return likely
-    return _of_plain_fields(lines, sample, likely) or untagged
+    return _of_plain_fields(lines, sample, likely, tagset) or untagged
 
 
 def _has_header(head: list[str], sample: list[str]) -> bool:
@@ -60,17 +62,24 @@ def _has_header(head: list[str], sample: list[str]) -> bool:
     return 2 * sum(delimiter in line for line in sample) > len(sample)
 
 
-def _of_plain_fields(lines: Lines, sample: list[str], likely: str | None) -> str | None:
+def _of_plain_fields(
+    lines: Lines, sample: list[str], likely: str | None, tagset: Collection[str] | None
+) -> str | None:
+    are_tags = partial(_are_tags, tagset=tagset)
     table = [fields.split_spaced(line[: 100 * _MOST_FIELDS])[:_MOST_FIELDS] for line in sample]
     items = [item for row in table for item in row]
-    parts = [item.rpartition("/") for item in items]
-    slashed = [(word, tag) for word, _, tag in parts if word and tag]
-    if len(slashed) >= 0.75 * len(items) and _are_tags(*zip(*slashed, strict=True)):
+    slashed = _split_at("/", items)
+    if len(slashed) >= 0.75 * len(items) and are_tags(*zip(*slashed, strict=True)):
         return "slash"
+    for delimiter in ",;" if len(items) < 2 * len(table) else "":
+        cells = _split_at(delimiter, sample)
+        if len(cells) >= _MOST * len(sample) and are_tags(*zip(*cells, strict=True)):
+            raise lines.error(
+                1, f"this looks like csv without a header, such as word{delimiter}tag"
+            )
 
-    width, n_rows = Counter(map(len, table)).most_common(1)[0]
     even = [row for row in table if len(row) % 2 == 0]
-    in_pairs = len(even) >= 0.6 * len(table) and _are_tags(
+    in_pairs = len(even) >= 0.6 * len(table) and are_tags(
         [word for row in even for word in row[::2]], [tag for row in even for tag in row[1::2]]
     )
     tabbed = [line.split("\t") for line in sample if "\t" in line]
@@ -78,24 +87,31 @@ def _of_plain_fields(lines: Lines, sample: list[str], likely: str | None) -> str
         regular = Counter(map(len, tabbed)).most_common(1)[0][1] >= 0.6 * len(tabbed)
         return "pairs" if in_pairs and not regular else "columns"
 
-    filled = "".join("x" if line.strip(BLANK) else " " for line in lines.head).split()
-    in_blocks = len(filled) > 1 and len(sample) >= 1.5 * len(filled)
-    rows = [row for row in table if len(row) == width]
+    width, n_rows = Counter(map(len, table)).most_common(1)[0]
+    rows, all_alike = [row for row in table if len(row) == width], n_rows == len(table)
+    blocks = "".join("x" if line.strip(BLANK) else " " for line in lines.head).split()
+    in_blocks = len(blocks) > 1 and len(sample) >= 1.5 * len(blocks)
     if width == 1:
         return "columns" if likely or (in_blocks and n_rows >= _MOST * len(table)) else None
-    if n_rows == len(table) > 1 and fields.Header(table[0]).convincing:
-        likely = likely or (None if in_pairs and width > 2 else "columns")
-    first, last = [row[0] for row in rows], [row[-1] for row in rows]
-    if n_rows >= 0.6 * len(table) and (likely or _are_tags(first, last)):
-        more_words = width > 3 and not _in_capitals([row[2] for row in rows])
-        if likely or not (in_pairs and (more_words or _some_longer(table, width))):
-            return "columns"
-        if in_blocks and n_rows == len(table):
-            raise lines.error(None, f"the format could be columns or pairs; {_FORMAT_HINT}")
-    if in_blocks and n_rows == len(table) >= 20:
+    has_header = len(table) > 1 and all_alike and fields.Header(table[0]).convincing
+    if likely or (has_header and not (in_pairs and width > 2)):
         return "columns"
-    varied_but_even = len(even) == len(table) >= 20 and n_rows < len(table)
-    return "pairs" if in_pairs or varied_but_even else likely
+    if n_rows >= 0.6 * len(table) and are_tags([x[0] for x in rows], [x[-1] for x in rows]):
+        more_words = width > 3 and not _in_capitals([row[2] for row in rows])
+        if not (in_pairs and (more_words or _some_longer(table, width))):
+            return "columns"
+        if in_blocks and all_alike:
+            raise lines.error(None, f"the format could be columns or pairs; {_FORMAT_HINT}")
+    too_regular_for_prose = len(set(sample)) >= 20
+    if in_blocks and all_alike and too_regular_for_prose:
+        return "columns"
+    all_even = len(even) == len(table) and not all_alike and too_regular_for_prose
+    return "pairs" if in_pairs or all_even else None
+
+
+def _split_at(mark: str, items: list[str]) -> list[tuple[str, str]]:
+    parts = (item.rpartition(mark) for item in items)
+    return [(word, tag) for word, _, tag in parts if word and tag]
 
 
 def _some_longer(table: list[list[str]], width: int) -> bool:
@@ -107,14 +123,16 @@ def _in_capitals(values: Sequence[str]) -> bool:
     return sum(map(bool, map(_CAPITALS.fullmatch, values))) >= _MOST * len(values)
 
 
-def _are_tags(words: Sequence[str], tags: Sequence[str]) -> bool:
+def _are_tags(words: Sequence[str], tags: Sequence[str], tagset: Collection[str] | None) -> bool:
     """Tags are written in capitals where words are not, or are far less varied than words."""
-    if (
-        len(tags) >= 30
-        and 2 * len(set(tags)) <= len(set(words))
-        and 3 * len(set(tags)) <= len(tags)
-    ):
+    lettered = {tag for tag in tags if tag[0].isalnum() or tag == fields.UNTAGGED}
+    if not lettered:
+        return False
+    # To a model, prose is as likely, and a wrong guess would drop words: "So I said OK".
+    foreign = tagset is not None and 2 * len(lettered & {*tagset}) < len(lettered)
+    if foreign and (len(set(words)) < 5 or not _in_capitals(tags)):
+        return False
+    if fields.less_varied(tags, words):
         return True
-    lettered = any(tag[0].isalpha() or tag == fields.UNTAGGED for tag in tags)
     shouting = _in_capitals(words) and 2 * len(set(tags)) > len(tags)
-    return lettered and _in_capitals(tags) and not shouting
+    return _in_capitals(tags) and not shouting

@@ -34,6 +34,11 @@ def split_spaced(line: str) -> list[str]:
     return line.split() if line.isascii() and line.isprintable() else SPACED_FIELD.findall(line)
 
 
+def less_varied(tags: Sequence[str], words: Sequence[str]) -> bool:
+    """Whether there are enough of both to see that the first repeat as tags do."""
+    return len(tags) >= max(30, 3 * len(set(tags))) and 2 * len(set(tags)) <= len(set(words))
+
+
 def _bare(name: str) -> str:
     return re.sub(r"[\W_]", "", name).lower()
 

@@ -3,7 +3,7 @@
 import gzip
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -54,11 +54,11 @@ def read_corpus(
 
 @contextmanager
 def open_corpus(
-    path: FilePath, format: str | None, encoding: str | None, untagged: str = "tokens"
+    path: FilePath, format: str | None, encoding: str | None, tagset: Collection[str] | None = None
 ) -> Iterator[tuple[str, Lines]]:
-    """A file's format and lines. `untagged` is the format that lines of plain words get."""
+    """A file's format and lines. `tagset` is that of a model that will tag it."""
     with open_lines(path, encoding) as lines:
-        yield format or detect_format(path, lines, untagged), lines
+        yield format or detect_format(path, lines, tagset), lines
 
 
 def read_lines(

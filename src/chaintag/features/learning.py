@@ -19,6 +19,7 @@ _HELD_BACK_SCORES = 2_000_000
 # In steps of the learning rate: the least weight kept, and the least for a feature's largest.
 _SMALLEST_WEIGHT, _SMALLEST_FEATURE = 0.35, 0.9
 _FEWEST_USES_OF_A_DENSE_ROW = 3
+_USUAL_SHARPNESS = 0.7  # what dev sets ask of models trained on too little to hold any back
 _SCORES_PER_PIECE = 2**18
 
 
@@ -60,7 +61,7 @@ def learn(
     learner, keys = _new_learner(examples, legal, int(np.diff(spans).max()), seed)
     held_back, rest = hold_back(spans, _HELD_BACK_SCORES // n_tags if calibrate else 0)
     last_epochs = max(schedule.epochs // 5, 1)
-    sharpness = 1.0
+    sharpness = _USUAL_SHARPNESS if calibrate else 1.0
     for epoch in range(schedule.epochs):
         if epoch and epoch == schedule.epochs - last_epochs and len(held_back):
             sharpness = _measure_sharpness(learner, held_back, examples.tags)

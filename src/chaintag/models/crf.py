@@ -7,7 +7,8 @@ import numpy as np
 
 from chaintag.arguments import real_number, whole_number
 from chaintag.arrays import Array, Floats, Integers, split_evenly
-from chaintag.chain import Moves
+from chaintag.chain import Chain, Moves
+from chaintag.chain.calibration import fit_sharpness
 from chaintag.features._scorer import SumScorer
 from chaintag.features._spelling import ATTRIBUTES
 from chaintag.features._templates import Templates
@@ -79,8 +80,18 @@ class Crf(Model):
         classes = ambiguity.AmbiguityClasses(corpus)
         keys = _training_keys(corpus, classes, progress)
         examples = Examples(keys, len(TEMPLATES), corpus.tags, corpus.offsets)
-        weights, moves = learn(examples, corpus.legal, schedule, seed, progress, calibrate=True)
-        return cls(corpus.vocabulary, moves, TEMPLATES, classes.by_word(), weights)
+        weights, moves = learn(
+            examples, corpus.legal, schedule, seed, progress, calibrate=dev is None
+        )
+        model = cls(corpus.vocabulary, moves, TEMPLATES, classes.by_word(), weights)
+        return model if dev is None else model._calibrated(dev)
+
+    def _calibrated(self, dev: TrainingSet) -> "Crf":
+        emissions, offsets = self.score(dev.sentences())
+        sharpness = fit_sharpness(Chain._from_parts(emissions, self.moves, offsets), dev.tags)
+        weights = self._weights._replace(values=self._weights.values * np.float16(sharpness))
+        moves = self.moves.times(sharpness)
+        return Crf(self.lexicon.words, moves, self._templates, self._classes, weights)
 
     @classmethod
     def from_record(cls, record: Record, words: list[str], moves: Moves) -> "Crf":

@@ -23,21 +23,13 @@ _TAGS = ("more of its word", "the end of its word", "the end of its sentence")
 MORE_WORD, WORD_END, SENTENCE_END = range(len(_TAGS))
 
 TEMPLATES = [
-    "gap letter letter[+1]",
-    "gap kind[-1] kind kind[+1]",
-    "gap kind kind[+1] kind[+2]",
-    "gap letter[-1] letter letter[+1]",
-    "gap letter letter[+1] letter[+2]",
-    "gap run kind[+1]",
-    "gap kind rest[+1]",
-    "gap run rest[+1]",
-    "gap last_run run kind[+1]",
-    "gap kind rest[+1] next_run[+1]",
-    "gap head",
-    "gap tail[+1] kind[+1]",
-    "gap head_shape kind[+1]",
-    "gap kind tail_shape[+1]",
-    "gap head_shape tail_shape[+1]",
+    # Nearby letters: all there is to go by in a script without spaces.
+    *("gap letter", "gap letter[+1]", "gap letter letter[+1]"),
+    *("gap letter[-1] letter", "gap letter[+1] letter[+2]"),
+    *("gap kind[-1] kind kind[+1]", "gap kind kind[+1] kind[+2]"),
+    # What would be the word before the boundary, and the word after it.
+    *("gap run kind[+1]", "gap last_run run kind[+1]", "gap kind rest[+1]"),
+    *("gap head", "gap head_shape kind[+1]", "gap tail[+1] kind[+1]", "gap kind tail_shape[+1]"),
 ]
 SCHEDULE = Schedule(epochs=4, rate=0.2, dropout=0.1, margin=0.0)
 MOST_TRAINING_LETTERS = 2_000_000

@@ -1,5 +1,6 @@
 """Sentences as the tensors that the network reads."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +16,7 @@ from chaintag.arrays import Floats, Integers
 PADDING, UNKNOWN, EDGE = range(3)
 _RESERVED = 3
 _LETTERS_PER_END = 9  # of a longer word, the middle is left out
+_SEPARATOR = re.compile(r"(?<=.)[ _-](?=.)")
 _WIDTH = 2 * _LETTERS_PER_END + 2
 
 
@@ -22,12 +24,14 @@ class Spellings(NamedTuple):
     """For each word type, its rows in the network's tables."""
 
     forms: Integers
+    parts: Integers  # [types, 2]: the forms at the ends of a word with spaces or hyphens
     vectors: Integers
     letters: Integers  # [types, _WIDTH]
 
 
 class Inputs(NamedTuple):
     forms: Tensor  # [B, T]
+    parts: Tensor  # [B, T, 2]
     vectors: Tensor  # [B, T]
     types: Tensor  # [B, T]: rows of `letters`
     letters: Tensor  # [types, letters]
@@ -42,7 +46,8 @@ class Alphabet:
 
     @classmethod
     def of(cls, vocabulary: list[str], vector_words: list[str]) -> "Alphabet":
-        forms = list(dict.fromkeys(word.lower() for word in vocabulary))
+        whole = [word.lower() for word in vocabulary]
+        forms = list(dict.fromkeys(whole + [x for form in whole for x in _SEPARATOR.split(form)]))
         return cls(forms, sorted(set(normalize("NFD", "".join(vocabulary)))), vector_words)
 
     @property
@@ -62,8 +67,11 @@ class Alphabet:
             if len(parts) > 2 * _LETTERS_PER_END:
                 parts = parts[:_LETTERS_PER_END] + parts[-_LETTERS_PER_END:]
             row[: len(parts) + 2] = [EDGE, *(letters.get(part, UNKNOWN) for part in parts), EDGE]
+        pieces = (_SEPARATOR.split(word.lower()) for word in words)
+        ends = [[forms.get(x[n], UNKNOWN) * (len(x) > 1) for n in (0, -1)] for x in pieces]
         return Spellings(
             np.array([forms.get(word.lower(), UNKNOWN) for word in words], np.int64),
+            np.array(ends, np.int64).reshape(-1, 2),
             np.array([vectors.get(x) or vectors.get(x.lower(), UNKNOWN) for x in words], np.int64),
             table,
         )
@@ -106,6 +114,7 @@ def inputs_for(
     letters = letters[:, : np.count_nonzero(letters.any(axis=0))]
     arrays = (
         spellings.forms[numbers],
+        spellings.parts[numbers],
         spellings.vectors[numbers],
         types.reshape(mask.shape),
         letters,

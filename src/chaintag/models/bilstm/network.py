@@ -60,7 +60,11 @@ class Network(nn.Module):
 
     def forward(self, inputs: Inputs) -> Tensor:
         spelling = nn.functional.embedding(inputs.types, self._spell(inputs.letters))
-        words = torch.cat([self.forms(inputs.forms), self.vectors[inputs.vectors], spelling], 2)
+        forms = self.forms(torch.cat([inputs.forms[..., None], inputs.parts], 2))
+        parts = forms[:, :, 1:] * (inputs.parts != PADDING)[..., None]
+        words = torch.cat(
+            [forms[:, :, 0] + parts.sum(2) / 2, self.vectors[inputs.vectors], spelling], 2
+        )
         words = self.dropout(words)
         n_rows, length = inputs.mask.shape
         steps = torch.arange(length, device=words.device)

@@ -1,6 +1,7 @@
 """Trains the network and its CRF layer with Adam, and stops early on held-out data."""
 
 import copy
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from chaintag.chain import Chain, Moves
 from chaintag.chain.calibration import fit_sharpness
 from chaintag.evaluation import score_tags
 from chaintag.features.sampling import hold_back, training_spans
-from chaintag.models.bilstm.inputs import UNKNOWN, Alphabet, by_length, inputs_for
+from chaintag.models.bilstm.inputs import PADDING, UNKNOWN, Alphabet, by_length, inputs_for
 from chaintag.models.bilstm.network import Network
 from chaintag.models.training_set import TrainingSet
 from chaintag.progress import Progress
@@ -61,8 +62,10 @@ class Trainer:
             weight_decay=_WEIGHT_DECAY,
             fused=True,
         )
-        counts = np.bincount(self._spellings.forms[corpus.words])
+        rows = np.column_stack([self._spellings.forms, self._spellings.parts])[corpus.words]
+        counts = np.bincount(rows.ravel())
         hidden = np.maximum(_WORD_DROPOUT / (_WORD_DROPOUT + counts), 0.05)
+        hidden[PADDING] = 0
         self._hide = torch.from_numpy(hidden).to(settings.device, torch.float32)
         self._steps = 0
 
@@ -76,7 +79,9 @@ class Trainer:
             self._epoch(rest, f"Epoch {epoch} of at most {self._settings.epochs}", progress)
             if dev is None:
                 continue
-            if (score := self._score(dev)) >= best_score:
+            score = self._score(dev)
+            # Within half a standard error of the best, the later weights are the safer bet.
+            if score >= best_score - math.sqrt(score * (1 - score) / len(dev.words)) / 2:
                 best = [x.clone() for x in self._average.parameters()]
             if score > best_score:
                 best_score, best_epoch, best_step = score, epoch, self._steps
@@ -119,8 +124,11 @@ class Trainer:
     def _loss(self, spans: Integers) -> Tensor:
         corpus, device = self._corpus, self._settings.device
         inputs, places = inputs_for(spans, corpus.words, self._spellings, device)
-        hidden = torch.rand(inputs.forms.shape, device=device) < self._hide[inputs.forms]
-        emissions = self._network(inputs._replace(forms=inputs.forms.masked_fill(hidden, UNKNOWN)))
+        forms, parts = (
+            rows.masked_fill(torch.rand(rows.shape, device=device) < self._hide[rows], UNKNOWN)
+            for rows in (inputs.forms, inputs.parts)
+        )
+        emissions = self._network(inputs._replace(forms=forms, parts=parts))
         tags = corpus.tags[places]
         if (tags < 0).any():
             tags = (tags[..., None] == np.arange(len(corpus.tagset))) | (tags[..., None] < 0)
