@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import suppress
 from itertools import chain
 from typing import TypeVar
 
@@ -77,7 +78,10 @@ def thread_map(
             _state.failures = outer
 
     try:
-        helpers = [_pool.submit(work, unclaimed) for _ in range(n_threads - 1)]
+        helpers = []
+        with suppress(RuntimeError):  # no thread can be had, as at exit; this one does it all
+            for _ in range(n_threads - 1):
+                helpers.append(_pool.submit(work, unclaimed))
         work(chain([0], unclaimed))
         for helper in helpers:
             if not helper.cancel():

@@ -117,6 +117,18 @@ chain.gibbs(sweeps=10**15)
     assert ended.returncode == -signal.SIGINT
 
 
+def test_a_thread_can_work_after_the_main_one_has_ended():
+    program = """
+import threading, numpy, chaintag
+chain = chaintag.Chain(numpy.zeros((20, 3)), numpy.eye(3), lengths=[10, 10], threads=2)
+def work():
+    threading.main_thread().join()
+    print(chain.gibbs(sweeps=100_000).samples.shape)
+threading.Thread(target=work).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "(5, 20)\n"
+
+
 @pytest.mark.parametrize(("name", "expected"), [("baseline", "baseline\n"), ("mmx", "only: base")])
 def test_the_environment_chooses_the_kernels(name, expected):
     ended = subprocess.run(

@@ -109,6 +109,8 @@ def test_conllu_ranges_empty_nodes_and_missing_tags(write):
         ("# global.columns = ID FORM NE X\n1\ta\tO\tx\n", {"column": "x"}, "a:x"),
         ('{"tokens": ["a", "b"], "ner_tags": [3, -100]}\n', {}, "a:3 b"),
         ("doc,sent,word,tag\n1,1,a,X\n,,,\n1,1,b,\n2,1,c,X\n", {}, "a:X b | c:X"),
+        ("sentence,word,notes\n1,a,check this\n", {}, "a"),
+        ('{"tokens": ["a"], "spans": [[0, 1]], "lemmas": ["a"]}', {}, "a"),
         ("", {}, ""),
     ],
 )

@@ -24,8 +24,9 @@ _TAG_NAME = re.compile(
 )
 _SENTENCE_NAME = re.compile(r"sent(ence)?s?(id|idx|index|no|nr|num|number)?|sid")
 _DOCUMENT_NAME = re.compile(r"(doc(ument)?|file)(id|idx|index|no|nr|num|number|name)?")
-_COUNTER_NAME = re.compile(
-    r"(word|token|row)?(id|idx|index|no|nr|num|number)?|unnamed\d*|confidence"
+_OTHER_NAME = re.compile(
+    r"(word|token|row)?(id|idx|index|no|nr|num|number)?|unnamed\d*|start|end"
+    r"|(confidence|note|comment|remark|lemma|offset)s?"
 )
 
 
@@ -87,7 +88,7 @@ class Header:
         others = [
             n
             for n, name in enumerate(self._bare)
-            if n not in taken and not _COUNTER_NAME.fullmatch(name)
+            if n not in taken and not _OTHER_NAME.fullmatch(name)
         ]
         plain = [n for n in others if self._bare[n] in _PLAIN_TAG_NAMES]
         candidates = plain or self._tag_like or others

@@ -50,9 +50,13 @@ def _find_tag_key(item: dict[str, Any], word_key: str, column: fields.Column) ->
     if column is not None:
         keys = list(item)
         return keys[fields.find_column(column, keys, keys.index(word_key))]
-    keys = [word_key, *(k for k in item if k != word_key and isinstance(item[k], list))]
+    keys = [word_key, *(k for k in item if k != word_key and _could_be_tags(item[k]))]
     index = fields.Header(keys).tag_column(None)
     return None if index is None else keys[index]
+
+
+def _could_be_tags(value: Any) -> bool:
+    return isinstance(value, list) and set(map(type, value)) <= {str, int, type(None)}
 
 
 def _tags(item: dict[str, Any], key: str | None) -> list[Any] | None:

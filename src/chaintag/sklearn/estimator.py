@@ -1,4 +1,4 @@
-"""The estimator: its arguments, its checks and its results."""
+"""The estimator: scikit-learn's interface, and sklearn-crfsuite's."""
 
 import pickle
 import time
@@ -12,30 +12,21 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
-from chaintag.arguments import real_number, whole_number
-from chaintag.arrays import Array, Floats, Integers, offsets_from
-from chaintag.chain import Chain, Moves, checks
+from chaintag.arrays import Array, offsets_from
+from chaintag.chain import Chain, checks
 from chaintag.features._lexicon import tag_lists
-from chaintag.limits import check_tag_count
 from chaintag.parallel import check_threads
-from chaintag.sklearn._items import Encoder
-from chaintag.sklearn.fitting import Settings, minimise
-from chaintag.sklearn.lbfgs import Step
-from chaintag.sklearn.objective import Data, Support, find_support
-
-_LINE_SEARCHES = (None, "MoreThuente", "Backtracking", "StrongBacktracking")
-_OF_OTHER_ALGORITHMS = (
-    *("calibration_eta", "calibration_rate", "calibration_samples", "calibration_candidates"),
-    *(
-        "calibration_max_trials",
-        "pa_type",
-        "c",
-        "error_sensitive",
-        "averaging",
-        "variance",
-        "gamma",
-    ),
+from chaintag.sklearn.fitted import Fitted
+from chaintag.sklearn.fitting import minimise
+from chaintag.sklearn.inputs import (
+    checked_settings,
+    encode,
+    label_lists,
+    number_labels,
+    sentence_weights,
 )
+from chaintag.sklearn.lbfgs import Step
+from chaintag.sklearn.objective import Data, find_support
 
 
 @dataclass
@@ -45,38 +36,6 @@ class TrainingLog:
     @property
     def last_iteration(self) -> dict[str, Any] | None:
         return self.iterations[-1] if self.iterations else None
-
-
-@dataclass(frozen=True)
-class _Fitted:
-    classes: tuple[Any, ...]
-    columns: dict[str, int]  # of the attributes that have a weight
-    states: sparse.csr_array  # [attributes, classes]
-    moves: Moves
-
-    @classmethod
-    def of(
-        cls, classes: list[Any], names: list[str], support: Support, weights: Floats
-    ) -> "_Fitted":
-        n_states, n_tags = len(support.tags), len(classes)
-        kept = np.flatnonzero(weights[:n_states])
-        used, rows = np.unique(support.attributes[kept], return_inverse=True)
-        states = sparse.csr_array((weights[kept], (rows, support.tags[kept])), (len(used), n_tags))
-        transitions = np.zeros((n_tags, n_tags))
-        transitions[support.transitions] = weights[n_states:]
-        columns = {names[attribute]: n for n, attribute in enumerate(used.tolist())}
-        return cls(tuple(classes), columns, states, Moves(n_tags, transitions, dtype=np.float64))
-
-    def weights_on(self, classes: list[Any], names: list[str], support: Support) -> Floats:
-        """These weights in another model's order, with 0 for those that are new."""
-        states = self.states.copy()
-        states.resize((len(self.columns) + 1, len(self.classes) + 1))
-        old_class = {name: n for n, name in enumerate(self.classes)}
-        tags = np.array([old_class.get(name, -1) for name in classes])
-        rows = np.array([self.columns.get(name, -1) for name in names], np.int64)
-        known = states[rows[support.attributes], tags[support.tags]] if len(support.tags) else []
-        transitions = np.pad(self.moves.transitions, (0, 1))[np.ix_(tags, tags)]
-        return np.concatenate([known, transitions[support.transitions]])
 
 
 class CRF(BaseEstimator):  # type: ignore[misc]
@@ -134,15 +93,13 @@ class CRF(BaseEstimator):  # type: ignore[misc]
     ) -> "CRF":
         """`sample_weight` has one weight for each sequence. Dev data is scored in the log only."""
         given = self.get_params(deep=False)
-        settings = _checked_settings(given)
+        settings = checked_settings(given)
         if (X_dev is None) != (y_dev is None):
             raise ValueError("pass both X_dev and y_dev, or neither")
         columns: dict[str, int] = {}
-        features, lengths = _encode(X, columns, learning=True)
-        classes, tags = _number_labels(_label_lists(y, lengths))
-        data = Data(
-            features, tags, lengths, _sentence_weights(sample_weight, lengths), len(classes)
-        )
+        features, lengths = encode(X, columns, learning=True)
+        classes, tags = number_labels(label_lists(y, lengths))
+        data = Data(features, tags, lengths, sentence_weights(sample_weight, lengths), len(classes))
         everything = bool(given["all_possible_states"]), bool(given["all_possible_transitions"])
         support, names = find_support(data, settings.min_freq, *everything), list(columns)
         start = np.zeros(len(support.tags) + support.transitions.sum())
@@ -158,21 +115,21 @@ class CRF(BaseEstimator):  # type: ignore[misc]
             entry |= {"feature_norm": float(np.linalg.norm(step.x)), "error_norm": step.slope}
             if dev is not None:
                 interim = CRF()
-                interim._fitted = _Fitted.of(classes, names, support, step.x)
+                interim._fitted = Fitted.of(classes, names, support, step.x)
                 entry["item_accuracy_float"] = interim.score(*dev)
             log.iterations.append(entry)
             if given["verbose"]:
                 print("  ".join(f"{name}={value:.6g}" for name, value in entry.items()), flush=True)
 
         weights = minimise(data, support, start, settings, given["threads"], report)
-        self._fitted = _Fitted.of(classes, names, support, weights)
+        self._fitted = Fitted.of(classes, names, support, weights)
         self.training_log_, self.n_iter_ = log, len(log.iterations)
         return self
 
     def chain(self, X: Iterable[Any]) -> Chain:
         """The distribution over labellings; its columns are in the order of `classes_`."""
         model, threads = self._model, check_threads(vars(self)["threads"])
-        features, lengths = _encode(X, model.columns, learning=False)
+        features, lengths = encode(X, model.columns, learning=False)
         emissions = checks.emission_scores((features @ model.states).toarray(), threads)
         return Chain._from_parts(emissions, model.moves, offsets_from(lengths), threads)
 
@@ -205,18 +162,18 @@ class CRF(BaseEstimator):  # type: ignore[misc]
         """The share of items labelled correctly."""
         predicted = self.predict(X)
         lengths = np.array([len(labels) for labels in predicted], np.int64)
-        pairs = zip(_label_lists(y, lengths), predicted, strict=True)
+        pairs = zip(label_lists(y, lengths), predicted, strict=True)
         right = [sum(a == b for a, b in zip(*pair, strict=True)) for pair in pairs]
-        weights = _sentence_weights(sample_weight, lengths)
+        weights = sentence_weights(sample_weight, lengths)
         return float(weights @ right / (weights @ lengths))
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_fitted" in vars(self)
 
     @property
-    def _model(self) -> _Fitted:
+    def _model(self) -> Fitted:
         if not self.__sklearn_is_fitted__():
-            _checked_settings(self.get_params(deep=False))
+            checked_settings(self.get_params(deep=False))
             raise NotFittedError("this CRF is not fitted yet; call fit first")
         return self._fitted
 
@@ -255,80 +212,6 @@ class CRF(BaseEstimator):  # type: ignore[misc]
         entries, names, classes = sparse.coo_array(matrix), list(row_names), self._model.classes
         cells = zip(entries.row.tolist(), entries.col.tolist(), entries.data.tolist(), strict=True)
         return {(names[row], classes[column]): weight for row, column, weight in cells}
-
-
-def _checked_settings(given: dict[str, Any]) -> Settings:
-    if given["algorithm"] not in (None, "lbfgs"):
-        raise ValueError(f"algorithm {given['algorithm']!r} is not supported; only 'lbfgs' is")
-    for name in _OF_OTHER_ALGORITHMS:
-        if given[name] is not None:
-            raise ValueError(
-                f"{name} belongs to an algorithm that is not supported; only 'lbfgs' is"
-            )
-    for name in ("model_filename", "trainer_cls"):
-        if given[name] is not None:
-            raise ValueError(f"{name} is not supported; to keep a model, pickle the estimator")
-    if given["linesearch"] not in _LINE_SEARCHES:
-        raise ValueError(f"linesearch must be one of {', '.join(map(str, _LINE_SEARCHES))}")
-    check_threads(given["threads"])
-    checked: dict[str, Any] = {}
-    for name, default in Settings._field_defaults.items():
-        if (value := given[name]) is None:
-            continue
-        if isinstance(default, float):
-            checked[name] = real_number(name, value)
-        else:
-            value = int(value) if isinstance(value, float) and value.is_integer() else value
-            checked[name] = whole_number(
-                name, value, least=int(name not in ("period", "max_iterations"))
-            )
-    if checked.get("max_iterations") == 0:  # CRFsuite's word for no limit
-        del checked["max_iterations"]
-    return Settings(**checked)
-
-
-def _encode(X: Iterable[Any], columns: dict[str, int], learning: bool) -> tuple[Any, Integers]:
-    (values, indices, offsets), lengths = Encoder(columns, learning).encode(X)
-    offsets = offsets.astype(np.int32) if len(values) < 2**31 else offsets
-    return sparse.csr_array((values, indices, offsets), (len(offsets) - 1, len(columns))), lengths
-
-
-def _label_lists(y: Iterable[Any], lengths: Integers) -> list[list[Any]]:
-    lists = []
-    for b, labels in enumerate(y):
-        if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
-            raise TypeError(f"y[{b}] is {labels!r:.40}, where a list of labels belongs")
-        lists.append(labels.tolist() if isinstance(labels, np.ndarray) else list(labels))
-        if b < len(lengths) and len(lists[b]) != lengths[b]:
-            raise ValueError(
-                f"X[{b}] has {lengths[b]} items, but y[{b}] has {len(lists[b])} labels"
-            )
-    if len(lists) != len(lengths):
-        raise ValueError(f"X has {len(lengths)} sequences, but y has {len(lists)}")
-    return lists
-
-
-def _number_labels(lists: list[list[Any]]) -> tuple[list[Any], Integers]:
-    numbers: dict[Any, int] = {}
-    tags = []
-    for b, labels in enumerate(lists):
-        for t, label in enumerate(labels):
-            if not isinstance(label, str | int | np.integer):
-                raise TypeError(f"y[{b}][{t}] is {label!r:.40}; a label is a string or an integer")
-            tags.append(numbers.setdefault(label, len(numbers)))
-    check_tag_count(len(numbers))
-    return list(numbers), np.array(tags, np.int64)
-
-
-def _sentence_weights(given: Any, lengths: Integers) -> Floats:
-    weights = checks.sentence_weights(
-        np.ones(len(lengths)) if given is None else given, len(lengths)
-    )
-    if (weights < 0).any():
-        raise ValueError("sample_weight must not be negative")
-    if not weights @ lengths:
-        raise ValueError("there are no items, or none with a weight above 0")
-    return weights
 
 
 def _array_of(lists: list[list[Any]]) -> Array:
