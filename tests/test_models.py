@@ -95,6 +95,11 @@ def test_the_crf_sums_over_unlabelled_words():
     assert tagger.tagset[tagger.chain([["new"]]).emissions.argmax()] == "I-X"
 
 
+def test_partial_labels_bring_the_tags_that_complete_them():
+    tagger = Tagger.train([[("a", "B-X"), ("b", None), ("c", "O")], [("d", "S-X")]] * 10)
+    assert tagger.predict([["a", "b", "c"]]) == [["B-X", "E-X", "O"]]
+
+
 def test_a_stray_inside_tag_opens_a_span():
     tagger = Tagger.train([*toy.entities(), *[[("the", "O"), ("UN", "I-ORG")]] * 5])
     assert tagger.predict([["the", "UN"]]) == [["O", "B-ORG"]]

@@ -145,16 +145,22 @@ class SpanTags:
         for word in np.flatnonzero(self._in_span[tags] & (right != role)).tolist():
             tag = letters[right[word]] + self.tagset[tags[word]][1:]
             tags[word] = numbers.setdefault(tag, len(numbers))
-        for tag in self._tags_needed(scheme, letters):
+        for tag in self._tags_needed(scheme, letters, partial=bool((tags < 0).any())):
             numbers.setdefault(tag, len(numbers))
         return list(numbers), tags
 
-    def _tags_needed(self, scheme: str, letters: dict[int, str]) -> list[str]:
-        """Without O, these give a sentence of any length a legal tagging."""
-        if "O" in self.tagset or scheme == "IOE":
+    def _tags_needed(self, scheme: str, letters: dict[int, str], partial: bool) -> list[str]:
+        """Those without which a sentence, or a half-labelled span, has no legal tagging."""
+        if scheme == "IOE":
             return []
-        role = {"IOB1": INSIDE, "IOB2": BEGIN}.get(scheme, SINGLE)
-        return [letters[role] + self.tagset[0][1:]]
+        alone, around = {"IOB1": (INSIDE, [INSIDE]), "IOB2": (BEGIN, [BEGIN])}.get(
+            scheme, (SINGLE, [BEGIN, INSIDE, END])
+        )
+        needed = [] if "O" in self.tagset else [letters[alone] + self.tagset[0][1:]]
+        for tag, role in zip(self.tagset, self.role, strict=False):
+            if partial and role not in (OUTSIDE, SINGLE):
+                needed += [letters[other] + tag[1:] for other in around]
+        return needed
 
 
 def legal_moves(tagset: Sequence[str], scheme: str | None) -> LegalMoves:

@@ -10,8 +10,17 @@ from chaintag.chain.chain import Chain
 _RANGE = (0.2, 2.0)
 
 
+def affordable_words(n_tags: int) -> int:
+    """How many words to fit on: each costs K scores of memory, and K^2 operations a try."""
+    return min(2_000_000 // n_tags, 2_200_000_000 // n_tags**2)
+
+
 def fit_sharpness(chain: Chain, gold: Integers) -> float:
     """The factor at which mean word confidence equals accuracy on held-out tags (-1: unknown)."""
+    enough = np.searchsorted(chain._offsets, affordable_words(chain._moves.n_tags))
+    offsets = chain._offsets[: enough + 1]
+    chain = Chain._from_parts(chain.emissions[: offsets[-1]], chain._moves, offsets, chain._threads)
+    gold = gold[: offsets[-1]]
     labelled = gold >= 0
     if not labelled.any():
         return 1.0

@@ -7,7 +7,7 @@ import numpy as np
 
 from chaintag.arrays import Array, Floats, Integers, offsets_from
 from chaintag.chain import Chain, Moves
-from chaintag.chain.calibration import fit_sharpness
+from chaintag.chain.calibration import affordable_words, fit_sharpness
 from chaintag.features._index import FeatureIndex
 from chaintag.features._learner import Learner
 from chaintag.features.sampling import hold_back, training_spans
@@ -15,7 +15,6 @@ from chaintag.features.weights import Weights
 from chaintag.progress import Progress
 from chaintag.spans import LegalMoves
 
-_HELD_BACK_SCORES = 2_000_000
 # In steps of the learning rate: the least weight kept, and the least for a feature's largest.
 _SMALLEST_WEIGHT, _SMALLEST_FEATURE = 0.35, 0.9
 _FEWEST_USES_OF_A_DENSE_ROW = 3
@@ -59,7 +58,7 @@ def learn(
     random = np.random.default_rng(seed)
     spans = training_spans(examples.tags, examples.offsets, legal)
     learner, keys = _new_learner(examples, legal, int(np.diff(spans).max()), seed)
-    held_back, rest = hold_back(spans, _HELD_BACK_SCORES // n_tags if calibrate else 0)
+    held_back, rest = hold_back(spans, affordable_words(n_tags) if calibrate else 0)
     last_epochs = max(schedule.epochs // 5, 1)
     sharpness = _USUAL_SHARPNESS if calibrate else 1.0
     for epoch in range(schedule.epochs):
