@@ -10,6 +10,8 @@ from chaintag.arrays import Floats
 from chaintag.sklearn.lbfgs import Step, descend
 from chaintag.sklearn.objective import Data, Objective, Support
 
+_LARGE_VALUE = 10
+
 
 class Settings(NamedTuple):
     """With CRFsuite's names and defaults."""
@@ -66,13 +68,13 @@ def minimise(
 
 
 def _scales(data: Data, support: Support) -> Floats:
-    """Evens out the curvature, which changes the path to the minimum and not the minimum.
+    """A value of 1e4 makes its weight 1e8 times stiffer than others, which would stall L-BFGS.
 
-    A value of 1e4 makes its weight 1e8 times stiffer than others, which would stall L-BFGS.
-    Common features are stiffer too, and the fourth root of their count converges fastest.
+    Ordinary features are left alone. Scaling them by their counts lowers the loss sooner, but
+    is slow to share weight evenly between features that always occur together.
     """
     matrix = data.features
     uses = np.bincount(matrix.indices, minlength=matrix.shape[1]).clip(1)
-    sizes = np.sqrt(np.bincount(matrix.indices, matrix.data**2, matrix.shape[1]) / uses).clip(1)
-    transitions = np.full(support.transitions.sum(), (len(data.tags) / data.n_tags) ** 0.25)
-    return np.concatenate([(sizes * uses**0.25)[support.attributes], transitions])
+    sizes = np.sqrt(np.bincount(matrix.indices, matrix.data**2, matrix.shape[1]) / uses)
+    sizes[sizes < _LARGE_VALUE] = 1
+    return np.concatenate([sizes[support.attributes], np.ones(support.transitions.sum())])
