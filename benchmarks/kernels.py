@@ -65,7 +65,7 @@ def compare(n_tags: int) -> Iterator[list[object]]:
         ("Gibbs", small, "gibbs", {"sweeps": SWEEPS}, "plain Python", small.python_gibbs),
     ):
         ours = (partial(problem.run, method, width, **options) for width in problem.emissions)
-        narrow, wide, peer_time = best_times(*ours, theirs)
+        narrow, wide, peer_time = best_times(*ours, theirs, rounds=15 if options else 150)
         count = problem.n_words * options.get("sweeps", 1)
         yield [name, n_tags, peer, *versus(count, wide, peer_time), f"{peer_time / narrow:.1f}x"]
 
@@ -74,7 +74,7 @@ def thread_gains() -> Iterator[list[object]]:
     problem = Problem(17, 40_000)
     for method, options in (("viterbi", {}), ("marginals", {}), ("gibbs", {"sweeps": 100})):
         work = (partial(problem.run, method, "float32", threads, **options) for threads in (2, 1))
-        yield [method, *versus(problem.n_words, *best_times(*work, rounds=5))]
+        yield [method, *versus(problem.n_words, *best_times(*work, rounds=5 if options else 50))]
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ cdef enum Semiring:
     MAX_PLUS
 
 cdef enum:
-    TILE = 4  # vectors
+    TILE = 5  # vectors
 
 cdef struct Operands:
     const real* x         # NULL: every x[n] is 1
@@ -63,7 +63,9 @@ cdef inline void product(
     while width - column >= TILE * LANES:
         product_tile(semiring, TILE, &of, column, out)
         column += TILE * LANES
-    if width - column == 3 * LANES:
+    if width - column == 4 * LANES:
+        product_tile(semiring, 4, &of, column, out)
+    elif width - column == 3 * LANES:
         product_tile(semiring, 3, &of, column, out)
     elif width - column == 2 * LANES:
         product_tile(semiring, 2, &of, column, out)

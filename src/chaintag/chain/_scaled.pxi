@@ -160,7 +160,7 @@ cdef int scaled_forward(
     Moves moves, const real* emissions, Group group, real* memory, Scaled* passes,
     Py_ssize_t* spent,
 ) except -1 nogil:
-    """Fills a pass for each sentence. Narrow rows get copies compiled for their width."""
+    """Fills a pass for each sentence. Common widths get copies compiled for them."""
     cdef Py_ssize_t width = moves.width, size = group.offsets[group.size] * width, s, first
     for s in range(group.size):
         first = group.offsets[s]
@@ -177,6 +177,8 @@ cdef int scaled_forward(
         return forward_at_width(&moves, 2 * LANES, &group, passes, spent)
     if width == 3 * LANES:
         return forward_at_width(&moves, 3 * LANES, &group, passes, spent)
+    if width == 5 * LANES:
+        return forward_at_width(&moves, 5 * LANES, &group, passes, spent)
     return forward_at_width(&moves, width, &group, passes, spent)
 
 

@@ -139,13 +139,15 @@ cdef int decode(
     Moves moves, const real* emissions, Group group, Trellis trellis, int64_t* tags,
     Py_ssize_t* spent,
 ) except -1 nogil:
-    """The best path of each sentence. Narrow rows get copies compiled for their width."""
+    """The best path of each sentence. Common widths get copies compiled for them."""
     if moves.width == LANES:
         return decode_at_width(&moves, LANES, emissions, &group, &trellis, tags, spent)
     if moves.width == 2 * LANES:
         return decode_at_width(&moves, 2 * LANES, emissions, &group, &trellis, tags, spent)
     if moves.width == 3 * LANES:
         return decode_at_width(&moves, 3 * LANES, emissions, &group, &trellis, tags, spent)
+    if moves.width == 5 * LANES:
+        return decode_at_width(&moves, 5 * LANES, emissions, &group, &trellis, tags, spent)
     return decode_at_width(&moves, moves.width, emissions, &group, &trellis, tags, spent)
 
 
