@@ -1,4 +1,4 @@
-"""Feature dicts to a sparse matrix with a row for each item, and fast products with it."""
+"""Feature dicts to a sparse matrix with a row for each item."""
 
 from collections.abc import Mapping
 from numbers import Real
@@ -7,17 +7,14 @@ import numpy as np
 
 cimport numpy as cnp
 from libc.math cimport fabs
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t
 
-from chaintag._runtime cimport data, spend
-from chaintag.chain._base cimport Kernels
+from chaintag._runtime cimport spend
 
 cnp.import_array()
 
 cdef enum:
     DEEPEST = 32
-    RUN = 64    # rows summed at a time
-    SPARE = 16  # `sum_rows` works in whole vectors
 
 cdef double LARGEST_VALUE = 1e30
 
@@ -28,6 +25,12 @@ cdef str as_name(name):
     if isinstance(name, bytes):
         return (<bytes>name).decode()
     raise TypeError(f"a feature's name must be a string, not {name!r:.60}")
+
+
+cdef cnp.ndarray doubled(array):
+    longer = np.empty(2 * len(array), array.dtype)
+    longer[:len(array)] = array
+    return longer
 
 
 cdef class Encoder:
@@ -111,59 +114,7 @@ cdef class Encoder:
                 return
             column = self.columns[name] = len(self.columns)
         if self.size == self.values.shape[0]:
-            self.indices = np.resize(self.indices, 2 * self.size)
-            self.values = np.resize(self.values, 2 * self.size)
+            self.indices, self.values = doubled(self.indices), doubled(self.values)
         (<int32_t*>cnp.PyArray_DATA(self.indices))[self.size] = column
         (<double*>cnp.PyArray_DATA(self.values))[self.size] = value
         self.size += 1
-
-
-def with_spare(Py_ssize_t n_rows, Py_ssize_t n_columns):
-    """A matrix of zeros with the spare memory after it that `Product.times` needs."""
-    return np.zeros(n_rows * n_columns + SPARE)[:n_rows * n_columns].reshape(n_rows, n_columns)
-
-
-cdef class Product:
-    """A CSR matrix, to multiply dense matrices with one column for each tag."""
-
-    cdef object values, indices, offsets
-    cdef Py_ssize_t n_rows, n_inner
-
-    def __cinit__(self, matrix):
-        matrix.check_format()
-        self.n_rows, self.n_inner = matrix.shape
-        self.values = matrix.data.astype(np.float64, copy=False)
-        self.indices = matrix.indices.astype(np.int32, copy=False)
-        self.offsets = matrix.indptr.astype(np.int64)
-
-    def times(self, cnp.ndarray dense not None, Kernels kernels not None):
-        """`dense` comes from `with_spare`, and so does the result. `kernels` are float64."""
-        cdef Py_ssize_t n_tags = kernels.n_tags, row, first, n, size, k, spent = 0
-        cdef const double* matrix = <double*>data(
-            (<object>dense).base, cnp.NPY_FLOAT64, self.n_inner * n_tags + SPARE
-        )
-        cdef const int64_t* offsets = <int64_t*>data(self.offsets, cnp.NPY_INT64, self.n_rows + 1)
-        cdef const double* values = <double*>data(self.values, cnp.NPY_FLOAT64, 0)
-        cdef const int32_t* indices = <int32_t*>data(self.indices, cnp.NPY_INT32, 0)
-        cdef const void* rows[RUN]
-        result, partial = with_spare(self.n_rows, n_tags), with_spare(1, n_tags)
-        cdef double* out = <double*>cnp.PyArray_DATA(result)
-        cdef double* run_sum = <double*>cnp.PyArray_DATA(partial)
-        with nogil:
-            for row in range(self.n_rows):
-                for first from offsets[row] <= first < offsets[row + 1] by RUN:
-                    size = min(offsets[row + 1] - first, RUN)
-                    for n in range(size):
-                        rows[n] = matrix + indices[first + n] * n_tags
-                    if first == offsets[row]:
-                        kernels.sum_rows(rows, values + first, size, n_tags, out)
-                        continue
-                    kernels.sum_rows(rows, values + first, size, n_tags, run_sum)
-                    for k in range(n_tags):
-                        out[k] += run_sum[k]
-                if offsets[row] == offsets[row + 1]:
-                    for k in range(n_tags):  # the row before spilled into this one
-                        out[k] = 0
-                out += n_tags
-                spend(&spent, (offsets[row + 1] - offsets[row]) * n_tags)
-        return result

@@ -8,11 +8,11 @@ from scipy import sparse
 from chaintag.arrays import Array, Booleans, Floats, Integers, offsets_from, split_evenly
 from chaintag.chain import Chain, Moves
 from chaintag.parallel import thread_map
-from chaintag.sklearn._items import Product, with_spare
+from chaintag.sklearn._products import Product, Scatter, with_spare
 
 _WORDS_PER_BLOCK = 4096
 _MOST_BLOCKS = 8  # each has a whole gradient of its own
-_DENSE_SHARE = 6  # a vector add serves this many tags in the time of one scattered add
+_DENSE_SHARE = 3  # a vector add serves this many tags in the time of one scattered add
 
 
 class Data(NamedTuple):
@@ -79,9 +79,10 @@ class _Block:
         self.forward, self.backward = Product(common), Product(common.T.tocsr())
         uses = (features @ spread).tocoo()
         cells = uses.row.astype(np.int64) * data.n_tags + tags[uses.col]
-        shape = (features.shape[0] * data.n_tags, spread.shape[1])
-        self.rare = sparse.coo_array((uses.data, (cells, uses.col)), shape)
-        self.rare_transposed = self.rare.T
+        n_words, n_states = features.shape[0], spread.shape[1]
+        self.rare = Scatter(cells, uses.col, uses.data, n_words * data.n_tags, n_states)
+        self.emissions, self.marginals = (with_spare(n_words, data.n_tags) for _ in range(2))
+        self.dense_counts, self.counts = with_spare(len(dense), data.n_tags), np.zeros(n_states)
 
 
 class Objective:
@@ -119,15 +120,16 @@ class Objective:
         self._dense_weights.ravel()[self._dense_cells] = states[self._dense_states]
 
         def expect(block: _Block) -> tuple[float, Floats, Floats]:
-            emissions = block.forward.times(self._dense_weights, moves.kernels)
-            emissions += (block.rare @ states).reshape(emissions.shape)
-            marginals, pairs = with_spare(*emissions.shape), np.zeros((n_tags, n_tags))
-            chain = Chain._from_parts(emissions, moves, block.offsets, 1)
-            log_z = chain._smooth(block.weights, marginals, pairs)
-            counts = np.atleast_1d(block.rare_transposed @ marginals.ravel())
-            dense_counts = block.backward.times(marginals, moves.kernels)
-            counts[self._dense_states] = dense_counts.ravel()[self._dense_cells]
-            return float(block.weights @ log_z), counts, pairs
+            block.forward.times(self._dense_weights, moves.kernels, block.emissions)
+            block.rare.add_product(states, block.emissions, transposed=False)
+            pairs = np.zeros((n_tags, n_tags))
+            chain = Chain._from_parts(block.emissions, moves, block.offsets, 1)
+            log_z = chain._smooth(block.weights, block.marginals, pairs)
+            block.counts.fill(0)
+            block.rare.add_product(block.marginals, block.counts, transposed=True)
+            block.backward.times(block.marginals, moves.kernels, block.dense_counts)
+            block.counts[self._dense_states] = block.dense_counts.ravel()[self._dense_cells]
+            return float(block.weights @ log_z), block.counts, pairs
 
         value, gradient = -float(self._observed @ parameters), -self._observed
         for log_z, counts, pairs in thread_map(expect, self._blocks, self._threads):

@@ -1,0 +1,16 @@
+from typing import Any
+
+from chaintag.arrays import Floats, Integers
+from chaintag.chain._base import Kernels
+
+def with_spare(n_rows: int, n_columns: int) -> Floats: ...
+
+class Product:
+    def __init__(self, matrix: Any) -> None: ...
+    def times(self, dense: Floats, kernels: Kernels, result: Floats) -> None: ...
+
+class Scatter:
+    def __init__(
+        self, rows: Integers, columns: Integers, values: Floats, n_rows: int, n_columns: int
+    ) -> None: ...
+    def add_product(self, vector: Floats, sums: Floats, transposed: bool) -> None: ...
