@@ -9,8 +9,7 @@ from corpora import CORPORA, EWT
 from measure import print_table
 
 from chaintag import Report, Tagger, read_corpus
-from chaintag.corpus import conllu
-from chaintag.decoding import DECODERS
+from chaintag.inference.decoding import DECODERS
 
 
 def percent(rate: float | None) -> str:
@@ -64,15 +63,12 @@ def raw_text_scores(tagger: Tagger, path: Path) -> list[float]:
     """F1 of words, of sentences and of tagged words, with paragraphs set apart by blank lines."""
     text, words, sentences = "", set(), set()
     for sentence in read_corpus(path):
-        written = conllu.surface(sentence)
+        written = sentence.written
         text += "\n\n" if written.starts_paragraph else " "
-        first = end = len(text)
-        text += written.text
-        for token, tag in zip(written.tokens.split("\n"), sentence.tags, strict=True):
-            start = text.index(token, end)
-            end = start + len(token)
-            words.add((start, end, tag))
-        sentences.add((first, end))
+        first, text = len(text), text + written.text
+        for (start, end), tag in zip(written.spans(), sentence.tags, strict=True):
+            words.add((first + start, first + end, tag))
+        sentences.add((first, len(text)))
     found = tagger.annotate(text)
     found_words = {(x.start, x.end, x.tag) for tokens in found for x in tokens}
     pairs = [

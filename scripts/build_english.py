@@ -5,15 +5,19 @@ python scripts/build_english.py en_ewt-ud-train.conllu
 
 import argparse
 import hashlib
+import io
 import re
 import string
 import tempfile
-from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
+import numpy as np
+
 import chaintag
-from chaintag import Tagger
-from chaintag.models.crf import Crf
+from chaintag import Tagger, storage
+from chaintag.linear import Table
+from chaintag.models.model_set import ModelSet
 
 CREDIT = "Trained on UD English EWT 2.16 (Silveira, Dozat, Manning and others), CC BY-SA 4.0"
 ADDRESS = re.compile(r"[\w.+-]*@[\w.+-]+|[\w.+-]+@")
@@ -54,14 +58,20 @@ def build(treebank: Path) -> Tagger:
     with tempfile.TemporaryDirectory() as folder:
         safe = Path(folder, "train.conllu")
         safe.write_text("\n\n".join(map(without_contact_details, blocks)), encoding="utf-8")
-        parts = Tagger.train(safe)._parts
-    model = parts.model
-    assert isinstance(model, Crf)
+        contents = storage.read(io.BytesIO(Tagger.train(safe).to_bytes()))
     # Even the made-up addresses and numbers stay out of the word list: they could be somebody's.
-    listed = [n for n, word in enumerate(model.lexicon.words) if not NOT_LISTED.search(word)]
-    words = [model.lexicon.words[n] for n in listed]
-    model = Crf(words, model.moves, model._templates, model._classes[listed], model._weights)
-    return Tagger(replace(parts, model=model, credit=CREDIT))
+    words = contents.shared["words"]
+    listed = np.array([not NOT_LISTED.search(word) for word in words])
+    contents.shared.update(words=list(compress(words, listed)), credit=CREDIT)
+    for layer in contents.layers.values():
+        layer["model"]["classes"] = layer["model"]["classes"][listed]
+        pairs = Table(**layer["counts"]["word_tags"])
+        kept = listed[pairs.entry_keys()]
+        numbers = (np.cumsum(listed, dtype=np.int32) - 1)[pairs.entry_keys()[kept]]
+        layer["counts"]["word_tags"] = Table.from_entries(
+            numbers, pairs.tags[kept], pairs.values[kept]
+        )._asdict()
+    return Tagger(ModelSet.from_contents(contents))
 
 
 if __name__ == "__main__":

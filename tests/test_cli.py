@@ -9,7 +9,7 @@ import toy
 
 from chaintag import Tagger, read_corpus, write_corpus
 from chaintag.chain import builds
-from chaintag.decoding import DECODERS
+from chaintag.inference.decoding import DECODERS
 
 
 @pytest.fixture
@@ -85,6 +85,26 @@ def test_tagging_in_place_writes_the_models_own_column(run, treebank):
     assert treebank.read_bytes() == original
 
 
+def test_several_layers(run, treebank):
+    run("train", treebank, treebank, "-o", "model", "--layers", "upos,xpos,feats")
+    table = run("evaluate", treebank, "-m", "model").splitlines()
+    assert [row.split()[0] for row in table[4:7]] == ["upos", "xpos", "feats"]
+    report = json.loads(run("evaluate", treebank, "-m", "model", "--json"))
+    assert {x["n_words"] for x in report["layers"].values()} == {report["n_words"]}
+    assert run("tag", "-m", "model", stdin="We walk").splitlines()[1] == "walk\tVERB\tverb\t_"
+    only_xpos = run("tag", "-m", "model", "--layers", "xpos", "--to", "conllu", stdin="We walk")
+    assert only_xpos.splitlines()[2].startswith("2\twalk\t_\t_\tverb\t_\t")
+    assert "Number=Sing" in run("info", "model")
+    assert "only upos, xpos, feats" in run("tag", "-m", "model", "--layers", "ner", fails=True)
+
+
+def test_pairs_become_columns_when_their_tags_must_stay(run, write):
+    assert run("tag", write("a.pairs", "I NOUN agree NOUN\n")) == "I PRON agree VERB\n"
+    assert run("tag", "-m", "en", write("a.pairs", "I PRP agree VBP\n")) == (
+        "I\tPRP\tPRON\nagree\tVBP\tVERB\n\n"
+    )
+
+
 def test_sample(run):
     output = run("sample", "-n", 3, "--seed", 1, "--method", "gibbs", stdin="Time flies.")
     assert output == run("sample", "-n", 3, "--seed", 1, "--method", "gibbs", stdin="Time flies.")
@@ -126,10 +146,12 @@ def test_explain_keeps_text_as_text(run, tmp_path):
         ("train absent -o .", "this is a folder"),
         ("train toy.conllu -o toy.conllu", "would destroy an input"),
         ("train absent -o model", "absent: No such file"),
-        ("train toy.conllu -o model --kind svm", "kind must be one of"),
-        ("train toy.conllu -o model --kind hmm --epochs 3", "no option 'epochs'"),
+        ("train toy.conllu -o model --kind svm", "--kind must be one of"),
+        ("train toy.conllu -o model --kind hmm --epochs 3", "no option --epochs"),
         ("tag -m toy.conllu", "not a chaintag model file"),
-        ("tag toy.conllu --to text", "format must be one of"),
+        ("tag toy.conllu --to text", "--to must be one of"),
+        ("train toy.conllu -o model --column 1", "holds no tags (--column)"),
+        ("tag toy.conllu --burn-in 5 --sweeps 5", "--burn-in must be less"),
         ("evaluate toy.conllu --column lemma", "no tagged words"),
     ],
 )

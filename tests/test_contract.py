@@ -14,7 +14,7 @@ import toy
 from numpy.testing import assert_allclose, assert_array_equal
 
 from chaintag import Sentence, Tagger, score_tags, write_corpus
-from chaintag.decoding import DECODERS
+from chaintag.inference.decoding import DECODERS
 
 TEST = toy.parts_of_speech(40, seed=1)
 WORDS = ["They", "can", "fish", "the", "can", "."]
@@ -127,12 +127,12 @@ def test_bad_input_names_its_cause(tagger, call, message):
     ("corpus", "options", "message"),
     [
         ([], {}, "no tagged words"),
-        ([Sentence(WORDS)], {}, "--format"),
+        ([Sentence(WORDS)], {}, "`format=`"),
         ([["an", "ox"]], {}, r"\(word, tag\) pairs"),
         ([("an", "ox")], {}, r"\(word, tag\) pairs"),
         ([[("a", 1)]], {}, "a tag must be a string"),
         ([[(str(n), str(n))] for n in range(5000)], {}, "4,096 different tags"),
-        (TEST, {"speed": 11}, "no option 'speed'"),
+        (TEST, {"speed": 11}, "no option `speed=`"),
         (TEST, {"seed": -1}, "seed"),
     ],
 )

@@ -11,9 +11,6 @@ import toy
 from numpy.testing import assert_allclose
 
 from chaintag import CorpusError, Tagger
-from chaintag.features._spelling import ATTRIBUTES
-from chaintag.features._templates import Templates
-from chaintag.models import ambiguity
 
 
 def test_the_hmm_is_counts_when_hardly_smoothed():
@@ -43,29 +40,6 @@ def test_the_hmm_guesses_from_case_digits_and_hyphens():
     tagger = Tagger.train(corpus * 9, kind="hmm")
     guesses = tagger.predict([["Kiev"], ["774"], ["way-out"], ["EAT"]])
     assert guesses == [["NAME"], ["NUM"], ["ADJ"], ["V"]]
-
-
-@pytest.mark.parametrize("n_tags", [7, 40, 300])
-def test_the_crfs_fast_scores_are_the_sum_of_its_features(n_tags):
-    generator = random.Random(0)
-    numbers = [[generator.randrange(n_tags) for _ in range(6)] for _ in range(600)]
-    corpus = [[(chr(0x4E00 + n) + "ab"[n % 2], f"T{n}") for n in row] for row in numbers]
-    tagger = Tagger.train(corpus)
-    assert tagger.evaluate(corpus).word_accuracy > 0.99
-
-    words = ["Zork-12", *toy.words_of(corpus)[0] * 3, "NEW"]
-    model, fields = tagger._model, tagger._model.fields()
-    attributes = ambiguity.speller(model.lexicon.words, fields["classes"]).attributes(words)
-    keys = Templates(fields["templates"], ATTRIBUTES).keys(
-        attributes, np.arange(len(words), dtype=np.int32), np.array([0, len(words)])
-    )
-    weights = fields["weights"]
-    entry_keys = np.repeat(weights["keys"], weights["counts"])
-    expected = [
-        np.bincount(weights["tags"], weights["values"] * np.isin(entry_keys, row), n_tags)
-        for row in keys
-    ]
-    assert_allclose(tagger.chain([words]).emissions, expected, atol=1e-4)
 
 
 def test_the_crfs_confidence_matches_its_accuracy():

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from chaintag import CorpusError, Tagger, read_corpus, score_tags, write_corpus
-from chaintag.decoding import DECODERS
+from chaintag.inference.decoding import DECODERS
 
 COUNTS = re.compile(r"^  (\S+): .* ([\d,]+) sentences, ([\d,]+) tokens, (\d+) tags", re.MULTILINE)
 
@@ -32,7 +32,7 @@ def test_conllu_round_trips_byte_for_byte(data, tmp_path):
 def test_latin_1_needs_its_name(data):
     path = data / "conll2002/esp.testb.latin1"
     assert list(read_corpus(path, encoding="latin-1")) == list(read_corpus(path.with_suffix("")))
-    with pytest.raises(CorpusError, match="--encoding"):
+    with pytest.raises(CorpusError, match="`encoding=`"):
         list(read_corpus(path))
 
 

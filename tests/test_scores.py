@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chaintag import score_tags
-from chaintag.arrays import offsets_from
+from chaintag._support.arrays import offsets_from
+from chaintag.data.spans import SpanTags, named_spans
 from chaintag.evaluation import Tally
-from chaintag.spans import SpanTags, named_spans
 
 
 def span_tag_lists(prefixes):

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chaintag import Tagger, read_corpus
-from chaintag.corpus import raw
-from chaintag.corpus.lines import open_lines
+from chaintag.formats import raw
+from chaintag.formats.lines import open_lines
 
 ENGLISH = Tagger.pretrained("en")
 BY_RULE = Tagger.train(toy.parts_of_speech(), kind="hmm")
@@ -63,7 +63,7 @@ def test_the_english_model(apostrophe):
 
 
 def test_the_english_model_holds_no_contact_details():
-    words = ENGLISH._model.lexicon.words
+    words = ENGLISH._first.lexicon.words
     assert not [word for word in words if re.search(r".@|@.|://|www\.|(\d\D?){5}", word)]
     assert words[-3000:] == sorted(words[-3000:])  # in no order that could spell out sentences
 
@@ -88,5 +88,5 @@ def test_streaming_splits_as_the_whole_text_does(write, monkeypatch):
     path = write("text", text)
     monkeypatch.setattr(raw, "_CHUNK_CHARACTERS", 200)
     with open_lines(path, None) as lines:
-        assert [x.words for x in raw.read(lines, None, ENGLISH._split)] == split(ENGLISH, text)
+        assert [x.words for x in raw.read(lines, None, ENGLISH.split)] == split(ENGLISH, text)
     assert [x.line for x in read_corpus(path, format="text")] == list(range(1, 301))

@@ -7,6 +7,7 @@ VERBS = ["fish", "walk", "see", "paint", "can", "follow"]
 ADVERBS = ["slowly", "quickly", "badly", "gladly", "rarely", "here"]
 PEOPLE = [["Alice"], ["Bob"], ["Mad", "Hatter"], ["Queen", "of", "Hearts"], ["Dinah"]]
 PLACES = [["Paris"], ["New", "York"], ["Oslo"], ["Rio", "de", "Janeiro"], ["Lima"]]
+FEATS = {"PRON": "Number=Plur|PronType=Prs", "NOUN": "Number=Sing", "AUX": "VerbForm=Fin"}
 
 
 def parts_of_speech(n=200, seed=0):
@@ -62,12 +63,12 @@ def tags_of(sentences):
 
 
 def treebank(sentences):
-    """CoNLL-U with `# text` lines, and the tags in lower case as XPOS."""
+    """CoNLL-U with `# text` lines, the tags in lower case as XPOS, and FEATS for some of them."""
     blocks = []
     for pairs in sentences:
         text = " ".join(word for word, _ in pairs).replace(" n't", "n't")
         rows = [
-            f"{n}\t{word}\t_\t{tag}\t{tag.lower()}\t_\t_\t_\t_\t_\n"
+            f"{n}\t{word}\t_\t{tag}\t{tag.lower()}\t{FEATS.get(tag, '_')}\t_\t_\t_\t_\n"
             for n, (word, tag) in enumerate(pairs, 1)
         ]
         blocks.append(f"# text = {text[:-2]}{text[-1]}\n{''.join(rows)}\n")

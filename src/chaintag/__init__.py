@@ -6,21 +6,23 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from chaintag.chain import Chain, NoPathError
-    from chaintag.corpus import CorpusError, Sentence, read_corpus, write_corpus
-    from chaintag.entities import Entity
+    from chaintag.chain import Chain, Moves, NoPathError
+    from chaintag.data import CorpusError, Document, Sentence
     from chaintag.evaluation import Report, score_tags
-    from chaintag.modelfile import ModelFileError
-    from chaintag.tagger import Tagger, Token
+    from chaintag.formats import read_corpus, read_documents, write_corpus
+    from chaintag.inference import Entity, Token
+    from chaintag.storage import ModelFileError
+    from chaintag.tagger import Tagger
 else:
     # Names load on first use, because spaCy imports this package whenever it starts.
     _HOMES = {
-        "chain": ("Chain", "NoPathError"),
-        "corpus": ("CorpusError", "Sentence", "read_corpus", "write_corpus"),
-        "entities": ("Entity",),
+        "chain": ("Chain", "Moves", "NoPathError"),
+        "data": ("CorpusError", "Document", "Sentence"),
         "evaluation": ("Report", "score_tags"),
-        "modelfile": ("ModelFileError",),
-        "tagger": ("Tagger", "Token"),
+        "formats": ("read_corpus", "read_documents", "write_corpus"),
+        "inference": ("Entity", "Token"),
+        "storage": ("ModelFileError",),
+        "tagger": ("Tagger",),
     }
 
     def __getattr__(name: str) -> object:
@@ -38,14 +40,17 @@ else:
 __all__ = [
     "Chain",
     "CorpusError",
+    "Document",
     "Entity",
     "ModelFileError",
+    "Moves",
     "NoPathError",
     "Report",
     "Sentence",
     "Tagger",
     "Token",
     "read_corpus",
+    "read_documents",
     "score_tags",
     "write_corpus",
 ]

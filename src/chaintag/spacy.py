@@ -5,7 +5,6 @@ spaCy imports this module whenever it starts, so the tagger is imported only whe
 
 from __future__ import annotations
 
-import io
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -13,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import chaintag
-from chaintag.extras import require
+from chaintag._support.extras import require
 
 require("spacy", extra="spacy")
 
@@ -54,7 +53,7 @@ class Component:
 
     @property
     def attribute(self) -> str:
-        universal = set(self.tagger.tagset) <= IDS.keys()
+        universal = set(self.tagger.tagset) <= IDS.keys() and self.tagger.layers[0] != "xpos"
         fitting = "ents" if self.tagger.scheme else "pos" if universal else "tag"
         if self._attribute not in (None, "tag", fitting):
             raise ValueError(f"this model's tags cannot set {self._attribute}; use {fitting}")
@@ -81,7 +80,7 @@ class Component:
         """The pipeline's own sentences if it has found any, and else the tagger's."""
         if doc.has_annotation("SENT_START"):
             return [[token for token in span if not token.is_space] for span in doc.sents]
-        starts = [spans[0][0] for spans in self.tagger._split(doc.text)]
+        starts = [spans[0][0] for spans in self.tagger.split(doc.text)]
         tokens = (token for token in doc if not token.is_space)
         return [list(run) for _, run in groupby(tokens, lambda x: bisect_right(starts, x.idx))]
 
@@ -94,10 +93,10 @@ class Component:
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return self.tagger._pack()
+        return self.tagger.to_bytes()
 
     def from_bytes(self, content: bytes, *, exclude: Iterable[str] = ()) -> Component:
-        self._tagger = chaintag.Tagger._read(io.BytesIO(content), "the pipeline's bytes")
+        self._tagger = chaintag.Tagger.from_bytes(content)
         return self
 
 
@@ -113,7 +112,7 @@ def _set_tags(doc: Doc, tagged: list[tuple[list[Token], list[str]]], attribute: 
 
 def _set_entities(doc: Doc, tagged: list[tuple[list[Token], list[str]]]) -> None:
     """Entities that earlier components found stay, as they do with spaCy's own recogniser."""
-    from chaintag.spans import named_spans
+    from chaintag.data.spans import named_spans
 
     found = (
         Span(doc, tokens[first].i, tokens[last].i + 1, label or "ENTITY")

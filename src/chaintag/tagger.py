@@ -1,67 +1,57 @@
-"""`Tagger`: joins corpora, models, chains and evaluation. It does no maths itself."""
+"""`Tagger`: a splitter and a model for each layer, behind one door. It does no maths itself."""
 
 import io
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
-from chaintag import modelfile
-from chaintag.arguments import seed_or_random
-from chaintag.arrays import Floats, Integers, split_evenly
-from chaintag.batches import batches
-from chaintag.chain import Chain, Moves
+from chaintag import inference, storage
+from chaintag._support.arguments import names_in, seed_or_random
+from chaintag._support.arrays import Floats
+from chaintag._support.files import FilePath, replacing
+from chaintag._support.progress import Progress, silent
+from chaintag._support.threads import check_threads
+from chaintag.chain import Chain
 from chaintag.chain.chain import DEFAULT_SWEEPS
-from chaintag.corpus import Sentence, sentences_of
-from chaintag.decoding import Decoding, Sweeps, check_decoder
-from chaintag.entities import Entity, find_entities
+from chaintag.data import Batch, Sentence
+from chaintag.data.lists import tag_pairs
+from chaintag.data.spans import SpanTags
 from chaintag.evaluation import Report
-from chaintag.evaluation.decoders import DecoderScores, log_probabilities
-from chaintag.features._lexicon import tag_lists, word_lists
-from chaintag.files import FilePath, replacing
-from chaintag.parallel import check_threads, thread_map
-from chaintag.parts import Parts
-from chaintag.progress import Progress, silent
-from chaintag.spans import SpanTags, legal_moves
+from chaintag.evaluation.decoders import log_probabilities, score_decoders
+from chaintag.formats import sentences_of
+from chaintag.inference import Decoding, Entity, Sweeps, Token, check_decoder
+from chaintag.models import Run
+from chaintag.models.model_set import ModelSet
+from chaintag.models.training import train_models
 from chaintag.text import TokenSpans, split_by_rule
-from chaintag.training import train_parts
 
-Words = Iterable[str]
+Words = Iterable[str] | Sentence
+Names = Iterable[str] | str
 
 _PRETRAINED = Path(__file__).with_name("pretrained")
-_SCORES_PER_TASK = (2**16, 2**18)  # fewer do not repay a thread; more fall out of the cache
-_FEW_TASKS = 16
-
-
-class Token(NamedTuple):
-    text: str
-    start: int
-    end: int  # exclusive
-    tag: str
-    confidence: float
 
 
 class Tagger:
     """A trained model. It never changes, so threads and processes can share one.
 
+    `tag_corpus`, `annotate`, `evaluate` and `compare` cover every layer, and the rest the first.
     Methods that can run Gibbs sampling take `sweeps` and `burn_in`, as `Chain.gibbs` does.
     """
 
-    def __init__(self, parts: Parts) -> None:
+    def __init__(self, models: ModelSet) -> None:
         """Use `train`, `load` or `pretrained`."""
-        self._parts, self._model, self._tagset = parts, parts.model, parts.tagset
-        self._legal = None
-        if parts.scheme:
-            self._legal = Moves(
-                len(parts.tagset), *legal_moves(parts.tagset, parts.scheme).scores()
-            )
+        self._set, self._first = models, models.models[0]
+        self._tagset = self._first.layer.tags
 
     @classmethod
     def train(
         cls,
         corpus: Any,
         *,
+        layers: Names | None = None,
+        features: Names = (),
         kind: str = "crf",
         dev: Any = None,
         seed: int | None = 0,
@@ -69,41 +59,65 @@ class Tagger:
         progress: Progress | None = None,
         **options: Any,
     ) -> "Tagger":
-        """Train on a path, on Sentences, or on lists of (word, tag) pairs; a tag may be None.
+        """Train on paths, Documents, Sentences, or lists of (word, tag) pairs; a tag may be None.
 
+        `layers` are the columns to predict, by default the tags. `features` are columns to read.
         `kind` is "crf", "hmm" or "bilstm-crf", and docs/models.md lists the options of each.
         `progress` is called with a task's name, the steps done, and the steps in all or None.
         """
-        settings = (seed_or_random(seed), check_threads(threads), progress or silent)
-        return cls(train_parts(corpus, kind, dev, *settings, options))
+        run = Run(seed_or_random(seed), check_threads(threads), progress or silent)
+        corpora = sentences_of(corpus), None if dev is None else sentences_of(dev)
+        columns = _layer_names(layers), names_in("features", features)
+        return cls(train_models(*corpora, kind, *columns, run, options))
 
     def save(self, path: FilePath) -> None:
         """Write one file, which replaces an old one only once it is complete."""
         with replacing(path) as file:
-            file.write(self._pack())
+            storage.write(file, self._set.contents())
 
     @classmethod
-    def load(cls, path: FilePath) -> "Tagger":
+    def load(cls, path: FilePath, layers: Names | None = None) -> "Tagger":
+        """With all of the file's layers, or with these, in this order."""
         with Path(path).open("rb") as file:
-            return cls._read(file, os.fspath(path))
+            return cls._read(file, os.fspath(path), layers)
 
     @classmethod
-    def pretrained(cls, language: str = "en") -> "Tagger":
+    def pretrained(cls, language: str = "en", layers: Names | None = None) -> "Tagger":
         """A model that comes with the package: "en" tags English with Universal POS tags."""
         available = sorted(path.stem for path in _PRETRAINED.glob("*.chaintag"))
         if language not in available:
             raise ValueError(f"no model for {language!r} is included, only: {', '.join(available)}")
-        return cls(_pretrained_parts(language))
+        return cls(_pretrained(language, *(_layer_names(layers) or ["upos"])))
+
+    def to_bytes(self) -> bytes:
+        """The contents of a model file, compressed for speed."""
+        file = io.BytesIO()
+        storage.write(file, self._set.contents(), compression=1)
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, content: bytes, layers: Names | None = None) -> "Tagger":
+        return cls._read(io.BytesIO(content), "the model's bytes", layers)
+
+    @classmethod
+    def _read(cls, file: BinaryIO, name: str, layers: Names | None = None) -> "Tagger":
+        """Pickles call this by name."""
+        return cls(ModelSet.read(file, name, _layer_names(layers)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._read, (io.BytesIO(self._pack(compression=1)), "pickled Tagger")
+        return self._read, (io.BytesIO(self.to_bytes()), "pickled Tagger")
 
     def __repr__(self) -> str:
-        return f"<Tagger: {self.kind}, {len(self._tagset)} tags>"
+        layers = (f"{len(x.layer.tags)} tags for {x.layer.name}" for x in self._set.models)
+        return f"<Tagger: {self.kind}, {', '.join(layers)}>"
 
     @property
     def kind(self) -> str:
-        return self._model.kind
+        return self._first.kind
+
+    @property
+    def layers(self) -> list[str]:
+        return [model.layer.name for model in self._set.models]
 
     @property
     def tagset(self) -> list[str]:
@@ -113,11 +127,15 @@ class Tagger:
     @property
     def scheme(self) -> str | None:
         """The scheme, such as "IOB2", if the tags mark spans."""
-        return self._parts.scheme
+        return self._first.layer.scheme
+
+    def describe(self) -> dict[str, Any]:
+        """Facts about the model as plain values; docs/api.md lists them."""
+        return self._set.describe()
 
     def predict(
         self,
-        sentences: Iterable[Words],
+        sentences: Iterable[Words] | Batch,
         *,
         decoder: str = "viterbi",
         seed: int | None = 0,
@@ -129,30 +147,19 @@ class Tagger:
         check_decoder(decoder)
         check_threads(threads)
         settings = Sweeps.checked(sweeps, burn_in, seed)
-        lists, offsets = word_lists(sentences, len(self._tagset))
-        runs = self._runs(offsets)
-
-        def decode(run: slice) -> list[list[str]]:
-            chain = self._chain(lists[run], threads if len(runs) == 1 else 1, run.start)
-            return self._named(
-                Decoding(chain, self._model, self._legal, settings).tags(decoder), chain
-            )
-
-        results = thread_map(decode, runs, threads if self._model.scores_in_threads else 1)
-        return [tags for result in results for tags in result]
+        return inference.predict(self._first, self._batch(sentences), decoder, settings, threads)
 
     def tag(self, words: Words, **options: Any) -> list[tuple[str, str]]:
         """(word, tag) pairs for one sentence. Takes the options of `predict`."""
         if options:
             return self.tag_sents([words], **options)[0]
-        lists, _ = word_lists((words,), len(self._tagset))
-        chain = self._chain(lists)
-        return list(zip(lists[0], self._named(chain.viterbi()[0], chain)[0], strict=True))
+        batch = Batch.of((words,), len(self._tagset), self._first.needs)
+        return tag_pairs(batch.words[0], self._first.chain(batch).viterbi()[0], self._tagset)
 
     def tag_sents(self, sentences: Iterable[Words], **options: Any) -> list[list[tuple[str, str]]]:
         """(word, tag) pairs for each sentence. Takes the options of `predict`."""
-        lists, _ = word_lists(sentences, len(self._tagset))
-        tagged = zip(lists, self.predict(lists, **options), strict=True)
+        batch = self._batch(sentences)
+        tagged = zip(batch.words, self.predict(batch, **options), strict=True)
         return [list(zip(words, tags, strict=True)) for words, tags in tagged]
 
     def tag_corpus(
@@ -165,18 +172,13 @@ class Tagger:
         sweeps: int = DEFAULT_SWEEPS,
         burn_in: int | None = None,
     ) -> Iterator[Sentence]:
-        """Each Sentence with predicted tags, lazily and in flat memory, for `write_corpus`."""
-        check_decoder(decoder)
-        for batch, decoding in self._decodings(sentences, Sweeps.checked(sweeps, burn_in, seed)):
-            tags, offsets = decoding.tags(decoder), decoding.chain._offsets
-            values = decoding.confidences(tags).tolist() if confidence else None
-            named = self._named(tags, decoding.chain)
-            for sentence, first, names in zip(batch, offsets.tolist(), named, strict=False):
-                yield sentence.with_tags(names, values and values[first : first + len(names)])
+        """A copy of each Sentence with every layer in its own column, lazily and in flat memory."""
+        settings = check_decoder(decoder), confidence, Sweeps.checked(sweeps, burn_in, seed)
+        return inference.tag_stream(self._set.models, sentences_of(sentences), *settings)
 
     def chain(self, sentences: Iterable[Words]) -> Chain:
         """The distribution over taggings that every other method draws on."""
-        return self._chain(word_lists(sentences, len(self._tagset))[0])
+        return self._first.chain(self._batch(sentences))
 
     def marginals(self, words: Words) -> Floats:
         """[words, tags]: the probability of each tag at each word."""
@@ -184,19 +186,15 @@ class Tagger:
 
     def log_prob(self, words: Words, tags: Iterable[str | None]) -> float:
         """log p(tags | words). None stands for any tag; a tag not in the tag set gives -inf."""
-        sentence = Sentence(getattr(words, "words", words), tags)
-        chain = self.chain([sentence.words])
-        return float(
-            log_probabilities(chain, chain.log_partition(), sentence.tags, self._tagset)[0]
-        )
+        batch = self._batch([words])
+        gold = Sentence(batch.words[0], tags).tags
+        return float(log_probabilities(self._first.chain(batch), gold, self._first.layer)[0])
 
     def nbest(self, words: Words, n: int) -> list[tuple[list[str], float]]:
         """Up to `n` taggings with their log probabilities, best first."""
-        chain = self.chain([words])
-        log_z = float(chain.log_partition()[0])
-        return [
-            (self._named(x, chain)[0], min(score - log_z, 0.0)) for x, score in chain.nbest(n)[0]
-        ]
+        decoding = Decoding(self._first, self._batch([words]), Sweeps())
+        log_z, paths = float(decoding.chain.log_partition()[0]), decoding.chain.nbest(n)[0]
+        return [(decoding.named(tags)[0], min(score - log_z, 0.0)) for tags, score in paths]
 
     def sample(
         self,
@@ -209,33 +207,26 @@ class Tagger:
         burn_in: int | None = None,
     ) -> list[list[str]]:
         """`n` taggings drawn from p(tags | words), by the "exact" or the "gibbs" method."""
-        chain = self.chain([words])
-        decoding = Decoding(chain, self._model, self._legal, Sweeps.checked(sweeps, burn_in, seed))
-        return [self._named(tags, chain)[0] for tags in decoding.samples(n, method)]
+        decoding = Decoding(
+            self._first, self._batch([words]), Sweeps.checked(sweeps, burn_in, seed)
+        )
+        return [decoding.named(tags)[0] for tags in decoding.samples(n, method)]
 
     def entities(self, words: Words) -> list[Entity]:
         """The spans of the best tagging, each with the probability of exactly that span."""
         if not self.scheme:
             raise ValueError("this model's tags do not mark spans, as B-PER and I-PER would")
-        return find_entities(self.chain([words]), SpanTags(self._tagset))
+        return inference.find_entities(self.chain([words]), SpanTags(self._tagset))
+
+    def split(self, text: str) -> list[TokenSpans]:
+        """Raw text as sentences of (start, end), split as learnt or else by rule."""
+        if not isinstance(text, str):
+            raise TypeError(f"splitting or annotating takes a string, not {type(text).__name__}")
+        return self._set.splitter.split(text) if self._set.splitter else split_by_rule(text)
 
     def annotate(self, text: str) -> list[list[Token]]:
         """Split raw text into sentences of tagged tokens; `text[start:end]` is each token."""
-        if not isinstance(text, str):
-            raise TypeError(f"annotate takes a string, not {type(text).__name__}")
-        spans = self._split(text)
-        sentences = (Sentence([" ".join(text[a:b].split()) for a, b in x]) for x in spans)
-        return [
-            [
-                Token(text[start:end], start, end, str(tag), confidence)
-                for (start, end), tag, confidence in zip(
-                    tokens, tagged.tags, tagged.confidences or (), strict=True
-                )
-            ]
-            for tokens, tagged in zip(
-                spans, self.tag_corpus(sentences, confidence=True), strict=True
-            )
-        ]
+        return inference.tokens_of(text, self.split(text), self._set.models)
 
     def evaluate(self, corpus: Any, *, decoder: str = "viterbi", **options: Any) -> Report:
         """Score against a tagged corpus, in flat memory. Takes the options of `compare`."""
@@ -252,47 +243,23 @@ class Tagger:
         burn_in: int | None = None,
     ) -> dict[str, Report]:
         """A report for each decoder, from one pass and one Gibbs run."""
-        scores = DecoderScores(list(map(check_decoder, decoders)), self._tagset, strict)
-        sentences = sentences_of(corpus, self._parts.conllu_column)
-        for batch, decoding in self._decodings(sentences, Sweeps.checked(sweeps, burn_in, seed)):
-            scores.add(batch, decoding, self._model.knows([x.words for x in batch]))
-        return scores.reports()
+        settings = list(map(check_decoder, decoders)), strict, Sweeps.checked(sweeps, burn_in, seed)
+        return score_decoders(self._set.models, sentences_of(corpus), *settings)
 
-    def _pack(self, compression: int = 6) -> bytes:
-        return modelfile.pack(self._parts.fields(), compression)
+    def _batch(self, sentences: Any) -> Batch:
+        if type(sentences) is Batch:
+            return sentences
+        return Batch.of(sentences, len(self._tagset), self._first.needs)
 
-    @classmethod
-    def _read(cls, file: BinaryIO, name: str) -> "Tagger":
-        try:
-            return cls(Parts.from_record(modelfile.unpack(file)))
-        except modelfile.ModelFileError as error:
-            raise modelfile.ModelFileError(f"{name}: {error}") from None
-        except ValueError as error:
-            raise modelfile.ModelFileError(f"{name}: not a sound model: {error}") from None
 
-    def _split(self, text: str) -> list[TokenSpans]:
-        return self._parts.segmenter.split(text) if self._parts.segmenter else split_by_rule(text)
-
-    def _chain(self, lists: list[list[str]], threads: int | None = None, first: int = 0) -> Chain:
-        emissions, offsets = self._model.score(lists)
-        return Chain._from_parts(emissions, self._model.moves, offsets, threads, first)
-
-    def _named(self, tags: Integers, chain: Chain) -> list[list[str]]:
-        return tag_lists(tags, chain._offsets, self._tagset)
-
-    def _runs(self, offsets: Integers) -> list[slice]:
-        n_words = int(offsets[-1])
-        fewest, most = (max(n // len(self._tagset), 256) for n in _SCORES_PER_TASK)
-        return split_evenly(offsets, max(min(n_words // fewest, _FEW_TASKS), n_words // most))
-
-    def _decodings(
-        self, sentences: Iterable[Sentence], sweeps: Sweeps
-    ) -> Iterator[tuple[list[Sentence], Decoding]]:
-        for first, batch in batches(sentences, len(self._tagset)):
-            chain = self._chain(word_lists(batch, len(self._tagset))[0], None, first)
-            yield batch, Decoding(chain, self._model, self._legal, sweeps)
+def _layer_names(layers: Names | None) -> list[str] | None:
+    names = None if layers is None else names_in("layers", layers)
+    if names == []:
+        raise ValueError("layers must name at least one layer")
+    return names
 
 
 @cache
-def _pretrained_parts(language: str) -> Parts:
-    return Tagger.load(_PRETRAINED / f"{language}.chaintag")._parts
+def _pretrained(language: str, *layers: str) -> ModelSet:
+    with (_PRETRAINED / f"{language}.chaintag").open("rb") as file:
+        return ModelSet.read(file, language, layers)

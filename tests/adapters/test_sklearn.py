@@ -119,6 +119,15 @@ def test_nbest_empty_sequences_and_dev_data():
     assert CRF().fit([[{}, {}]], [["A", "B"]]).predict_single([{}, {}]) == ["A", "B"]
 
 
+def test_attributes_and_size():
+    model = CRF(c1=1.0).fit(X, Y)
+    assert set(model.attributes_) == {name for name, _ in model.state_features_}
+    assert model.num_attributes_ == len(model.attributes_) < CRF().fit(X, Y).num_attributes_
+    size = model.size_
+    model.predict(X)
+    assert model.size_ == size > 8 * len(model.state_features_)
+
+
 def test_scikit_learns_tools():
     search = GridSearchCV(CRF(max_iterations=20), {"c2": [1e4, 0.1]}, cv=2).fit(X, Y)
     assert search.best_params_ == {"c2": 0.1}

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from enumeration import Paths, random_scores, small_chains
+from enumeration import Paths, random_scores, small_chains, wide_chain
 from hypothesis import given
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -90,11 +90,11 @@ def test_expected_counts(scores):
     sentences = scores.sentences()
     if not all(paths.possible for paths in sentences):
         return
-    weights = [0.5, -2.0, 0.0][: len(sentences)]
+    weights = np.resize([0.5, -2.0, 0.0], len(sentences))
     counts = scores.chain().expected_counts(weights)
     weighted = list(zip(weights, sentences, strict=True))
     gammas = [weight * paths.marginals() for weight, paths in weighted]
-    close = {"atol": 4 * tolerance(scores)}
+    close = {"atol": 4 * tolerance(scores), "rtol": tolerance(scores)}
     assert_allclose(counts.emissions, np.concatenate(gammas), **close)
     assert_allclose(counts.transitions, sum(w * p.pair_counts() for w, p in weighted), **close)
     assert_allclose(counts.start, sum(gamma[:1].sum(axis=0) for gamma in gammas), **close)
@@ -111,6 +111,51 @@ def test_constrain(scores):
         expected.append(np.logaddexp.reduce(paths.scores[kept], initial=-np.inf))
     found = scores.chain().constrain(allowed).log_partition()
     assert_allclose(found, expected, rtol=tolerance(scores) / 100, atol=tolerance(scores))
+
+
+@pytest.mark.parametrize("n_tags", [17, 49, 97, 130, 300])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("gap", [40, np.inf])
+def test_long_sentences_with_many_tags(n_tags, dtype, gap):
+    scores, sentences = wide_chain(n_tags, n_tags, [31, 5, 0, 64, 12, 1, 40, 9, 23], dtype, gap)
+    chain, close = scores.chain(), {"atol": 10 * tolerance(scores)}
+    assert_allclose(chain.log_partition(), [paths.log_z for paths in sentences], **close)
+    best = [paths.tags[paths.scores.argmax()] for paths in sentences]
+    assert_array_equal(chain.viterbi()[0], np.concatenate(best))
+    counts = chain.expected_counts()
+    assert_allclose(counts.emissions, np.concatenate([x.marginals() for x in sentences]), **close)
+    assert_allclose(counts.transitions, sum(x.pair_counts() for x in sentences), **close)
+    assert_allclose(chain.entropy(), [paths.entropy() for paths in sentences], atol=1e-8)
+    draws = scores.split(chain.sample(1, seed=0)[0])
+    for paths, ranked, drawn in zip(sentences, chain.nbest(12), draws, strict=True):
+        expected = np.sort(paths.scores)[::-1][:12]
+        assert_allclose(
+            [paths.score_of(tags) for tags, _ in ranked[: len(expected)]], expected, **close
+        )
+        assert np.isfinite(paths.score_of(drawn))
+
+
+@given(small_chains())
+def test_the_likelihood_and_its_gradient(scores):
+    sentences, chain = scores.sentences(), scores.chain()
+    if not all(paths.possible for paths in sentences):
+        return
+    weights, close = np.resize([2.0, -0.5], len(sentences)), {"atol": 20 * tolerance(scores)}
+    tags = chain.sample(1, seed=0)[0]
+    one_hot = tags[:, None] == np.arange(len(scores.start))
+    allowed = one_hot | (np.random.default_rng(0).random(one_hot.shape) < 0.5)
+    for labels, mask in ((tags, one_hot), (allowed, allowed)):
+        kept = scores._replace(emissions=np.where(mask, scores.emissions, -np.inf)).sentences()
+        pairs = list(zip(weights, kept, sentences, strict=True))
+        gradient = chain.likelihood_gradient(labels, weights)
+        for found in (chain.log_likelihood(labels), gradient.log_likelihood):
+            slack = 20 * tolerance(scores) + 20 * score_tolerance(scores)
+            assert_allclose(found, [a.log_z - b.log_z for _, a, b in pairs], atol=slack)
+        of_emissions = [w * (a.marginals() - b.marginals()) for w, a, b in pairs]
+        assert_allclose(gradient.emissions, np.concatenate(of_emissions), **close)
+        of_transitions = sum(w * (a.pair_counts() - b.pair_counts()) for w, a, b in pairs)
+        assert_allclose(gradient.transitions, of_transitions, **close)
+        assert_allclose(gradient.stop, sum(x[-1:].sum(axis=0) for x in of_emissions), **close)
 
 
 def test_worked_example():

@@ -9,10 +9,11 @@ import pytest
 from enumeration import random_scores
 from numpy.testing import assert_allclose, assert_array_equal
 
-from chaintag import Chain
+from chaintag import Chain, Moves
 
 EMISSIONS, TRANSITIONS = np.zeros((3, 2)), np.zeros((2, 2))
 CHAIN = Chain(EMISSIONS, TRANSITIONS)
+MOVES = CHAIN.moves
 
 
 @pytest.mark.parametrize(
@@ -35,6 +36,15 @@ CHAIN = Chain(EMISSIONS, TRANSITIONS)
         (lambda: Chain(EMISSIONS, TRANSITIONS, lengths=[1.5, 1.5]), "whole numbers"),
         (lambda: Chain(EMISSIONS, TRANSITIONS, threads=0), "threads must be 1 or more"),
         (lambda: Chain(np.zeros((1, 5000)), TRANSITIONS), "limit"),
+        (lambda: Chain.from_moves(EMISSIONS, TRANSITIONS), "must be a Moves"),
+        (lambda: Chain.from_moves(np.zeros((3, 1)), MOVES, np.array([0, 3])), "must have shape"),
+        (lambda: Chain.from_moves(EMISSIONS * np.nan, MOVES, np.array([0, 3])), "is nan"),
+        (lambda: Chain.from_moves(EMISSIONS, MOVES, np.array([0, 4])), "ascend from 0 to the 3"),
+        (lambda: Chain.from_moves(EMISSIONS, MOVES, np.array([1, 3])), "ascend"),
+        (lambda: Chain.from_moves(EMISSIONS, MOVES, np.array([0, 9, 3])), "ascend"),
+        (lambda: Chain.from_moves(EMISSIONS, MOVES, np.array([], int)), "ascend"),
+        (lambda: Chain.from_moves(EMISSIONS, MOVES, first_sentence=-1), "first_sentence"),
+        (lambda: Moves(2, TRANSITIONS, dtype=int), "float32 or float64"),
         (lambda: CHAIN.path_score([0, 2, 0]), "word 1 has 2"),
         (lambda: CHAIN.path_score([0, -1, 0]), "word 1 has -1"),
         (lambda: CHAIN.path_score([0]), "tags must have shape"),
@@ -64,6 +74,44 @@ def test_any_layout_gives_the_same_result_and_is_left_alone():
         assert_array_equal(emissions, scores.emissions)
 
 
+def test_prepared_moves_serve_any_number_of_chains():
+    scores = random_scores(0, 5, [3, 0, 4])
+    moves = Moves(5, *scores[1:4], dtype=np.float64)
+    for emissions, offsets in [
+        (scores.emissions, np.array([0, 3, 3, 7])),
+        (scores.emissions.tolist(), [0, 3, 3, 7]),
+    ]:
+        chain = Chain.from_moves(emissions, moves, offsets)
+        offsets[1] = 99
+        assert chain.moves is moves and chain.offsets.tolist() == [0, 3, 3, 7]
+        assert_array_equal(chain.marginals(), scores.chain().marginals())
+
+
+@pytest.mark.parametrize(
+    "name", ["emissions", "transitions", "start", "stop", "offsets", "lengths"]
+)
+def test_scores_are_read_only(name):
+    scores = random_scores(0, 3, [2, 4])
+    for chain in (scores.chain(), pickle.loads(pickle.dumps(scores.chain()))):
+        expected = chain.gibbs(seed=0).samples
+        with pytest.raises(AttributeError):
+            setattr(chain, name, np.zeros((1, 3)))
+        with pytest.raises(ValueError, match="read-only"):
+            getattr(chain, name)[0] = 1
+        with pytest.raises(AttributeError, match="read-only"):
+            setattr(chain.moves, name, None)
+        getattr(chain, name).resize(getattr(chain, name).size)
+        assert_array_equal(chain.gibbs(seed=0).samples, expected)
+    assert scores.emissions.flags.writeable
+
+
+def test_reshaping_the_given_emissions_leaves_the_chain_as_it_was():
+    emissions = np.zeros((6, 2))
+    chains = Chain(emissions, TRANSITIONS), Chain.from_moves(emissions, MOVES, np.array([0, 6]))
+    emissions.resize((2, 6))
+    assert [chain.gibbs().samples.shape for chain in chains] == [(5, 6), (5, 6)]
+
+
 def test_a_batch_of_no_sentences():
     chain = Chain(np.zeros((0, 2)), TRANSITIONS, lengths=[])
     assert chain.log_partition().shape == chain.viterbi()[0].shape == (0,)
@@ -74,8 +122,9 @@ def test_a_batch_of_no_sentences():
 @pytest.mark.usefixtures("every_build")
 @pytest.mark.parametrize("n_tags", [3, 101])
 def test_scores_spoiled_after_the_check_give_tags_in_range_or_an_error(n_tags):
-    chain = random_scores(0, n_tags, [6], np.float32).chain()
-    chain.emissions[2:4] = np.nan
+    scores = random_scores(0, n_tags, [6], np.float32)
+    chain = scores.chain()
+    scores.emissions[2:4] = np.nan
     for call in (chain.viterbi, lambda: chain.sample(2), chain.gibbs, lambda: chain.nbest(3)[0][0]):
         try:
             tags = call()[0]

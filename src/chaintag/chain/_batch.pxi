@@ -24,20 +24,20 @@ cdef struct Group:
 cdef Batch open_batch(cnp.ndarray emissions, cnp.ndarray offsets, Py_ssize_t n_tags) except *:
     cdef Batch batch
     cdef Py_ssize_t b
-    batch.offsets = <const int64_t*>data(offsets, cnp.NPY_INT64, 1)
+    batch.offsets = <const int64_t*>memory_of(offsets, cnp.NPY_INT64, 1)
     batch.n_sentences, batch.longest = cnp.PyArray_SIZE(offsets) - 1, 0
     for b in range(batch.n_sentences):
         if not 0 <= batch.offsets[b] <= batch.offsets[b + 1]:
             raise ValueError("sentence offsets must not decrease")
         batch.longest = max(batch.longest, batch.offsets[b + 1] - batch.offsets[b])
     batch.n_words = batch.offsets[batch.n_sentences]
-    batch.emissions = <const real*>data(emissions, REAL, batch.n_words * n_tags)
+    batch.emissions = <const real*>memory_of(emissions, REAL, batch.n_words * n_tags)
     batch.group_words = max(batch.longest, min(batch.n_words, GROUP_SCORES // padded(n_tags)))
     return batch
 
 
 cdef const int64_t* open_tags(cnp.ndarray tags, const Batch* batch, Py_ssize_t n_tags) except NULL:
-    cdef const int64_t* values = <const int64_t*>data(tags, cnp.NPY_INT64, batch.n_words)
+    cdef const int64_t* values = <const int64_t*>memory_of(tags, cnp.NPY_INT64, batch.n_words)
     cdef Py_ssize_t t
     for t in range(batch.offsets[0], batch.n_words):
         if not 0 <= values[t] < n_tags:
@@ -58,7 +58,7 @@ cdef inline Group group_at(const Batch* batch, Py_ssize_t first) noexcept nogil:
     return group
 
 
-cdef inline void expect_later_group(const real* emissions) noexcept nogil:
+cdef inline void prefetch_later_group(const real* emissions) noexcept nogil:
     """Asks for the scores a group's worth further on, so that they arrive in time."""
     prefetch(<const char*>emissions + GROUP_SCORES * sizeof(real))
 

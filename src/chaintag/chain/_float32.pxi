@@ -1,3 +1,3 @@
 ctypedef float real
 
-include "_kernels.pxi"
+include "_entry_points.pxi"

@@ -2,25 +2,25 @@
 
 ctypedef double real
 
-include "_kernels.pxi"
+include "_entry_points.pxi"
 include "_logspace.pxi"
 
 
 cdef class LogKernels(Kernels):
-    def smooth_in_log_space(
+    def forward_backward_in_log_space(
         self, emissions, offsets, weights, log_partition,
         log_alpha=None, marginals=None, pair_counts=None, entropy=None,
     ):
         """An impossible sentence gets its log Z of -inf and its log alpha, and nothing else."""
         cdef Py_ssize_t n_tags = self.n_tags, width = self.moves.width
         cdef Batch batch = open_batch(emissions, offsets, n_tags)
-        cdef const double* weight = <double*>data(weights, REAL, batch.n_sentences)
-        cdef double* log_z = <double*>data(log_partition, REAL, batch.n_sentences)
-        cdef double* alpha = <double*>data(log_alpha, REAL, batch.n_words * n_tags)
-        cdef double* gamma = <double*>data(marginals, REAL, batch.n_words * n_tags)
-        cdef double* pairs = <double*>data(pair_counts, REAL, n_tags * n_tags)
-        cdef double* entropies = <double*>data(entropy, REAL, batch.n_sentences)
-        cdef Py_ssize_t b, first, length, t, k, spent = 0
+        cdef const double* weight = <double*>memory_of(weights, REAL, batch.n_sentences)
+        cdef double* log_z = <double*>memory_of(log_partition, REAL, batch.n_sentences)
+        cdef double* alpha = <double*>memory_of(log_alpha, REAL, batch.n_words * n_tags)
+        cdef double* gamma = <double*>memory_of(marginals, REAL, batch.n_words * n_tags)
+        cdef double* pairs = <double*>memory_of(pair_counts, REAL, n_tags * n_tags)
+        cdef double* entropies = <double*>memory_of(entropy, REAL, batch.n_sentences)
+        cdef Py_ssize_t b, first, length, t, k, work_done = 0
         cdef LogSpace work
         _memory = new_log_space(&work, batch.longest, width)
         with nogil:
@@ -30,7 +30,7 @@ cdef class LogKernels(Kernels):
                     log_z[b] = 0
                     continue
                 log_forward(
-                    &self.moves, batch.emissions + first * n_tags, length, n_tags, &work, &spent
+                    &self.moves, batch.emissions + first * n_tags, length, n_tags, &work, &work_done
                 )
                 log_z[b] = log_total(&self.moves, &work, length)
                 for t in range(length if alpha else 0):
@@ -40,15 +40,15 @@ cdef class LogKernels(Kernels):
                     log_backward(
                         &self.moves, length, &work, weight[b] if weight else 1,
                         gamma + first * n_tags if gamma else NULL, pairs,
-                        entropies + b if entropies else NULL, &spent,
+                        entropies + b if entropies else NULL, &work_done,
                     )
 
     def sample(self, emissions, offsets, uint64_t seed, uint64_t first_sentence, samples):
         """Returns whether every sentence has a possible path."""
         cdef Py_ssize_t n_tags = self.n_tags, n_samples = len(samples), all_words = len(emissions)
         cdef Batch batch = open_batch(emissions, offsets, n_tags)
-        cdef int64_t* drawn = <int64_t*>data(samples, cnp.NPY_INT64, n_samples * all_words)
-        cdef Py_ssize_t b, first, length, n, spent = 0
+        cdef int64_t* drawn = <int64_t*>memory_of(samples, cnp.NPY_INT64, n_samples * all_words)
+        cdef Py_ssize_t b, first, length, n, work_done = 0
         cdef bint possible = True
         cdef uint64_t random
         cdef LogSpace work
@@ -58,12 +58,12 @@ cdef class LogKernels(Kernels):
                 first, length = batch.offsets[b], batch.offsets[b + 1] - batch.offsets[b]
                 random = stream(seed, first_sentence + b)
                 log_forward(
-                    &self.moves, batch.emissions + first * n_tags, length, n_tags, &work, &spent
+                    &self.moves, batch.emissions + first * n_tags, length, n_tags, &work, &work_done
                 )
                 for n in range(n_samples):
                     possible &= sample_backward(
                         &self.moves, length, n_tags, &work, &random,
-                        drawn + n * all_words + first, NULL, &spent,
+                        drawn + n * all_words + first, NULL, &work_done,
                     )
         return possible
 
@@ -74,10 +74,11 @@ cdef class LogKernels(Kernels):
 
     cdef int sweep(
         self, Sampler* sampler, void* block_work, Py_ssize_t block, bint first_sweep,
-        real* conditional_sums, Py_ssize_t* spent,
+        real* conditional_sums, Py_ssize_t* work_done,
     ) except -1 nogil:
         if block == 1:
-            return Kernels.sweep(self, sampler, NULL, 1, first_sweep, conditional_sums, spent)
+            return Kernels.sweep(self, sampler, NULL, 1, first_sweep, conditional_sums, work_done)
         return sweep_blocks(
-            &self.moves, sampler, <LogSpace*>block_work, block, first_sweep, conditional_sums, spent
+            &self.moves, sampler, <LogSpace*>block_work, block, first_sweep, conditional_sums,
+            work_done,
         )

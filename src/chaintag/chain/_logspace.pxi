@@ -27,7 +27,7 @@ cdef inline vec v_finite(vec shift) noexcept nogil:
 # alpha[t, j] = emissions[t, j] + logsumexp_i(alpha[t-1, i] + transitions[i, j])
 cdef int log_forward(
     const Moves* moves, const real* emissions, Py_ssize_t length, Py_ssize_t before,
-    const LogSpace* work, Py_ssize_t* spent,
+    const LogSpace* work, Py_ssize_t* work_done,
 ) except -1 nogil:
     """`before` is the tag in front of these words, or n_tags at the start of a sentence."""
     cdef Py_ssize_t n_tags = moves.n_tags, width = moves.width, t, i, j
@@ -60,7 +60,7 @@ cdef int log_forward(
         alpha += width
         arrival += width
         emissions += n_tags
-        spend(spent, 16 * n_tags * width)
+        count_work(work_done, 16 * n_tags * width)
     return 0
 
 
@@ -83,7 +83,7 @@ cdef double log_total(const Moves* moves, const LogSpace* work, Py_ssize_t lengt
 #   entropy = -sum_t sum_j gamma[t+1, j] * sum_i back[i, j] * log back[i, j]
 cdef int log_backward(
     const Moves* moves, Py_ssize_t length, const LogSpace* work, double weight,
-    real* marginals, double* pair_counts, double* entropy, Py_ssize_t* spent,
+    real* marginals, double* pair_counts, double* entropy, Py_ssize_t* work_done,
 ) except -1 nogil:
     """Follows `log_forward` on a possible sentence. Each output may be NULL."""
     cdef Py_ssize_t n_tags = moves.n_tags, width = moves.width, t, i, j
@@ -117,13 +117,13 @@ cdef int log_backward(
         if marginals:
             for i in range(n_tags):
                 marginals[t * n_tags + i] = weight * gamma[i]
-        spend(spent, 32 * n_tags * width)
+        count_work(work_done, 32 * n_tags * width)
     return 0
 
 
 cdef int sample_backward(
     const Moves* moves, Py_ssize_t length, Py_ssize_t after, const LogSpace* work,
-    uint64_t* random, int64_t* tags, real* conditional_sums, Py_ssize_t* spent,
+    uint64_t* random, int64_t* tags, real* conditional_sums, Py_ssize_t* work_done,
 ) except -1 nogil:
     """Follows `log_forward`. Returns False if no path leads to `after`."""
     cdef Py_ssize_t t
@@ -136,7 +136,7 @@ cdef int sample_backward(
         tags[t] = after
         if conditional_sums:
             add_scaled(work.row, 1 / odds_sum, moves.width, conditional_sums + t * moves.width)
-    spend(spent, 32 * length * moves.width)
+    count_work(work_done, 32 * length * moves.width)
     return True
 
 
@@ -144,7 +144,7 @@ cdef int sample_backward(
 # The cuts move from sweep to sweep, so that no pair of neighbours is always split.
 cdef int sweep_blocks(
     const Moves* moves, Sampler* sampler, const LogSpace* work, Py_ssize_t block, bint first_sweep,
-    real* conditional_sums, Py_ssize_t* spent,
+    real* conditional_sums, Py_ssize_t* work_done,
 ) except -1 nogil:
     cdef Py_ssize_t first = 0, end = sampler.length
     cdef bint whole = block >= sampler.length
@@ -154,11 +154,11 @@ cdef int sweep_blocks(
         if first_sweep or not whole:
             log_forward(
                 moves, sampler.emissions + first * moves.n_tags, end - first,
-                sampler.tags[first - 1], work, spent,
+                sampler.tags[first - 1], work, work_done,
             )
         if not sample_backward(
             moves, end - first, sampler.tags[end], work, &sampler.random, sampler.tags + first,
-            conditional_sums + first * moves.width if conditional_sums else NULL, spent,
+            conditional_sums + first * moves.width if conditional_sums else NULL, work_done,
         ):
             return False
         first, end = end, min(end + block, sampler.length)

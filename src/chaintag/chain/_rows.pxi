@@ -7,7 +7,16 @@ from libc.math cimport INFINITY, log
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from chaintag._runtime cimport aligned, data, prefetch, random_bits, scramble, scratch, spend
+from chaintag._support.runtime cimport (
+    FEW,
+    aligned,
+    count_work,
+    memory_of,
+    prefetch,
+    random_bits,
+    scramble,
+    scratch,
+)
 
 cdef extern from "simd.h" nogil:
     ctypedef struct vec:
@@ -26,7 +35,6 @@ cdef extern from "simd.h" nogil:
     vec v_mul(vec a, vec b)
     vec v_div(vec a, vec b)
     vec v_max(vec a, vec b)
-    vec v_min(vec a, vec b)
     vec v_mul_add(vec a, vec b, vec c)
     vec v_exp(vec a)
     vec v_running_sum(vec a)

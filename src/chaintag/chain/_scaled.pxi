@@ -113,7 +113,7 @@ cdef inline void forward_step(
     cdef vec reaching, factor = v_splat(1 / divisor)
     step(SUM_PRODUCT, alpha - width, moves.odds_out_of, n_tags, width, arrival)
     for j from 0 <= j < width by LANES:
-        expect_later_group(work.emissions + t * n_tags + j)
+        prefetch_later_group(work.emissions + t * n_tags + j)
         reaching = v_load(arrival + j)
         large &= v_at_least(reaching, v_splat(TRUSTED)) | (padding if j + LANES == width else 0)
         v_store(alpha + j, v_mul(reaching, v_mul(v_load(odds + j), factor)))
@@ -136,7 +136,7 @@ cdef inline real last_gamma(const Moves* moves, const Scaled* work) noexcept nog
 
 
 cdef inline int forward_at_width(
-    const Moves* moves, Py_ssize_t width, const Group* group, Scaled* passes, Py_ssize_t* spent
+    const Moves* moves, Py_ssize_t width, const Group* group, Scaled* passes, Py_ssize_t* work_done
 ) except -1 nogil:
     cdef Py_ssize_t s, t
     cdef real last
@@ -147,7 +147,7 @@ cdef inline int forward_at_width(
         for s in range(group.size):
             if t < passes[s].length and passes[s].trusted:
                 forward_step(moves, width, passes + s, t)
-        spend(spent, GROUP * width * width)
+        count_work(work_done, GROUP * width * width)
     for s in range(group.size):
         if passes[s].length and passes[s].trusted:
             last = last_gamma(moves, passes + s)
@@ -158,7 +158,7 @@ cdef inline int forward_at_width(
 
 cdef int scaled_forward(
     Moves moves, const real* emissions, Group group, real* memory, Scaled* passes,
-    Py_ssize_t* spent,
+    Py_ssize_t* work_done,
 ) except -1 nogil:
     """Fills a pass for each sentence. Common widths get copies compiled for them."""
     cdef Py_ssize_t width = moves.width, size = group.offsets[group.size] * width, s, first
@@ -172,14 +172,14 @@ cdef int scaled_forward(
             log_z=0, divisors=1, trusted=True,
         )
     if width == LANES:
-        return forward_at_width(&moves, LANES, &group, passes, spent)
+        return forward_at_width(&moves, LANES, &group, passes, work_done)
     if width == 2 * LANES:
-        return forward_at_width(&moves, 2 * LANES, &group, passes, spent)
+        return forward_at_width(&moves, 2 * LANES, &group, passes, work_done)
     if width == 3 * LANES:
-        return forward_at_width(&moves, 3 * LANES, &group, passes, spent)
+        return forward_at_width(&moves, 3 * LANES, &group, passes, work_done)
     if width == 5 * LANES:
-        return forward_at_width(&moves, 5 * LANES, &group, passes, spent)
-    return forward_at_width(&moves, width, &group, passes, spent)
+        return forward_at_width(&moves, 5 * LANES, &group, passes, work_done)
+    return forward_at_width(&moves, width, &group, passes, work_done)
 
 
 # With gamma[t, j] = p(y_t = j), and ratio[t, j] = gamma[t, j] / arrival[t, j]:
@@ -188,7 +188,7 @@ cdef int scaled_forward(
 #
 # This needs no second set of scale factors, and nothing in it can overflow.
 cdef int scaled_backward(
-    const Moves* moves, const Scaled* work, real weight, real* marginals, Py_ssize_t* spent
+    const Moves* moves, const Scaled* work, real weight, real* marginals, Py_ssize_t* work_done
 ) except -1 nogil:
     cdef Py_ssize_t n_tags = moves.n_tags, width = moves.width, t, j
     cdef real* gamma = work.row
@@ -210,13 +210,13 @@ cdef int scaled_backward(
             for j from 0 <= j < width by LANES:
                 share = v_mul(v_load(gamma + j), v_load(work.alpha + (t - 1) * width + j))
                 v_store(gamma + j, share)
-            spend(spent, n_tags * width)
+            count_work(work_done, n_tags * width)
     return 0
 
 
 # counts[i, j] += weight * odds[i, j] * sum_t alpha[t-1, i] * ratio[t, j]
 cdef int add_pair_counts(
-    const Moves* moves, const Scaled* work, double weight, double* counts, Py_ssize_t* spent
+    const Moves* moves, const Scaled* work, double weight, double* counts, Py_ssize_t* work_done
 ) except -1 nogil:
     cdef Py_ssize_t n_tags = moves.n_tags, width = moves.width, first, n, i, j
     cdef real* sums = work.row
@@ -234,17 +234,17 @@ cdef int add_pair_counts(
             odds = moves.odds_out_of + i * width
             for j in range(n_tags):
                 counts[i * n_tags + j] += weight * (odds[j] * sums[j])
-        spend(spent, n * n_tags * width)
+        count_work(work_done, n * n_tags * width)
     return 0
 
 
 cdef int add_expectations(
     const Moves* moves, const Scaled* work, double weight, real* marginals, double* pair_counts,
-    Py_ssize_t* spent,
+    Py_ssize_t* work_done,
 ) except -1 nogil:
     """Follows a forward pass, and writes nothing unless that can be trusted."""
     if work.trusted and work.length:
-        scaled_backward(moves, work, weight, marginals, spent)
+        scaled_backward(moves, work, weight, marginals, work_done)
         if pair_counts:
-            add_pair_counts(moves, work, weight, pair_counts, spent)
+            add_pair_counts(moves, work, weight, pair_counts, work_done)
     return 0

@@ -66,7 +66,7 @@ cdef Py_ssize_t find_contenders(
 # Subtracting the last maximum keeps scores near zero, where floats are finest.
 cdef inline real viterbi_step(
     const Moves* moves, Py_ssize_t width, const Trellis* trellis, const real* emissions,
-    Py_ssize_t word, bint is_first, real top, Py_ssize_t* spent,
+    Py_ssize_t word, bint is_first, real top, Py_ssize_t* work_done,
 ) noexcept nogil:
     """Takes the maximum of delta at the word before, and returns it at this one."""
     cdef Py_ssize_t n_tags = moves.n_tags, j, n
@@ -84,9 +84,9 @@ cdef inline real viterbi_step(
             MAX_PLUS, Operands(trellis.contender_scores, 1, trellis.contenders, n, NULL, 0),
             width, arrival,
         )
-        spent[0] += n * width
+        work_done[0] += n * width
     for j from 0 <= j < width by LANES:
-        expect_later_group(emissions + word * n_tags + j)
+        prefetch_later_group(emissions + word * n_tags + j)
         scores = load_scores(emissions + word * n_tags, j, n_tags)
         scores = v_add(v_load(arrival + j), v_sub(scores, v_splat(top)))
         v_store(delta + j, scores)
@@ -109,7 +109,7 @@ cdef inline void back_step(
 
 cdef inline int decode_at_width(
     const Moves* moves, Py_ssize_t width, const real* emissions, const Group* group,
-    const Trellis* trellis, int64_t* tags, Py_ssize_t* spent,
+    const Trellis* trellis, int64_t* tags, Py_ssize_t* work_done,
 ) except -1 nogil:
     cdef real* ending = trellis.contender_scores
     cdef real[GROUP] tops
@@ -119,9 +119,9 @@ cdef inline int decode_at_width(
             word = group.offsets[s] + t
             if word < group.offsets[s + 1]:
                 tops[s] = viterbi_step(
-                    moves, width, trellis, emissions, word, t == 0, tops[s] if t else 0, spent
+                    moves, width, trellis, emissions, word, t == 0, tops[s] if t else 0, work_done
                 )
-        spend(spent, GROUP * width * min(width, FEW_TAGS))
+        count_work(work_done, GROUP * width * min(width, FEW_TAGS))
     for s in range(group.size):
         word = group.offsets[s + 1] - 1
         if word >= group.offsets[s]:
@@ -137,18 +137,18 @@ cdef inline int decode_at_width(
 
 cdef int decode(
     Moves moves, const real* emissions, Group group, Trellis trellis, int64_t* tags,
-    Py_ssize_t* spent,
+    Py_ssize_t* work_done,
 ) except -1 nogil:
     """The best path of each sentence. Common widths get copies compiled for them."""
     if moves.width == LANES:
-        return decode_at_width(&moves, LANES, emissions, &group, &trellis, tags, spent)
+        return decode_at_width(&moves, LANES, emissions, &group, &trellis, tags, work_done)
     if moves.width == 2 * LANES:
-        return decode_at_width(&moves, 2 * LANES, emissions, &group, &trellis, tags, spent)
+        return decode_at_width(&moves, 2 * LANES, emissions, &group, &trellis, tags, work_done)
     if moves.width == 3 * LANES:
-        return decode_at_width(&moves, 3 * LANES, emissions, &group, &trellis, tags, spent)
+        return decode_at_width(&moves, 3 * LANES, emissions, &group, &trellis, tags, work_done)
     if moves.width == 5 * LANES:
-        return decode_at_width(&moves, 5 * LANES, emissions, &group, &trellis, tags, spent)
-    return decode_at_width(&moves, moves.width, emissions, &group, &trellis, tags, spent)
+        return decode_at_width(&moves, 5 * LANES, emissions, &group, &trellis, tags, work_done)
+    return decode_at_width(&moves, moves.width, emissions, &group, &trellis, tags, work_done)
 
 
 # Every other path is a detour from a better one: it shares that path's tags after some word t,
@@ -182,7 +182,7 @@ cdef tuple next_detour(
 
 cdef list best_paths(
     const Moves* moves, const Batch* batch, Py_ssize_t b, const Trellis* trellis, Py_ssize_t n,
-    Py_ssize_t* spent,
+    Py_ssize_t* work_done,
 ):
     cdef const real* emissions = batch.emissions + batch.offsets[b] * moves.n_tags
     cdef Py_ssize_t length = batch.offsets[b + 1] - batch.offsets[b]
@@ -192,7 +192,7 @@ cdef list best_paths(
     cdef Py_ssize_t before = length, place, parent, word
     cdef list found = [], origins = [], queue = [], to_extend = []
     with nogil:
-        decode(moves[0], emissions, alone(length), trellis[0], tags, spent)
+        decode(moves[0], emissions, alone(length), trellis[0], tags, work_done)
     path_loss = 0.0
     while True:
         found.append((path, score_path(moves, batch, b, tags)))
@@ -208,7 +208,7 @@ cdef list best_paths(
                 heapq.heappush(queue, (path_loss + loss, parent, loss, place))
         if not queue:
             return found
-        spend(spent, 32 * length * moves.n_tags + 10_000)
+        count_work(work_done, 32 * length * moves.n_tags + 10_000)
         path_loss, parent, loss, place = heapq.heappop(queue)
         to_extend = [(parent, loss, place)]
         path = cnp.PyArray_Copy(found[parent][0])

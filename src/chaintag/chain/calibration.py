@@ -1,13 +1,13 @@
-"""Temperature scaling: one factor on all scores makes confidence honest, at no other cost."""
+"""Temperature scaling: dividing all scores by one number makes confidence honest."""
 
 import math
 
 import numpy as np
 
-from chaintag.arrays import Integers
+from chaintag._support.arrays import Integers
 from chaintag.chain.chain import Chain
 
-_RANGE = (0.2, 2.0)
+_RANGE = (0.5, 5.0)
 
 
 def affordable_words(n_tags: int) -> int:
@@ -15,25 +15,22 @@ def affordable_words(n_tags: int) -> int:
     return min(2_000_000 // n_tags, 2_200_000_000 // n_tags**2)
 
 
-def fit_sharpness(chain: Chain, gold: Integers) -> float:
-    """The factor at which mean word confidence equals accuracy on held-out tags (-1: unknown)."""
-    enough = np.searchsorted(chain._offsets, affordable_words(chain._moves.n_tags))
-    offsets = chain._offsets[: enough + 1]
-    chain = Chain._from_parts(chain.emissions[: offsets[-1]], chain._moves, offsets, chain._threads)
-    gold = gold[: offsets[-1]]
-    labelled = gold >= 0
-    if not labelled.any():
+def fit_temperature(chain: Chain, gold: Integers) -> float:
+    """Where mean word confidence equals accuracy on held-out tags (-1: unknown)."""
+    moves, offsets = chain.moves, chain.offsets
+    offsets = offsets[: np.searchsorted(offsets, affordable_words(moves.n_tags)) + 1]
+    emissions, gold = chain.emissions[: offsets[-1]], gold[: offsets[-1]]
+    words = np.flatnonzero(gold >= 0)
+    if not len(words):
         return 1.0
-    best = chain.viterbi()[0]
-    words, tags = np.flatnonzero(labelled), best[labelled]
-    accuracy = (np.count_nonzero(tags == gold[labelled]) + 0.5) / (len(words) + 1)
+    tags = Chain.from_moves(emissions, moves, offsets).viterbi()[0][words]
+    accuracy = (np.count_nonzero(tags == gold[words]) + 0.5) / (len(words) + 1)
     low, high = _RANGE
     for _ in range(7):
-        factor = math.sqrt(low * high)
-        moves = chain._moves.times(factor)
-        scaled = Chain._from_parts(factor * chain.emissions, moves, chain._offsets, chain._threads)
-        if scaled.marginals()[words, tags].mean(dtype=np.float64) > accuracy:
-            high = factor
+        middle = math.sqrt(low * high)
+        tried = Chain.from_moves(emissions / middle, moves.at_temperature(middle), offsets)
+        if tried.marginals()[words, tags].mean(dtype=np.float64) > accuracy:
+            low = middle
         else:
-            low = factor
+            high = middle
     return math.sqrt(low * high)

@@ -6,12 +6,12 @@ from typing import NamedTuple, NoReturn, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chaintag.arguments import seed_or_random, whole_number
-from chaintag.arrays import Floats, Integers, edges, offsets_from, split_evenly
+from chaintag._support.arguments import seed_or_random, whole_number
+from chaintag._support.arrays import Floats, Integers, edges, offsets_from, read_only, split_evenly
+from chaintag._support.limits import MAX_SAMPLED_TAGS
+from chaintag._support.threads import check_threads, thread_map
 from chaintag.chain import checks
 from chaintag.chain.moves import Moves
-from chaintag.limits import MAX_SAMPLED_TAGS
-from chaintag.parallel import check_threads, thread_map
 
 Result = TypeVar("Result")
 
@@ -35,6 +35,16 @@ class ExpectedCounts(NamedTuple):
     log_partition: Floats
 
 
+class LikelihoodGradient(NamedTuple):
+    """The gradient of sum_b weights[b] * log p(labels_b) with respect to each array of scores."""
+
+    emissions: Floats
+    transitions: Floats
+    start: Floats
+    stop: Floats
+    log_likelihood: Floats
+
+
 class GibbsResult(NamedTuple):
     samples: Integers  # [samples, N]
     marginals: Floats  # [N, K]
@@ -44,7 +54,7 @@ def check_sweeps(sweeps: int, burn_in: int | None) -> tuple[int, int]:
     sweeps = whole_number("sweeps", sweeps, least=1)
     burn_in = sweeps // 2 if burn_in is None else whole_number("burn_in", burn_in)
     if burn_in >= sweeps:
-        raise ValueError(f"burn_in ({burn_in}) must be less than sweeps ({sweeps})")
+        raise ValueError(f"burn_in must be less than sweeps ({sweeps}), not {burn_in}")
     return sweeps, burn_in
 
 
@@ -54,9 +64,10 @@ class Chain:
     `emissions` is [N, K], sentences end to end, and its float width sets that of the results.
     `transitions[i, j]` scores going from tag i to tag j. A score of -inf forbids.
     `lengths=None` means one sentence. `threads=None` uses the cores when a batch is worth it.
+    The scores are read-only: for other scores, make another chain.
     """
 
-    __slots__ = ("_first_sentence", "_moves", "_offsets", "_threads", "emissions")
+    __slots__ = ("_emissions", "_first_sentence", "_moves", "_offsets", "_threads")
 
     def __init__(
         self,
@@ -69,88 +80,112 @@ class Chain:
         threads: int | None = None,
     ) -> None:
         self._threads = check_threads(threads)
-        self.emissions = checks.emission_scores(emissions, threads)
-        n_words, n_tags = self.emissions.shape
-        self._moves = Moves(n_tags, transitions, start, stop, dtype=self.emissions.dtype.type)
-        self._offsets = checks.sentence_offsets(lengths, n_words)
+        self._emissions = checks.emission_scores(emissions, threads).view()
+        n_words, n_tags = self._emissions.shape
+        self._moves = Moves(n_tags, transitions, start, stop, dtype=self._emissions.dtype.type)
+        self._offsets = checks.offsets_of_lengths(lengths, n_words)
         self._first_sentence = 0
 
     @classmethod
-    def _from_parts(
+    def from_moves(
         cls,
-        emissions: Floats,
+        emissions: ArrayLike,
         moves: Moves,
-        offsets: Integers,
+        offsets: ArrayLike | None = None,
+        *,
         threads: int | None = None,
         first_sentence: int = 0,
     ) -> "Chain":
-        """For this package's own, already checked scores.
+        """A chain on moves that are laid out already, whose float width it takes.
 
-        `first_sentence` places the batch in a longer stream, whose random draws it then shares.
+        Sentence b is emissions[offsets[b]:offsets[b + 1]]. `first_sentence` places the batch in
+        a longer stream, whose random draws and sentence numbers it then shares.
         """
+        if not isinstance(moves, Moves):
+            raise TypeError(f"moves must be a Moves, not {type(moves).__name__}")
         chain = cls.__new__(cls)
-        chain.emissions, chain._moves, chain._offsets = emissions, moves, offsets
-        chain._threads, chain._first_sentence = threads, first_sentence
+        ready = moves.kernels.adopt(emissions, offsets)
+        chain._emissions, chain._offsets = ready or checks.scores_and_offsets(
+            emissions, offsets, moves
+        )
+        chain._moves, chain._threads = moves, None if threads is None else check_threads(threads)
+        chain._first_sentence = first_sentence and whole_number("first_sentence", first_sentence)
         return chain
 
     def __repr__(self) -> str:
-        n_words, n_tags = self.emissions.shape
+        n_words, n_tags = self._emissions.shape
         return f"<Chain: {self._n_sentences} sentences, {n_words} words, {n_tags} tags>"
 
     @property
+    def emissions(self) -> Floats:
+        return read_only(self._emissions)
+
+    @property
+    def moves(self) -> Moves:
+        return self._moves
+
+    @property
     def transitions(self) -> Floats:
-        return self._moves.transitions.copy()
+        return self._moves.transitions
 
     @property
     def start(self) -> Floats:
-        return self._moves.start.copy()
+        return self._moves.start
 
     @property
     def stop(self) -> Floats:
-        return self._moves.stop.copy()
+        return self._moves.stop
+
+    @property
+    def offsets(self) -> Integers:
+        """[B + 1]: where each sentence starts, and where the last one ends."""
+        return read_only(self._offsets.copy())
 
     @property
     def lengths(self) -> Integers:
-        return np.diff(self._offsets)
+        return read_only(np.diff(self._offsets))
 
     def log_partition(self) -> Floats:
         """log Z of each sentence, [B] in float64; -inf where no path is possible."""
-        return self._smooth(None, None, None)
+        return self._forward_backward(None, None, None)
 
     def forward(self) -> Floats:
         """log alpha, [N, K]: the total score of all beginnings that end in each tag."""
-        log_alpha = np.empty(self.emissions.shape)
-        self._smooth_in_log_space(log_alpha=log_alpha)
-        return log_alpha.astype(self.emissions.dtype, copy=False)
+        log_alpha = np.empty(self._emissions.shape)
+        self._forward_backward_in_log_space(log_alpha=log_alpha)
+        return log_alpha.astype(self._emissions.dtype, copy=False)
 
     def path_score(self, tags: ArrayLike) -> Floats:
         """The score of the given tags [N] in each sentence, [B] in float64."""
-        path = checks.tag_numbers("tags", tags, len(self.emissions))
+        path = checks.tag_numbers("tags", tags, len(self._emissions))
         scores = np.empty(self._n_sentences)
-        self._moves.kernels.path_score(self.emissions, self._offsets, path, scores)
+        self._moves.kernels.path_score(self._emissions, self._offsets, path, scores)
         return scores
 
     def viterbi(self) -> tuple[Integers, Floats]:
         """The best tags [N] and their scores [B]. Ties go to the lower tag."""
-        tags = np.empty(len(self.emissions), np.int64)
-        scores = np.empty(self._n_sentences)
-        viterbi = self._moves.kernels.viterbi
-        if not all(self._map(lambda offsets, b: viterbi(self.emissions, offsets, tags, scores[b]))):
+        emissions, offsets, viterbi = self._emissions, self._offsets, self._moves.kernels.viterbi
+        tags, scores = np.empty(len(emissions), np.int64), np.empty(len(offsets) - 1)
+        if len(scores) == 1:  # a sentence a call is common, and too short to pay for any sharing
+            possible = viterbi(emissions, offsets, tags, scores)
+        else:
+            possible = all(self._map(lambda own, b: viterbi(emissions, own, tags, scores[b])))
+        if not possible:
             self._raise_no_path()
         return tags, scores
 
     def marginals(self) -> Floats:
         """The probability of each tag at each word, [N, K]."""
-        marginals = np.empty_like(self.emissions)
-        self._smooth(None, marginals, None)
+        marginals = np.empty_like(self._emissions)
+        self._forward_backward(None, marginals, None)
         return marginals
 
     def expected_counts(self, weights: ArrayLike | None = None) -> ExpectedCounts:
         """The gradient of sum_b weights[b] * log Z_b, and log Z itself, in one pass."""
         checked = None if weights is None else checks.sentence_weights(weights, self._n_sentences)
-        marginals = np.empty_like(self.emissions)
-        pair_counts = np.zeros(self._moves.transitions.shape)
-        log_z = self._smooth(checked, marginals, pair_counts)
+        marginals = np.empty_like(self._emissions)
+        pair_counts = np.zeros((self._moves.n_tags,) * 2)
+        log_z = self._forward_backward(checked, marginals, pair_counts)
         dtype = marginals.dtype
         start, stop = (
             np.add.reduce(marginals.take(words, 0), 0, np.float64).astype(dtype)
@@ -160,24 +195,55 @@ class Chain:
 
     def constrain(self, allowed: ArrayLike) -> "Chain":
         """This chain, limited to the tags where `allowed` [N, K] is true."""
-        mask = checks.allowed_tags(allowed, self.emissions.shape)
-        emissions = np.full_like(self.emissions, -np.inf)
-        np.copyto(emissions, self.emissions, where=mask.astype(bool, copy=False))
-        return Chain._from_parts(
-            emissions, self._moves, self._offsets, self._threads, self._first_sentence
+        mask = checks.allowed_tags(allowed, self._emissions.shape)
+        emissions = np.full_like(self._emissions, -np.inf)
+        np.copyto(emissions, self._emissions, where=mask.astype(bool, copy=False))
+        return Chain.from_moves(
+            emissions,
+            self._moves,
+            self._offsets,
+            threads=self._threads,
+            first_sentence=self._first_sentence,
         )
+
+    def log_likelihood(self, labels: ArrayLike) -> Floats:
+        """log p(labels), [B] in float64. `labels` are tags [N], or the tags allowed [N, K]."""
+        log_z = self.log_partition()
+        if log_z.min(initial=0) == -np.inf:
+            self._raise_no_path()
+        if np.ndim(labels) == 2:
+            return self.constrain(labels).log_partition() - log_z
+        return self.path_score(labels) - log_z
+
+    def likelihood_gradient(
+        self, labels: ArrayLike, weights: ArrayLike | None = None
+    ) -> LikelihoodGradient:
+        """The gradient of sum_b weights[b] * log p(labels_b): their counts less those expected."""
+        n_sentences = self._n_sentences
+        shares = checks.sentence_weights(
+            np.ones(n_sentences) if weights is None else weights, n_sentences
+        )
+        *counts, log_z = self.expected_counts(-shares)
+        if np.ndim(labels) == 2:
+            *labelled, gold = self.constrain(labels).expected_counts(shares)
+            counts = [a + b for a, b in zip(counts, labelled, strict=True)]
+        else:
+            path = checks.tag_numbers("tags", labels, len(self._emissions))
+            gold = self.path_score(path)
+            self._moves.kernels.add_path_counts(counts[0], self._offsets, path, shares, *counts[1:])
+        return LikelihoodGradient._make([*counts, gold - log_z])
 
     def entropy(self) -> Floats:
         """The entropy of each sentence's distribution over paths, in nats: [B] in float64."""
         entropy = np.zeros(self._n_sentences)
-        if np.isneginf(self._smooth_in_log_space(entropy=entropy)).any():
+        if np.isneginf(self._forward_backward_in_log_space(entropy=entropy)).any():
             self._raise_no_path()
         return entropy
 
     def nbest(self, n: int) -> list[list[tuple[Integers, float]]]:
         """For each sentence, up to `n` possible paths as (tags, score), best first."""
         n = whole_number("n", n, least=1)
-        parts = self._map(lambda offsets, _: self._moves.kernels.nbest(self.emissions, offsets, n))
+        parts = self._map(lambda offsets, _: self._moves.kernels.nbest(self._emissions, offsets, n))
         ranked = [paths for part in parts for paths in part]
         if any(paths[0][1] == -np.inf for paths in ranked):
             self._raise_no_path()
@@ -217,13 +283,13 @@ class Chain:
         drawn = self._new_samples("samples", samples)
         seed = seed_or_random(seed)
         if block is None:
-            block = max(len(self.emissions), 2) if self._moves.constrained else 1
+            block = max(len(self._emissions), 2) if self._moves.constrained else 1
         size = whole_number("block", block, least=1)
         start = self._possible_start(init)
         sample_sweeps = np.random.default_rng(seed).integers(burn_in, sweeps, len(drawn))
         rows = np.argsort(sample_sweeps, kind="stable").astype(np.int64)
         kernels = self._moves.kernels if size == 1 else self._moves.log_kernels
-        emissions = self.emissions if size == 1 else self._float64_emissions()
+        emissions = self._emissions if size == 1 else self._float64_emissions()
         marginals = np.empty_like(emissions)
 
         def run(offsets: Integers, b: slice) -> None:
@@ -232,19 +298,14 @@ class Chain:
             kernels.gibbs(emissions, offsets, start, size, sweeps, burn_in, seed, first, *outputs)
 
         self._map(run, 8 * sweeps)
-        return GibbsResult(drawn, marginals.astype(self.emissions.dtype, copy=False))
+        return GibbsResult(drawn, marginals.astype(self._emissions.dtype, copy=False))
 
     @property
     def _n_sentences(self) -> int:
         return len(self._offsets) - 1
 
-    def _add_path_counts(self, tags: ArrayLike, weights: Floats, *counts: Floats) -> None:
-        """Add the gradient of sum_b weights[b] * path_score[b] to the arrays of expected counts."""
-        path = checks.tag_numbers("tags", tags, len(self.emissions))
-        self._moves.kernels.add_path_counts(counts[0], self._offsets, path, weights, *counts[1:])
-
     def _float64_emissions(self) -> Floats:
-        return self.emissions.astype(np.float64, copy=False)
+        return self._emissions.astype(np.float64, copy=False)
 
     def _map(
         self, task: Callable[[Integers, slice], Result], operations_per_score: int = 0
@@ -255,14 +316,14 @@ class Chain:
         """
         offsets, n_tags = self._offsets, self._moves.n_tags
         n_tasks = (
-            self.emissions.size * (operations_per_score or n_tags + 32) // _OPERATIONS_PER_TASK
+            self._emissions.size * (operations_per_score or n_tags + 32) // _OPERATIONS_PER_TASK
         )
         if n_tasks < 2:
             return [task(offsets, slice(0, None))]
         runs = split_evenly(offsets, min(n_tasks, _MOST_TASKS, _MOST_PAIR_COUNTS // n_tags**2))
         return thread_map(lambda b: task(offsets[b.start : b.stop + 1], b), runs, self._threads)
 
-    def _smooth(
+    def _forward_backward(
         self, weights: Floats | None, marginals: Floats | None, pair_counts: Floats | None
     ) -> Floats:
         """Fill the arrays given and return log Z, redoing in log space what underflows."""
@@ -272,7 +333,7 @@ class Chain:
             counts = None if pair_counts is None else np.zeros(pair_counts.shape)
             shares = None if weights is None else weights[b]
             outputs = (log_z[b], marginals, counts)
-            if not self._moves.kernels.smooth(self.emissions, offsets, shares, *outputs):
+            if not self._moves.kernels.forward_backward(self._emissions, offsets, shares, *outputs):
                 self._redo_underflows(offsets, shares, *outputs)
             return counts
 
@@ -291,10 +352,10 @@ class Chain:
     ) -> None:
         failed, lengths = np.isnan(log_z), np.diff(offsets)
         words = offsets[0] + np.flatnonzero(np.repeat(failed, lengths))
-        emissions = self.emissions[words].astype(np.float64, copy=False)
+        emissions = self._emissions[words].astype(np.float64, copy=False)
         exact_log_z = np.empty(np.count_nonzero(failed))
         exact_marginals = None if marginals is None else np.empty_like(emissions)
-        self._moves.log_kernels.smooth_in_log_space(
+        self._moves.log_kernels.forward_backward_in_log_space(
             emissions,
             offsets_from(lengths[failed]),
             None if weights is None else weights[failed],
@@ -308,27 +369,28 @@ class Chain:
                 self._raise_no_path()
             marginals[words] = exact_marginals
 
-    def _smooth_in_log_space(
+    def _forward_backward_in_log_space(
         self, log_alpha: Floats | None = None, entropy: Floats | None = None
     ) -> Floats:
         log_z = np.empty(self._n_sentences)
-        emissions, smooth = self._float64_emissions(), self._moves.log_kernels.smooth_in_log_space
+        emissions = self._float64_emissions()
+        kernel = self._moves.log_kernels.forward_backward_in_log_space
 
         def run(offsets: Integers, b: slice) -> None:
             entropies = None if entropy is None else entropy[b]
-            smooth(emissions, offsets, None, log_z[b], log_alpha=log_alpha, entropy=entropies)
+            kernel(emissions, offsets, None, log_z[b], log_alpha=log_alpha, entropy=entropies)
 
         self._map(run, 16 * self._moves.n_tags)
         return log_z
 
     def _new_samples(self, name: str, n: int) -> Integers:
-        n_words = len(self.emissions)
+        n_words = len(self._emissions)
         n = whole_number(name, n, most=MAX_SAMPLED_TAGS // max(n_words, 1))
         return np.empty((n, n_words), np.int64)
 
     def _possible_start(self, init: ArrayLike | None) -> Integers:
-        chosen = self.emissions.argmax(axis=1) if init is None else init
-        tags = checks.tag_numbers("init", chosen, len(self.emissions))
+        chosen = self._emissions.argmax(axis=1) if init is None else init
+        tags = checks.tag_numbers("init", chosen, len(self._emissions))
         forbidden = np.isneginf(self.path_score(tags))
         if forbidden.any():
             np.copyto(tags, self.viterbi()[0], where=np.repeat(forbidden, self.lengths))
@@ -337,6 +399,6 @@ class Chain:
     def _raise_no_path(self) -> NoReturn:
         impossible = np.flatnonzero(np.isneginf(self.log_partition()))
         if not len(impossible):
-            raise ValueError(f"the scores are too low to add up in {self.emissions.dtype}")
+            raise ValueError(f"the scores are too low to add up in {self._emissions.dtype}")
         sentence = self._first_sentence + impossible[0]
         raise NoPathError(f"sentence {sentence} has no possible path: every tagging scores -inf")

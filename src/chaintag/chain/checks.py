@@ -1,16 +1,17 @@
 """Turns what users pass to `Chain` into arrays that the kernels can trust."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chaintag.arrays import Array, Floats, Integers, offsets_from
+from chaintag._support.arrays import Array, Floats, Integers, offsets_from
+from chaintag._support.threads import thread_map
 from chaintag.chain import builds
-from chaintag.parallel import thread_map
 
-# Above these, sums of scores could overflow.
-_LARGEST_SCORE = {np.float32: 1e30, np.float64: 1e290}
+if TYPE_CHECKING:
+    from chaintag.chain.moves import Moves
+
 _SCORES_PER_TASK = 2**20
 
 
@@ -39,12 +40,12 @@ def _for_kernels(array: Array, dtype: type) -> Array:
 
 def _check_values(name: str, scores: Floats, threads: int | None = 1) -> None:
     width: Any = scores.dtype.type
-    limit, all_at_most = _LARGEST_SCORE[width], builds.MODULES[width].all_at_most
+    limit, are_scores = builds.MODULES[width].LARGEST_SCORE, builds.MODULES[width].are_scores
     if scores.size <= _SCORES_PER_TASK:
-        fine = all_at_most(scores, limit)
+        fine = are_scores(scores)
     else:
         parts = np.array_split(scores.ravel(), scores.size // _SCORES_PER_TASK + 1)
-        fine = all(thread_map(lambda part: all_at_most(part, limit), parts, threads))
+        fine = all(thread_map(are_scores, parts, threads))
     if not fine:
         place = np.argwhere(~(scores <= limit))[0].tolist()
         raise ValueError(
@@ -75,7 +76,7 @@ def move_scores(name: str, values: ArrayLike, shape: tuple[int, ...], dtype: typ
     return array
 
 
-def sentence_offsets(lengths: ArrayLike | None, n_words: int) -> Integers:
+def offsets_of_lengths(lengths: ArrayLike | None, n_words: int) -> Integers:
     if lengths is None:
         return np.array((0, n_words), np.int64)
     array = _as_array("lengths", lengths, "iu", "whole numbers")
@@ -88,6 +89,21 @@ def sentence_offsets(lengths: ArrayLike | None, n_words: int) -> Integers:
     if offsets[-1] != n_words:
         raise ValueError(f"lengths add up to {offsets[-1]}, but emissions has {n_words} rows")
     return offsets
+
+
+def scores_and_offsets(
+    emissions: ArrayLike, offsets: ArrayLike | None, moves: "Moves"
+) -> tuple[Floats, Integers]:
+    """A view of the emissions and a copy of the offsets, so that neither can change shape."""
+    scores = _for_kernels(_as_array("emissions", emissions, "fiu", "real numbers"), moves.dtype)
+    scores = emission_scores(scores, 1).view()
+    _check_shape("emissions", scores, (len(scores), moves.n_tags))
+    given = [0, len(scores)] if offsets is None else offsets
+    bounds = _as_array("offsets", given, "iu", "whole numbers").astype(np.int64)
+    ends_fit = bounds.ndim == 1 and len(bounds) and (bounds[0], bounds[-1]) == (0, len(scores))
+    if not ends_fit or (bounds[1:] < bounds[:-1]).any():
+        raise ValueError(f"offsets must ascend from 0 to the {len(scores)} rows of emissions")
+    return scores, bounds
 
 
 def tag_numbers(name: str, values: ArrayLike, n_words: int) -> Integers:

@@ -56,7 +56,6 @@ typedef PASTE(__m, VECTOR_BITS, BY_WIDTH(, d)) vec;
 #define v_mul OP(mul)
 #define v_div OP(div)
 #define v_max OP(max)
-#define v_min OP(min)
 #if VECTOR_BITS > 128
 #define v_mul_add OP(fmadd)
 #endif
@@ -75,7 +74,6 @@ typedef BY_WIDTH(float32x4_t, float64x2_t) vec;
 #define v_mul OP(vmulq)
 #define v_div OP(vdivq)
 #define v_max OP(vmaxq)
-#define v_min OP(vminq)
 #define v_mul_add(a, b, c) OP(vfmaq)(c, a, b)
 #define v_shift_to_exponent(a) BY_WIDTH( \
     vreinterpretq_f32_u32(vshlq_n_u32(vreinterpretq_u32_f32(a), 23)), \
@@ -96,7 +94,6 @@ LANEWISE(v_sub, x - y)
 LANEWISE(v_mul, x * y)
 LANEWISE(v_div, x / y)
 LANEWISE(v_max, x > y ? x : y)
-LANEWISE(v_min, x < y ? x : y)
 static inline vec v_load(const real *from) { vec a; memcpy(&a, from, sizeof a); return a; }
 static inline void v_store(real *to, vec a) { memcpy(to, &a, sizeof a); }
 static inline vec v_splat(real x) {

@@ -24,4 +24,6 @@ def main() -> None:
     except MemoryError:
         sys.exit("chaintag: not enough memory")
     except (ValueError, TypeError, ImportError) as error:
-        sys.exit(f"chaintag: {error}")
+        from chaintag.cli.messages import with_flags
+
+        sys.exit(f"chaintag: {with_flags(str(error))}")

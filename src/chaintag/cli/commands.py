@@ -3,27 +3,29 @@
 import random
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import chaintag
-from chaintag.batches import batches
+from chaintag._support.files import check_writable, replacing
+from chaintag._support.progress import counted
+from chaintag._support.threads import default_threads
 from chaintag.chain import builds
 from chaintag.chain.chain import DEFAULT_SWEEPS
 from chaintag.cli import display, options
 from chaintag.cli.options import option
-from chaintag.corpus import Sentence, formats, raw, read_corpus, write_corpus
-from chaintag.corpus.detect import format_of_name
-from chaintag.decoding import DECODERS
-from chaintag.evaluation import Tally
-from chaintag.evaluation.alignment import aligned
+from chaintag.data import Sentence
+from chaintag.evaluation.alignment import score_files
 from chaintag.explain import explain_sentence, html_page
-from chaintag.files import check_writable, replacing
+from chaintag.formats import inline, read_corpus, write_corpus
+from chaintag.formats.corpus import WRITERS, open_for_model
+from chaintag.formats.detect import format_of_name
+from chaintag.inference import DECODERS
 from chaintag.models import KINDS
-from chaintag.parallel import default_threads
 from chaintag.tagger import Tagger
 
 app = typer.Typer(
@@ -55,8 +57,17 @@ def _before_any_command(
 
 @app.command()
 def train(
-    corpus: options.Corpus,
+    corpus: Annotated[
+        list[str], typer.Argument(metavar="CORPUS...", help="Tagged files, or - for stdin.")
+    ],
     output: Annotated[str, option("The model file to write.", "--output", "-o", metavar="MODEL")],
+    layers: Annotated[
+        str | None, option("The columns to predict. Default: the tag column.", metavar="A,B")
+    ] = None,
+    features: Annotated[str | None, option("Columns that the crf may read.", metavar="A,B")] = None,
+    template: Annotated[
+        list[str] | None, option("One more feature template; repeatable.", metavar="TEXT")
+    ] = None,
     kind: Annotated[str, option(f"One of {', '.join(KINDS)}.", metavar="NAME")] = "crf",
     dev: Annotated[str | None, option("Held-out data to steer by.", metavar="FILE")] = None,
     seed: options.Seed = 0,
@@ -68,13 +79,15 @@ def train(
     encoding: options.Encoding = None,
 ) -> None:
     """Train a model on a tagged corpus."""
-    _check_output(output, corpus, dev, vectors)
+    _check_output(output, *corpus, dev, vectors)
     reading: dict[str, Any] = {"format": format, "column": column, "encoding": encoding}
-    given = {"epochs": epochs, "vectors": vectors, "device": device}
+    given = {"epochs": epochs, "vectors": vectors, "device": device, "templates": template or None}
     chosen: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     with display.progress_bar() as progress:
         tagger = Tagger.train(
-            read_corpus(corpus, **reading),
+            chain.from_iterable([read_corpus(path, **reading) for path in corpus]),
+            layers=options.names(layers),
+            features=options.names(features) or (),
             kind=kind,
             dev=None if dev is None else read_corpus(dev, **reading),
             seed=seed,
@@ -82,13 +95,16 @@ def train(
             **chosen,
         )
         tagger.save(output)
-    print(f"Saved {output}: {kind}, {len(tagger.tagset):,} tags", file=sys.stderr)
+    learnt = tagger.describe()["layers"].items()
+    sizes = ", ".join(f"{len(layer['tags']):,} tags for {name}" for name, layer in learnt)
+    print(display.inert(f"Saved {output}: {kind}, {sizes}"), file=sys.stderr)
 
 
 @app.command()
 def evaluate(
     corpus: options.Corpus = "-",
     model: options.Model = None,
+    layers: options.Layers = None,
     decoder: Annotated[str, option(f"{_DECODER_HELP}, or all.", metavar="NAME")] = "viterbi",
     strict: options.Strict = False,
     json: options.Json = False,
@@ -100,13 +116,13 @@ def evaluate(
     encoding: options.Encoding = None,
 ) -> None:
     """Score a model on a tagged corpus."""
-    tagger = options.load(model)
+    tagger = options.load(model, layers)
     with (
         _open_for(tagger, corpus, format, column, encoding) as (_, sentences),
         display.progress_bar() as progress,
     ):
         reports = tagger.compare(
-            display.counted(sentences, progress, "Tagging sentences"),
+            counted(sentences, progress, "Tagging sentences"),
             DECODERS if decoder == "all" else [decoder],
             strict=strict,
             seed=seed,
@@ -116,6 +132,8 @@ def evaluate(
     if json:
         values = {name: report.to_dict() for name, report in reports.items()}
         display.print_json(values.get(decoder, values))
+    elif len(tagger.layers) > 1:
+        display.print_layers(reports)
     else:
         display.print_reports(reports, of_decoders=True)
 
@@ -124,10 +142,11 @@ def evaluate(
 def tag(
     file: options.Input = "-",
     model: options.Model = None,
+    layers: options.Layers = None,
     decoder: Annotated[str, option(f"{_DECODER_HELP}.", metavar="NAME")] = "viterbi",
     to: Annotated[
         str | None,
-        option(f"One of {', '.join(formats.WRITERS)}. Default: as read.", metavar="FORMAT"),
+        option(f"One of {', '.join(WRITERS)}. Default: as read.", metavar="FORMAT"),
     ] = None,
     confidence: Annotated[bool, option("Add each tag's probability.", "--confidence")] = False,
     output: Annotated[str, option("Where to write.", "--output", "-o", metavar="FILE")] = "-",
@@ -139,31 +158,35 @@ def tag(
     encoding: options.Encoding = None,
 ) -> None:
     """Tag raw text, or a corpus in any format."""
+    if to not in (None, *WRITERS):
+        raise ValueError(f"--to must be one of {', '.join(WRITERS)}, not {to!r}")
     if output != "-":
         _check_output(output, model)
-    tagger = options.load(model)
+    tagger = options.load(model, layers)
     with (
         _open_for(tagger, file, format, column, encoding) as (found, sentences),
         display.progress_bar(output != "-" or not sys.stdout.isatty()) as progress,
     ):
-        own = found if found in formats.WRITERS else None
+        own = found if found in WRITERS else None
         tagged = tagger.tag_corpus(
-            display.counted(sentences, progress, "Tagging sentences"),
+            counted(sentences, progress, "Tagging sentences"),
             decoder=decoder,
             confidence=confidence,
             seed=seed,
             sweeps=sweeps,
             burn_in=burn_in,
         )
-        if confidence and own in ("pairs", "slash"):
-            own = None  # they have no place for it
-        write_corpus(tagged, output, format=to or format_of_name(output) or own)
+        first = list(islice(tagged, 1))
+        if own in ("pairs", "slash") and not all(map(inline.holds, first)):
+            own = None
+        write_corpus(chain(first, tagged), output, format=to or format_of_name(output) or own)
 
 
 @app.command()
 def sample(
     file: options.Input = "-",
     model: options.Model = None,
+    layers: options.Layers = None,
     n: Annotated[int, option("Samples for each sentence.", "-n", metavar="N")] = 5,
     method: Annotated[str, option("exact or gibbs.", metavar="NAME")] = "exact",
     seed: Annotated[int | None, option("Default: a new one each time.", metavar="N")] = None,
@@ -174,17 +197,17 @@ def sample(
     encoding: options.Encoding = None,
 ) -> None:
     """Draw taggings at random, and print each after its log probability."""
-    tagger, seeds = options.load(model), random.Random(seed)
+    tagger, seeds = options.load(model, layers), random.Random(seed)
     with (
         _open_for(tagger, file, format, column, encoding) as (_, sentences),
         display.progress_bar(not sys.stdout.isatty()) as progress,
     ):
-        for sentence in display.counted(sentences, progress, "Sampling"):
-            words, own_seed = sentence.words, seeds.getrandbits(64)
+        for sentence in counted(sentences, progress, "Sampling"):
+            own_seed = seeds.getrandbits(64)
             for tags in tagger.sample(
-                words, n, method=method, seed=own_seed, sweeps=sweeps, burn_in=burn_in
+                sentence, n, method=method, seed=own_seed, sweeps=sweeps, burn_in=burn_in
             ):
-                print(f"{tagger.log_prob(words, tags):.3f}\t{_slashed(words, tags)}")
+                print(f"{tagger.log_prob(sentence, tags):.3f}\t{_slashed(sentence.words, tags)}")
             print()
 
 
@@ -207,16 +230,12 @@ def score(
         predicted, column, predicted_column = gold, column or "-2", predicted_column or "-1"
     if gold == predicted == "-":
         raise ValueError("standard input can be only one of the two files")
-    pairs = aligned(
+    report = score_files(
         read_corpus(gold, format=format, column=column, encoding=encoding),
         read_corpus(predicted, format=format, column=predicted_column or column, encoding=encoding),
-        gold,
-        predicted,
+        (gold, predicted),
+        strict,
     )
-    tally = Tally(strict=strict)
-    for _, batch in batches(pairs, size=lambda pair: len(pair[0])):
-        tally.add([truth.tags for truth, _ in batch], [guess.tags for _, guess in batch])
-    report = tally.report()
     if not report.n_words:
         raise ValueError(f"{gold} has no tagged words; if it should, check --format and --column")
     if json:
@@ -229,12 +248,13 @@ def score(
 def explain(
     text: Annotated[str, typer.Argument(metavar="TEXT")],
     model: options.Model = None,
+    layers: options.Layers = None,
     html: Annotated[str | None, option("Also write a page of pictures.", metavar="FILE")] = None,
 ) -> None:
     """Show how sure the model is of each tag, and what else it considered."""
     if html is not None:
         _check_output(html, model)
-    tagger = options.load(model)
+    tagger = options.load(model, layers)
     sentences = [[token.text for token in tokens] for tokens in tagger.annotate(text)]
     if not sentences:
         raise ValueError("the text has no words")
@@ -267,37 +287,34 @@ def info(
     ] = None,
 ) -> None:
     """Describe a model, and name the kernels in use."""
-    tagger = options.load(model)
-    parts = tagger._parts
-    facts = {
-        "chaintag": chaintag.__version__,
-        "Kernels": builds.NAME,
-        "Threads": default_threads(),
-        "Model": model or "en (included)",
-        "Kind": tagger.kind,
-        "Known words": f"{len(parts.model.lexicon.words):,}",
-        "Tags": f"{len(tagger.tagset):,}: {' '.join(tagger.tagset)}",
-        "Span scheme": tagger.scheme,
-        "CoNLL-U column": parts.conllu_column,
-        "Splits text": "as learnt" if parts.segmenter else "at white space and punctuation",
-        "Credit": parts.credit,
-    }
-    for name, value in facts.items():
+    facts = options.load(model, None).describe()
+    lines = [
+        ("chaintag", chaintag.__version__),
+        ("Kernels", builds.NAME),
+        ("Threads", default_threads()),
+        ("Model", model or "en (included)"),
+        ("Kind", facts["kind"]),
+        ("Known words", f"{facts['known_words']:,}"),
+        ("Reads columns", ", ".join(facts["features"]) or None),
+        (
+            "Splits text",
+            "as learnt" if facts["learnt_splitting"] else "at white space and punctuation",
+        ),
+        ("Credit", facts["credit"]),
+    ]
+    for name, layer in facts["layers"].items():
+        tags = f"{len(layer['tags']):,}: {' '.join(layer['tags'])}"
+        lines += [("Layer", name), ("  Tags", tags), ("  Span scheme", layer["scheme"])]
+        lines.append(("  No value is", layer["blank"]))
+    for name, value in lines:
         if value is not None:
             print(f"{name + ':':16}{display.inert(value)}")
 
 
-@contextmanager
 def _open_for(
     tagger: Tagger, path: str, format: str | None, column: str | None, encoding: str | None
-) -> Iterator[tuple[str, Iterator[Sentence]]]:
-    """A file's format and sentences, with the model's own column and way of splitting text."""
-    formats.check_format(format, formats.READERS)
-    with formats.open_corpus(path, format, encoding, tagger.tagset) as (found, lines):
-        if found == "text":
-            yield found, raw.read(lines, column, tagger._split)
-        else:
-            yield found, formats.read_lines(lines, found, column, tagger._parts.conllu_column)
+) -> AbstractContextManager[tuple[str, Iterator[Sentence]]]:
+    return open_for_model(path, format, column, encoding, tagger.tagset, tagger.split)
 
 
 def _check_output(output: str, *inputs: str | None) -> None:

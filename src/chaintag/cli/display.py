@@ -3,17 +3,15 @@
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
+from chaintag._support.progress import Progress, silent
 from chaintag.evaluation import Report, Row
-from chaintag.progress import Progress, silent
 
 if TYPE_CHECKING:
     from rich.progress import TaskID
-
-Item = TypeVar("Item")
 
 _MOST_TAG_ROWS = 60
 _MOST_CONFUSIONS = 10
@@ -51,13 +49,8 @@ def percent(rate: float | None) -> str:
 def print_reports(reports: Mapping[str, Report], *, of_decoders: bool) -> None:
     """A row for each report, and the details if there is only one."""
     first = next(iter(reports.values()))
-    unknown = f", {first.n_unknown:,} of the words unknown" if of_decoders else ""
-    print(f"{first.n_words:,} words in {first.n_sentences:,} sentences{unknown}\n")
-    rates = {"Words": "word_accuracy", "Sentences": "sentence_accuracy"}
-    if of_decoders:
-        rates["Unknown"] = "unknown_accuracy"
-    if first.f1 is not None:
-        rates |= {"Precision": "precision", "Recall": "recall", "F1": "f1"}
+    _print_size(first)
+    rates = _rates(reports.values())
     rows = [
         [name, *(percent(getattr(x, f)) for f in rates.values())] for name, x in reports.items()
     ]
@@ -75,6 +68,39 @@ def print_reports(reports: Mapping[str, Report], *, of_decoders: bool) -> None:
         if first.confusions:
             print()
             print_table(["Gold", "Predicted", "Times"], first.confusions[:_MOST_CONFUSIONS], "01")
+
+
+def print_layers(reports: Mapping[str, Report]) -> None:
+    """A row for each layer of each decoder's report."""
+    first, several = next(iter(reports.values())), len(reports) > 1
+    rates = _rates(first.layers.values())
+    _print_size(first)
+    rows = (
+        [
+            *[layer, decoder][: 1 + several],
+            f"{report.layers[layer].n_words:,}",
+            *(percent(getattr(report.layers[layer], name)) for name in rates.values()),
+        ]
+        for layer in first.layers
+        for decoder, report in reports.items()
+    )
+    print_table([*["Layer", "Decoder"][: 1 + several], "Scored", *rates], rows, "01"[: 1 + several])
+    print("\nName one layer with --layers to see its tags and confusions.")
+
+
+def _print_size(report: Report) -> None:
+    unknown = "" if report.n_unknown is None else f", {report.n_unknown:,} of the words unknown"
+    print(f"{report.n_words:,} words in {report.n_sentences:,} sentences{unknown}\n")
+
+
+def _rates(reports: Collection[Report]) -> dict[str, str]:
+    """The headings and the fields of those that apply."""
+    rates = {"Words": "word_accuracy", "Sentences": "sentence_accuracy"}
+    if any(report.n_unknown is not None for report in reports):
+        rates["Unknown"] = "unknown_accuracy"
+    if any(report.f1 is not None for report in reports):
+        rates |= {"Precision": "precision", "Recall": "recall", "F1": "f1"}
+    return rates
 
 
 def _print_rows(title: str, rows: Mapping[str, Row]) -> None:
@@ -116,10 +142,3 @@ def progress_bar(wanted: bool = True) -> Iterator[Progress]:
             display.update(current[task], completed=done, total=total)
 
         yield report
-
-
-def counted(sentences: Iterable[Item], progress: Progress, task: str) -> Iterator[Item]:
-    for number, sentence in enumerate(sentences):
-        if number % 100 == 0:
-            progress(task, number, None)
-        yield sentence

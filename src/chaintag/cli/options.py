@@ -1,10 +1,12 @@
 """The arguments that several commands share."""
 
+import gc
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from chaintag.corpus.formats import READERS
+from chaintag.formats.corpus import READERS
 from chaintag.tagger import Tagger
 
 
@@ -17,13 +19,18 @@ Input = Annotated[
     str, typer.Argument(metavar="FILE", help="Default: standard input.", show_default=False)
 ]
 Model = Annotated[
-    str | None, option("Default: the English model.", "--model", "-m", metavar="MODEL")
+    str | None,
+    option("A file, or en. Default: en, the English model.", "--model", "-m", metavar="MODEL"),
+]
+Layers = Annotated[
+    str | None, option("Use only these of the model's layers, in this order.", metavar="A,B")
 ]
 Format = Annotated[
     str | None, option(f"One of {', '.join(READERS)}. Default: recognised.", metavar="NAME")
 ]
 Column = Annotated[
-    str | None, option("The tag column: a name, or a position from 1.", metavar="COLUMN")
+    str | None,
+    option("The tag column: a name, a position from 1, or a key of MISC.", metavar="COLUMN"),
 ]
 Encoding = Annotated[str | None, option("Default: UTF-8.", metavar="NAME")]
 Seed = Annotated[int, option("The same seed gives the same result.", metavar="N")]
@@ -33,5 +40,14 @@ Strict = Annotated[bool, option("A span that breaks its scheme is no span.", "--
 Json = Annotated[bool, option("Print the report as JSON.", "--json")]
 
 
-def load(model: str | None) -> Tagger:
-    return Tagger.pretrained("en") if model is None else Tagger.load(model)
+def names(listed: str | None) -> list[str] | None:
+    return None if listed is None else [name.strip() for name in listed.split(",")]
+
+
+def load(model: str | None, layers: str | None) -> Tagger:
+    if model is None or (model == "en" and not Path(model).is_file()):
+        tagger = Tagger.pretrained("en", names(layers))
+    else:
+        tagger = Tagger.load(model, names(layers))
+    gc.freeze()  # all that is loaded stays to the end, so the collector need not keep visiting it
+    return tagger

@@ -1,13 +1,27 @@
-"""Walks a gold and a predicted file together, and says where they first part."""
+"""Scores a predicted file against a gold one, or says where their words first part."""
 
 from collections.abc import Iterable, Iterator
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from unicodedata import normalize
 
-from chaintag.corpus import Sentence
+from chaintag.data import Sentence
+from chaintag.evaluation.report import Report
+from chaintag.evaluation.tally import Tally
+
+_SENTENCES_AT_A_TIME = 1000
 
 
-def aligned(
+def score_files(
+    gold: Iterable[Sentence], predicted: Iterable[Sentence], names: tuple[str, str], strict: bool
+) -> Report:
+    tally = Tally(strict=strict)
+    pairs = ((truth.tags, guess.tags) for truth, guess in _aligned(gold, predicted, *names))
+    while batch := list(islice(pairs, _SENTENCES_AT_A_TIME)):
+        tally.add([truth for truth, _ in batch], [guess for _, guess in batch])
+    return tally.report()
+
+
+def _aligned(
     gold: Iterable[Sentence], predicted: Iterable[Sentence], gold_name: str, predicted_name: str
 ) -> Iterator[tuple[Sentence, Sentence]]:
     for number, (truth, guess) in enumerate(zip_longest(gold, predicted), 1):

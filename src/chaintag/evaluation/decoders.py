@@ -1,65 +1,86 @@
-"""Scores a model's decoders on a tagged corpus, with the log probability of their taggings."""
+"""Scores a tagger's decoders on a tagged corpus, with the log probability of their taggings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from chaintag.arrays import Booleans, Floats
-from chaintag.chain import Chain
-from chaintag.corpus import Sentence
-from chaintag.decoding import Decoding
+from chaintag._support.arrays import Booleans, Floats
+from chaintag.chain import Chain, as_labels
+from chaintag.chain.labels import UNLABELLED
+from chaintag.data import Layer, Sentence
+from chaintag.data.matching import gold_columns
+from chaintag.data.source import NO_VALUE, Values
 from chaintag.evaluation.report import Report, share
 from chaintag.evaluation.tally import Tally
-from chaintag.features._lexicon import tag_lists
+from chaintag.inference import Decoding, Sweeps, decode_stream
+from chaintag.models import Model
+
+_FOREIGN = -2
 
 
-def log_probabilities(
-    chain: Chain, log_z: Floats, tags: Sequence[str | None], tagset: Sequence[str]
-) -> Floats:
+def score_decoders(
+    models: Sequence[Model],
+    sentences: Iterable[Sentence],
+    decoders: Sequence[str],
+    strict: bool,
+    sweeps: Sweeps,
+) -> dict[str, Report]:
+    """For each decoder, the first layer's report, which holds those of all the layers."""
+    names, lexicon = [model.layer.name for model in models], models[0].lexicon
+    scores = [_LayerScores(model.layer, decoders, strict) for model in models]
+    for items, decodings in decode_stream(models, sentences, sweeps):
+        known = lexicon.numbers(decodings[0].batch.words)[0] < len(lexicon.words)
+        columns = [gold_columns(names, x) if x.words else [None] * len(names) for x in items]
+        for n, (own, decoding) in enumerate(zip(scores, decodings, strict=True)):
+            cells = (
+                x.cells(found[n]) if x.words else []
+                for x, found in zip(items, columns, strict=True)
+            )
+            own.add(list(map(own.layer.tags_of, cells)), decoding, known)
+    reports = {x: {own.layer.name: own.report(x) for own in scores} for x in decoders}
+    return {x: replace(layers[names[0]], layers=layers) for x, layers in reports.items()}
+
+
+def log_probabilities(chain: Chain, tags: Values, layer: Layer) -> Floats:
     """log p(tags | words) of each sentence, summed over the tags of unlabelled words."""
-    columns: dict[str | None, int] = {tag: n for n, tag in enumerate(tagset)} | {None: -1}
-    numbers = np.fromiter((columns.get(tag, -2) for tag in tags), np.int64, len(tags))
-    if (numbers >= 0).all():
-        return np.minimum(chain.path_score(numbers) - log_z, 0)
-    allowed = (numbers[:, None] == np.arange(len(tagset))) | (numbers[:, None] == -1)
-    return np.minimum(chain.constrain(allowed).log_partition() - log_z, 0)
+    columns: dict[str | None, int] = {tag: n for n, tag in enumerate(layer.tags)}
+    columns[None] = UNLABELLED
+    numbers = np.fromiter((columns.get(tag, _FOREIGN) for tag in tags), np.int64, len(tags))
+    return np.minimum(chain.log_likelihood(as_labels(numbers, len(layer.tags))), 0)
 
 
-class DecoderScores:
-    def __init__(self, decoders: Sequence[str], tagset: tuple[str, ...], strict: bool) -> None:
-        self._tagset = tagset
+class _LayerScores:
+    def __init__(self, layer: Layer, decoders: Sequence[str], strict: bool) -> None:
+        self.layer = layer
         self._tallies = {decoder: Tally(strict=strict) for decoder in decoders}
         self._log_probs = dict.fromkeys(decoders, 0.0)
-        self._gold_log_prob, self._impossible = 0.0, 0
+        self._gold_log_prob, self._impossible, self._has_values = 0.0, 0, False
 
-    def add(self, sentences: list[Sentence], decoding: Decoding, known: Booleans) -> None:
-        chain, gold = decoding.chain, [sentence.tags for sentence in sentences]
+    def add(self, gold: list[Values], decoding: Decoding, known: Booleans) -> None:
+        chain, flat = decoding.chain, [tag for tags in gold for tag in tags]
+        self._has_values = self._has_values or not set(flat) <= {None, NO_VALUE}
         scored = np.array([tags.count(None) < len(tags) for tags in gold])
-        log_z = chain.log_partition()
-        flat = [tag for tags in gold for tag in tags]
-        gold_log_probs = log_probabilities(chain, log_z, flat, self._tagset)[scored]
+        gold_log_probs = log_probabilities(chain, flat, self.layer)[scored]
         possible = np.isfinite(gold_log_probs)
         self._gold_log_prob += float(gold_log_probs[possible].sum())
         self._impossible += int(np.count_nonzero(~possible))
+        log_z = chain.log_partition()
         for decoder, tally in self._tallies.items():
             tags = decoding.tags(decoder)
-            tally.add(gold, tag_lists(tags, chain._offsets, self._tagset), known)
+            tally.add(gold, decoding.named(tags), known)
             self._log_probs[decoder] += float((chain.path_score(tags) - log_z)[scored].sum())
 
-    def reports(self) -> dict[str, Report]:
-        reports = {decoder: tally.report() for decoder, tally in self._tallies.items()}
-        if not all(report.n_words for report in reports.values()):
+    def report(self, decoder: str) -> Report:
+        if not self._has_values:
             raise ValueError(
-                "the corpus has no tagged words to compare with; if it should, check its format "
-                "and column (--format, --column)"
+                f"the corpus has no tagged words to compare {self.layer.name} with; if it should, "
+                "check its format and column (`format=`, `column=`), or else choose `layers=`"
             )
-        return {
-            decoder: replace(
-                report,
-                mean_log_prob=share(self._log_probs[decoder], report.n_sentences),
-                gold_log_prob=share(self._gold_log_prob, report.n_sentences - self._impossible),
-                n_impossible_gold=self._impossible,
-            )
-            for decoder, report in reports.items()
-        }
+        report = self._tallies[decoder].report()
+        return replace(
+            report,
+            mean_log_prob=share(self._log_probs[decoder], report.n_sentences),
+            gold_log_prob=share(self._gold_log_prob, report.n_sentences - self._impossible),
+            n_impossible_gold=self._impossible,
+        )

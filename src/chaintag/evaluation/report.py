@@ -1,6 +1,6 @@
 """The result of comparing predicted tags with gold ones."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
 
@@ -55,7 +55,13 @@ class Report:
     per_tag: dict[str, Row] = field(default_factory=dict, repr=False)
     per_span: dict[str, Row] = field(default_factory=dict, repr=False)
     confusions: list[Confusion] = field(default_factory=list, repr=False)  # commonest first
+    layers: dict[str, "Report"] = field(default_factory=dict, repr=False)  # a tagger's, by name
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain values, ready for JSON."""
-        return asdict(self) | {"confusions": [row._asdict() for row in self.confusions]}
+        """Plain values, ready for JSON. It has "layers" only if there are several."""
+        values = asdict(replace(self, layers={}))
+        values["confusions"] = [row._asdict() for row in self.confusions]
+        values["layers"] = {name: report.to_dict() for name, report in self.layers.items()}
+        if len(self.layers) < 2:
+            del values["layers"]
+        return values

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from chaintag.arrays import Booleans, Integers, offsets_from
+from chaintag._support.arrays import Booleans, Integers, offsets_from
+from chaintag._support.limits import check_tag_count
+from chaintag.data.source import NO_VALUE
+from chaintag.data.spans import Spans, SpanTags, are_span_tags
 from chaintag.evaluation.report import Confusion, Report, Row, share
-from chaintag.limits import check_tag_count
-from chaintag.spans import Spans, SpanTags, are_span_tags
 
 TagLists = Sequence[Sequence[str | None]]
 
@@ -77,10 +78,7 @@ class Tally:
         for reading in readings:
             kept_gold = _well_formed(tags, truth, gold, reading)
             kept_found = _well_formed(tags, guess, found, reading)
-            last, label = np.full((2, len(truth)), -1, np.int32)
-            last[kept_gold.first], label[kept_gold.first] = kept_gold.last, kept_gold.label
-            right = last[kept_found.first] == kept_found.last
-            right &= label[kept_found.first] == kept_found.label
+            right = kept_found.among(kept_gold, len(truth))
             groups = (kept_gold.label, kept_found.label, kept_found.label[right])
             counts = np.column_stack([np.bincount(x, minlength=len(tags.labels)) for x in groups])
             totals = self._spans[reading]
@@ -124,6 +122,9 @@ class Tally:
 
     def _span_rows(self, gold: set[str], predicted: set[str]) -> dict[str, Row] | None:
         """None unless the tags mark spans."""
+        gold, predicted = (
+            {"O" if x == NO_VALUE else x for x in tags} for tags in (gold, predicted)
+        )
         if not are_span_tags(gold) and not are_span_tags(gold | predicted):
             return None
         scheme = SpanTags(sorted(predicted if gold == {"O"} else gold)).scheme(self._openings)

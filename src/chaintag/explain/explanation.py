@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chaintag.arrays import Floats
+from chaintag._support.arrays import Floats
 from chaintag.chain import Chain
 from chaintag.tagger import Tagger
 

@@ -1,4 +1,4 @@
-"""Words to scores, for every model that sums or interpolates hashed features.
+"""What can be said of a word, and how that becomes the keys of a model's weights.
 
-spelling -> attributes -> templates -> keys -> weights -> emissions
+words -> lexicon -> attributes of a type, a token or a document -> templates -> keys -> scores
 """

@@ -3,7 +3,7 @@
 from cpython.object cimport PyObject
 from libc.stdint cimport uint32_t, uint64_t
 
-from chaintag._runtime cimport scramble
+from chaintag._support.runtime cimport scramble
 
 # These read only a string's immutable memory or a constant table, so they need no GIL.
 cdef extern from "Python.h" nogil:

@@ -2,12 +2,12 @@
 
 from importlib import import_module
 
-from chaintag.models.base import Model
+from chaintag.models.base import Model, Run
 
-__all__ = ["KINDS", "Model", "model_class"]
+__all__ = ["KINDS", "Model", "Run", "model_class"]
 
 # Imported when asked for, since the last needs PyTorch.
-_CLASSES = {"crf": "crf.Crf", "hmm": "hmm.Hmm", "bilstm-crf": "bilstm.model.BiLstmCrf"}
+_CLASSES = {"crf": "crf.model.Crf", "hmm": "hmm.Hmm", "bilstm-crf": "neural.bilstm.model.BiLstmCrf"}
 KINDS = tuple(_CLASSES)
 
 

@@ -1,43 +1,77 @@
 """What every kind of model provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import Any, ClassVar
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import ClassVar, NamedTuple
 
-from chaintag.arrays import Booleans, Floats, Integers
-from chaintag.chain import Moves
-from chaintag.features._lexicon import Lexicon
-from chaintag.modelfile import Record
+from chaintag._support.arrays import Floats
+from chaintag._support.progress import Progress
+from chaintag.chain import Chain, Moves
+from chaintag.data import Batch
+from chaintag.data.batch import Needs
+from chaintag.features.lexicon import Lexicon
+from chaintag.models.basics import Basics
+from chaintag.storage import Record
+from chaintag.storage.record import Fields
+
+
+class Run(NamedTuple):
+    """The settings of training that every kind takes."""
+
+    seed: int
+    threads: int | None
+    progress: Progress
 
 
 class Model(ABC):
+    """Scores one layer. A tagger's models are trained and loaded together, and share a lexicon."""
+
     kind: ClassVar[str]
-    # A classmethod: train(corpus: TrainingSet, dev: TrainingSet | None, seed, progress, **options)
-    train: ClassVar[Callable[..., "Model"]]
-    # Whether `score` gains from being called on small batches in several threads.
+    # A classmethod: (corpus: TrainingSet, dev: TrainingSet | None, run: Run, *, its options),
+    # which returns a model for each of the corpus's layers.
+    train: ClassVar[Callable[..., Sequence["Model"]]]
+    reads_columns: ClassVar[bool] = False
+    # Whether it gains from scoring small batches in several threads.
     scores_in_threads: ClassVar[bool] = True
 
-    def __init__(self, words: list[str], moves: Moves) -> None:
-        self.lexicon = Lexicon(words)
-        self.moves = moves
+    needs = Needs()
+
+    def __init__(self, basics: Basics, lexicon: Lexicon) -> None:
+        self.basics, self.layer, self.lexicon = basics, basics.layer, lexicon
+        self.moves = Moves.from_square(basics.moves / basics.temperature)
 
     @classmethod
     @abstractmethod
-    def from_record(cls, record: Record, words: list[str], moves: Moves) -> "Model":
-        """The model whose `fields` these are."""
+    def load(cls, shared: Record, layers: Sequence[tuple[Basics, Record]]) -> Sequence["Model"]:
+        """The models whose `shared_fields` and `fields` these are."""
+
+    def shared_fields(self) -> Fields:
+        """What a model file holds once for all the layers."""
+        return {"words": self.lexicon.words}
 
     @abstractmethod
-    def fields(self) -> dict[str, Any]:
-        """What a model file holds besides the words and the moves."""
+    def fields(self) -> Fields:
+        """What it holds for this layer, besides the basics."""
 
     @abstractmethod
-    def score(self, sentences: list[list[str]]) -> tuple[Floats, Integers]:
-        """float32 emissions [N, K], and the sentences' offsets."""
+    def emissions(self, batch: Batch) -> Floats:
+        """[N, K] in float32, divided by the temperature."""
+
+    def chain(self, batch: Batch, threads: int | None = None) -> Chain:
+        return Chain.from_moves(
+            self.emissions(batch),
+            self.moves,
+            batch.offsets,
+            threads=threads,
+            first_sentence=batch.first_sentence,
+        )
+
+    @cached_property
+    def legal_moves(self) -> Moves:
+        """Scores of 0 for whatever the layer's scheme allows."""
+        return Moves.from_square(self.layer.legal.scores())
 
     def naive_scores(self, emissions: Floats) -> Floats:
         """How each word's tags rank when the neighbouring tags are ignored."""
         return emissions
-
-    def knows(self, sentences: list[list[str]]) -> Booleans:
-        """Whether each word was seen in training."""
-        return self.lexicon.numbers(sentences)[0] < len(self.lexicon.words)

@@ -1,20 +1,25 @@
 """A first-order hidden Markov model, estimated by counting."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from chaintag.arguments import real_number
-from chaintag.arrays import Floats, Integers, edges
-from chaintag.chain import Moves
-from chaintag.features._scorer import BackoffScorer
-from chaintag.features._spelling import ATTRIBUTES, Speller
-from chaintag.features._templates import Templates
-from chaintag.features.weights import Weights
-from chaintag.modelfile import Record
-from chaintag.models.base import Model
+from chaintag._support.arguments import real_number
+from chaintag._support.arrays import Array, Floats
+from chaintag.data import Batch, Layer
+from chaintag.features.backoff import BackoffScorer
+from chaintag.features.lexicon import Lexicon
+from chaintag.features.lookup import Lookup
+from chaintag.features.spelling import spell
+from chaintag.features.templates import Templates
+from chaintag.features.word_types import ATTRIBUTES, WordTypes
+from chaintag.linear import Table
+from chaintag.models.base import Model, Run
+from chaintag.models.basics import Basics, read_table
 from chaintag.models.training_set import TrainingSet
-from chaintag.progress import Progress
+from chaintag.storage import Record
+from chaintag.storage.record import Fields
 
 # P(tag | word) starts as P(tag) and is refined by the counts at each level in turn. A level's
 # strength is how many counts the estimate so far is worth. Spelling levels count rare words only,
@@ -27,104 +32,96 @@ _RARE = 30
 _MOVE_STRENGTH = 4.0
 
 
+class Estimates(NamedTuple):
+    levels: list[str]
+    strengths: Floats
+    tag_counts: Floats
+    counts: Table  # of the tags under each level's keys
+
+    @classmethod
+    def from_record(cls, record: Record, n_tags: int) -> "Estimates":
+        levels = record.strings("levels")
+        strengths = record.finite("strengths", len(levels)).astype(np.float32)
+        tag_counts = record.finite("tag_counts", n_tags).astype(np.float32)
+        counts = read_table(record.part("counts"), np.uint64, n_tags)
+        if any((numbers < 1e-12).any() for numbers in (strengths, tag_counts, counts.values)):
+            raise ValueError("counts and strengths must be positive")
+        return cls(levels, strengths, tag_counts, counts)
+
+
 class Hmm(Model):
     kind = "hmm"
 
-    def __init__(
-        self,
-        words: list[str],
-        moves: Moves,
-        levels: list[str],
-        strengths: Floats,
-        tag_counts: Floats,
-        counts: Weights,
-    ) -> None:
-        super().__init__(words, moves)
-        self._levels, self._strengths = levels, strengths
-        self._tag_counts, self._counts = tag_counts, counts
-        self._log_prior = np.log(tag_counts / tag_counts.sum())
-        lookup = counts.lookup(moves)
-        self._scorer = BackoffScorer(self.lexicon, lookup, levels, strengths, tag_counts)
+    def __init__(self, basics: Basics, lexicon: Lexicon, estimates: Estimates) -> None:
+        super().__init__(basics, lexicon)
+        levels, strengths, tag_counts, counts = self._estimates = estimates
+        self._log_prior = np.log(tag_counts / tag_counts.sum()) / basics.temperature
+        owners = np.repeat(np.arange(len(counts.keys)), counts.counts)
+        totals = np.bincount(owners, counts.values, len(counts.keys)).astype(np.float32)
+        lookup = Lookup(counts.keys, counts.laid_out(self.moves), totals)
+        self._scorer = BackoffScorer(
+            lexicon, lookup, levels, strengths, tag_counts, basics.temperature
+        )
 
     @classmethod
     def train(
-        cls,
-        corpus: TrainingSet,
-        dev: TrainingSet | None,
-        seed: int,
-        progress: Progress,
-        *,
-        smoothing: float = 1.0,
-    ) -> "Hmm":
+        cls, corpus: TrainingSet, dev: TrainingSet | None, run: Run, *, smoothing: float = 1.0
+    ) -> list["Hmm"]:
         """`smoothing` scales how far every count is pulled towards its fall-back estimate."""
         smoothing = real_number("smoothing", smoothing, positive=True, below=1e6)
         levels = _SPELLING_LEVELS | _WORD_LEVELS
         strengths = np.array([*levels.values()], np.float32) * np.float32(max(smoothing, 1e-9))
-        labelled = corpus.tags[corpus.tags >= 0]
-        tag_counts = np.bincount(labelled, minlength=len(corpus.tagset)).clip(0.5)
-        moves = _estimate_moves(corpus, tag_counts, smoothing * _MOVE_STRENGTH)
-        counts = _count_levels(corpus, list(levels))
-        return cls(
-            corpus.vocabulary, moves, list(levels), strengths, tag_counts.astype(np.float32), counts
+        keys = Templates(levels, ATTRIBUTES).keys(
+            WordTypes().attributes(spell(corpus.vocabulary)),
+            np.arange(len(corpus.vocabulary) + 1, dtype=np.int64),
         )
+        lexicon = Lexicon(corpus.vocabulary, max(len(x.layer.tags) for x in corpus.labels))
+        models = []
+        for labels in corpus.labels:
+            layer, counts = labels.layer, labels.counts(corpus.words, corpus.offsets)
+            pairs, n_tags = counts.word_tags, len(layer.tags)
+            tag_counts = np.bincount(pairs.tags, pairs.values, n_tags).clip(0.5)
+            frequencies = np.append(tag_counts, len(corpus.offsets) - 1)
+            moves = _estimate_moves(layer, counts.moves, frequencies, smoothing * _MOVE_STRENGTH)
+            by_level = _count_levels(pairs, keys, list(levels), n_tags)
+            estimates = Estimates(list(levels), strengths, tag_counts.astype(np.float32), by_level)
+            models.append(cls(Basics(layer, moves, 1.0, counts), lexicon, estimates))
+        return models
 
     @classmethod
-    def from_record(cls, record: Record, words: list[str], moves: Moves) -> "Hmm":
-        levels = record.strings("levels")
-        strengths = record.finite("strengths", len(levels)).astype(np.float32)
-        tag_counts = record.finite("tag_counts", moves.n_tags).astype(np.float32)
-        counts = Weights.from_record(record.part("counts"), moves.n_tags)
-        if any((numbers < 1e-12).any() for numbers in (strengths, tag_counts, counts.values)):
-            raise ValueError("counts and strengths must be positive")
-        return cls(words, moves, levels, strengths, tag_counts, counts)
+    def load(cls, shared: Record, layers: Sequence[tuple[Basics, Record]]) -> list["Hmm"]:
+        lexicon = Lexicon(shared.strings("words"), max(len(x.layer.tags) for x, _ in layers))
+        return [cls(x, lexicon, Estimates.from_record(own, len(x.layer.tags))) for x, own in layers]
 
-    def fields(self) -> dict[str, Any]:
-        return {
-            "levels": self._levels,
-            "strengths": self._strengths,
-            "tag_counts": self._tag_counts,
-            "counts": self._counts._asdict(),
-        }
+    def fields(self) -> Fields:
+        return self._estimates._asdict() | {"counts": self._estimates.counts._asdict()}
 
-    def score(self, sentences: list[list[str]]) -> tuple[Floats, Integers]:
-        return self._scorer.score(sentences)
+    def emissions(self, batch: Batch) -> Floats:
+        return self._scorer.emissions(batch)
 
     def naive_scores(self, emissions: Floats) -> Floats:
         """log P(word | tag) + log P(tag)"""
         return np.asarray(emissions + self._log_prior)
 
 
-def _estimate_moves(corpus: TrainingSet, tag_counts: Floats, strength: float) -> Moves:
-    """P(next | tag), where the edge of the sentence is one more tag, the last."""
-    edge = len(corpus.tagset)
-    firsts, lasts = edges(corpus.offsets)
-    before, after = corpus.tags.astype(np.int64), np.roll(corpus.tags, -1)
-    after[lasts] = edge
-    before = np.concatenate([before, np.full(len(firsts), edge)])
-    after = np.concatenate([after, corpus.tags[firsts]])
-    pairs = (before * (edge + 1) + after)[(before >= 0) & (after >= 0)]
-    counts = np.bincount(pairs, minlength=(edge + 1) ** 2).reshape(edge + 1, edge + 1)
-
-    allowed = np.zeros(counts.shape, bool)
-    allowed[:-1, :-1], allowed[-1, :-1], allowed[:-1, -1] = corpus.legal
-    fallback = allowed * np.append(tag_counts, len(firsts))
+def _estimate_moves(layer: Layer, seen: Table, frequencies: Floats, strength: float) -> Floats:
+    """log P(next | tag), where the edge of the sentence is one more tag, the last."""
+    allowed = layer.legal.square()
+    counts = np.zeros(allowed.shape)
+    counts[seen.entry_keys(), seen.tags] = seen.values
+    fallback = allowed * frequencies
     fallback /= fallback.sum(axis=1, keepdims=True).clip(1e-9)
     # Witten-Bell: a tag that has had many different successors is likelier to have a new one.
     pull = strength * np.count_nonzero(counts, axis=1).clip(1)[:, None]
     probabilities = (counts + pull * fallback) / (counts.sum(axis=1, keepdims=True) + pull)
     scores = np.log(probabilities, out=np.full(counts.shape, -np.inf), where=allowed)
-    return Moves(edge, scores[:-1, :-1], scores[-1, :-1], scores[:-1, -1])
+    return np.asarray(scores, np.float32)
 
 
-def _count_levels(corpus: TrainingSet, levels: list[str]) -> Weights:
-    n_types, n_tags = len(corpus.vocabulary), len(corpus.tagset)
-    keys = Templates(levels, ATTRIBUTES).keys(
-        Speller().attributes(corpus.vocabulary),
-        np.arange(n_types, dtype=np.int32),
-        np.arange(n_types + 1, dtype=np.int64),
-    )
-    words, tags, counts = corpus.word_tag_counts()
-    word_counts = np.bincount(words, counts, n_types)[words]
+def _count_levels(word_tags: Table, keys: Array, levels: list[str], n_tags: int) -> Table:
+    """`keys` is [word, level]."""
+    words, tags, counts = word_tags.entry_keys(), word_tags.tags, word_tags.values
+    word_counts = np.bincount(words, counts)[words]
     # [pair, level]. At the spelling levels each rare word has one vote, split between its tags.
     votes = np.column_stack(
         [
@@ -136,4 +133,4 @@ def _count_levels(corpus: TrainingSet, levels: list[str]) -> Weights:
     distinct_keys, rows = np.unique(keys[words[pairs], columns], return_inverse=True)
     entries, entry_of = np.unique(rows * n_tags + tags[pairs], return_inverse=True)
     totals = np.bincount(entry_of, votes[pairs, columns]).astype(np.float32)
-    return Weights.from_entries(distinct_keys, entries // n_tags, entries % n_tags, totals)
+    return Table.from_entries(distinct_keys[entries // n_tags], entries % n_tags, totals)

@@ -1,6 +1,6 @@
 """A scikit-learn CRF for features of your own, in place of `sklearn_crfsuite.CRF`."""
 
-from chaintag.extras import require
+from chaintag._support.extras import require
 
 require("sklearn", extra="sklearn")
 

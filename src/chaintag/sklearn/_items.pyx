@@ -1,4 +1,4 @@
-"""Feature dicts to a sparse matrix with a row for each item."""
+"""Users' dicts and lists of features, as numbers."""
 
 from collections.abc import Mapping
 from numbers import Real
@@ -9,7 +9,7 @@ cimport numpy as cnp
 from libc.math cimport fabs
 from libc.stdint cimport int32_t
 
-from chaintag._runtime cimport spend
+from chaintag._support.runtime cimport count_work
 
 cnp.import_array()
 
@@ -46,9 +46,9 @@ cdef class Encoder:
         self.indices, self.values = np.empty(256, np.int32), np.empty(256)
 
     def encode(self, sequences):
-        """The values, indices and row offsets of the matrix, and the sequences' lengths."""
+        """The starts, numbers and values of a `Features`, and the sequences' lengths."""
         cdef list ends = [0], lengths = []
-        cdef Py_ssize_t spent = 0, first
+        cdef Py_ssize_t work_done = 0, first
         for b, sequence in enumerate(sequences):
             if isinstance(sequence, (str, bytes, Mapping)):
                 raise TypeError(
@@ -65,9 +65,9 @@ cdef class Encoder:
                     kind = TypeError if isinstance(error, TypeError) else ValueError
                     raise kind(f"X[{b}][{len(ends) - first}]: {error}") from None
                 ends.append(self.size)
-                spend(&spent, 10_000)
+                count_work(&work_done, 10_000)
             lengths.append(len(ends) - first)
-        arrays = (self.values[:self.size], self.indices[:self.size], np.array(ends, np.int64))
+        arrays = (np.array(ends, np.int64), self.indices[:self.size], self.values[:self.size])
         return arrays, np.array(lengths, np.int64)
 
     cdef add_item(self, item):
@@ -82,7 +82,7 @@ cdef class Encoder:
         if depth > DEEPEST:
             raise ValueError("features are nested too deeply")
         if type(group) is dict or isinstance(group, Mapping):
-            for key, value in group.items():
+            for key, value in (<dict>(group if type(group) is dict else dict(group))).items():
                 self.add_value(prefix + as_name(key) if depth else as_name(key), value, depth)
         elif isinstance(group, np.ndarray) and group.dtype.kind in "fiub" and group.ndim == 1:
             for position, value in enumerate(group.tolist()):
@@ -98,7 +98,9 @@ cdef class Encoder:
             )
 
     cdef add_value(self, str name, value, int depth):
-        if isinstance(value, (str, bytes)):
+        if type(value) is float:
+            self.add(name, <double>value)
+        elif isinstance(value, (str, bytes)):
             self.add(f"{name}:{as_name(value)}", 1)
         elif isinstance(value, (int, float)) or isinstance(value, (Real, np.bool_)):
             self.add(name, float(value))

@@ -3,7 +3,7 @@
 import pickle
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
@@ -12,21 +12,21 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
-from chaintag.arrays import Array, offsets_from
-from chaintag.chain import Chain, checks
-from chaintag.features._lexicon import tag_lists
-from chaintag.parallel import check_threads
+from chaintag._support.arrays import Array, offsets_from
+from chaintag._support.threads import check_threads
+from chaintag.chain import Chain
+from chaintag.data.lists import tag_lists
+from chaintag.data.spans import legal_moves
+from chaintag.linear import Examples
+from chaintag.linear.lbfgs import Iteration
 from chaintag.sklearn.fitted import Fitted
-from chaintag.sklearn.fitting import minimise
 from chaintag.sklearn.inputs import (
-    checked_settings,
+    checked_trainer,
     encode,
     label_lists,
     number_labels,
     sentence_weights,
 )
-from chaintag.sklearn.lbfgs import Step
-from chaintag.sklearn.objective import Data, find_support
 
 
 @dataclass
@@ -93,36 +93,33 @@ class CRF(BaseEstimator):  # type: ignore[misc]
     ) -> "CRF":
         """`sample_weight` has one weight for each sequence. Dev data is scored in the log only."""
         given = self.get_params(deep=False)
-        settings = checked_settings(given)
+        trainer = checked_trainer(given)
         if (X_dev is None) != (y_dev is None):
             raise ValueError("pass both X_dev and y_dev, or neither")
         columns: dict[str, int] = {}
         features, lengths = encode(X, columns, learning=True)
         classes, tags = number_labels(label_lists(y, lengths))
-        data = Data(features, tags, lengths, sentence_weights(sample_weight, lengths), len(classes))
-        everything = bool(given["all_possible_states"]), bool(given["all_possible_transitions"])
-        support, names = find_support(data, settings.min_freq, *everything), list(columns)
-        start = np.zeros(len(support.tags) + support.transitions.sum())
+        legal, weights = legal_moves(classes, None), sentence_weights(sample_weight, lengths)
+        examples = Examples(features, tags, offsets_from(lengths), legal, weights)
         if given["warm_start"] and self.__sklearn_is_fitted__():
-            start = self._model.weights_on(classes, names, support)
+            trainer = replace(trainer, start=self._model.renumbered(classes, columns))
         dev = None if X_dev is None or y_dev is None else (list(X_dev), list(y_dev))
-        log, clock = TrainingLog(), [time.perf_counter()]
+        names, log, clock = list(columns), TrainingLog(), [time.perf_counter()]
 
-        def report(iteration: int, step: Step) -> None:
+        def report(step: Iteration) -> None:
             clock.append(time.perf_counter())
-            entry = {"num": iteration, "loss": step.value, "time": clock[-1] - clock[-2]}
-            entry["active_features"] = int(np.count_nonzero(step.x))
-            entry |= {"feature_norm": float(np.linalg.norm(step.x)), "error_norm": step.slope}
+            entry = {"num": step.number, "loss": step.loss, "time": clock[-1] - clock[-2]}
+            entry["active_features"] = step.n_weights
+            entry |= {"feature_norm": step.norm, "error_norm": step.slope}
             if dev is not None:
                 interim = CRF()
-                interim._fitted = Fitted.of(classes, names, support, step.x)
+                interim._fitted = Fitted.of(classes, names, step.fit())
                 entry["item_accuracy_float"] = interim.score(*dev)
             log.iterations.append(entry)
             if given["verbose"]:
                 print("  ".join(f"{name}={value:.6g}" for name, value in entry.items()), flush=True)
 
-        weights = minimise(data, support, start, settings, given["threads"], report)
-        self._fitted = Fitted.of(classes, names, support, weights)
+        self._fitted = Fitted.of(classes, names, replace(trainer, watch=report).fit(examples))
         self.training_log_, self.n_iter_ = log, len(log.iterations)
         return self
 
@@ -130,13 +127,13 @@ class CRF(BaseEstimator):  # type: ignore[misc]
         """The distribution over labellings; its columns are in the order of `classes_`."""
         model, threads = self._model, check_threads(vars(self)["threads"])
         features, lengths = encode(X, model.columns, learning=False)
-        emissions = checks.emission_scores((features @ model.states).toarray(), threads)
-        return Chain._from_parts(emissions, model.moves, offsets_from(lengths), threads)
+        offsets = offsets_from(lengths)
+        return Chain.from_moves(model.emissions(features), model.moves, offsets, threads=threads)
 
     def predict(self, X: Iterable[Any]) -> Array:
         """An array with a list of labels for each sequence."""
         chain = self.chain(X)
-        return _array_of(tag_lists(chain.viterbi()[0], chain._offsets, self._model.classes))
+        return _array_of(tag_lists(chain.viterbi()[0], chain.offsets, self._model.classes))
 
     def predict_single(self, xseq: Iterable[Any]) -> list[Any]:
         return list(self.predict([xseq])[0])
@@ -145,7 +142,7 @@ class CRF(BaseEstimator):  # type: ignore[misc]
         """An array with, for each sequence, a list of {label: probability}."""
         chain, classes = self.chain(X), self._model.classes
         words = [dict(zip(classes, row, strict=True)) for row in chain.marginals().tolist()]
-        return _array_of([words[first:end] for first, end in pairwise(chain._offsets.tolist())])
+        return _array_of([words[first:end] for first, end in pairwise(chain.offsets.tolist())])
 
     def predict_marginals_single(self, xseq: Iterable[Any]) -> list[dict[Any, float]]:
         return list(self.predict_marginals([xseq])[0])
@@ -173,7 +170,7 @@ class CRF(BaseEstimator):  # type: ignore[misc]
     @property
     def _model(self) -> Fitted:
         if not self.__sklearn_is_fitted__():
-            checked_settings(self.get_params(deep=False))
+            checked_trainer(self.get_params(deep=False))
             raise NotFittedError("this CRF is not fitted yet; call fit first")
         return self._fitted
 

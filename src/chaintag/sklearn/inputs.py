@@ -4,32 +4,26 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from chaintag.arguments import real_number, whole_number
-from chaintag.arrays import Floats, Integers
+from chaintag._support.arguments import real_number, whole_number
+from chaintag._support.arrays import Floats, Integers
+from chaintag._support.limits import check_tag_count
+from chaintag._support.threads import check_threads
 from chaintag.chain import checks
-from chaintag.limits import check_tag_count
-from chaintag.parallel import check_threads
+from chaintag.linear import Features, Lbfgs
 from chaintag.sklearn._items import Encoder
-from chaintag.sklearn.fitting import Settings
 
 _LINE_SEARCHES = (None, "MoreThuente", "Backtracking", "StrongBacktracking")
 _OF_OTHER_ALGORITHMS = (
     *("calibration_eta", "calibration_rate", "calibration_samples", "calibration_candidates"),
-    *(
-        "calibration_max_trials",
-        "pa_type",
-        "c",
-        "error_sensitive",
-        "averaging",
-        "variance",
-        "gamma",
-    ),
+    *("calibration_max_trials", "pa_type", "c", "error_sensitive", "averaging"),
+    *("variance", "gamma"),
 )
+_REAL_SETTINGS = ("c1", "c2", "min_freq", "epsilon", "delta")
+_LEAST_COUNTS = {"max_iterations": 0, "num_memories": 1, "period": 0, "max_linesearch": 1}
 
 
-def checked_settings(given: dict[str, Any]) -> Settings:
+def checked_trainer(given: dict[str, Any]) -> Lbfgs:
     if given["algorithm"] not in (None, "lbfgs"):
         raise ValueError(f"algorithm {given['algorithm']!r} is not supported; only 'lbfgs' is")
     for name in _OF_OTHER_ALGORITHMS:
@@ -42,27 +36,22 @@ def checked_settings(given: dict[str, Any]) -> Settings:
             raise ValueError(f"{name} is not supported; to keep a model, pickle the estimator")
     if given["linesearch"] not in _LINE_SEARCHES:
         raise ValueError(f"linesearch must be one of {', '.join(map(str, _LINE_SEARCHES))}")
-    check_threads(given["threads"])
-    checked: dict[str, Any] = {}
-    for name, default in Settings._field_defaults.items():
-        if (value := given[name]) is None:
-            continue
-        if isinstance(default, float):
+    checked: dict[str, Any] = {"threads": check_threads(given["threads"])}
+    for name, value in given.items():
+        if value is not None and name in _REAL_SETTINGS:
             checked[name] = real_number(name, value)
-        else:
-            value = int(value) if isinstance(value, float) and value.is_integer() else value
-            checked[name] = whole_number(
-                name, value, least=int(name not in ("period", "max_iterations"))
-            )
-    if checked.get("max_iterations") == 0:  # CRFsuite's word for no limit
-        del checked["max_iterations"]
-    return Settings(**checked)
+        elif value is not None and name in _LEAST_COUNTS:
+            count = int(value) if isinstance(value, float) and value.is_integer() else value
+            checked[name] = whole_number(name, count, least=_LEAST_COUNTS[name])
+        elif name in ("all_possible_states", "all_possible_transitions"):
+            checked[name] = bool(value)
+    return Lbfgs(**checked)
 
 
-def encode(X: Iterable[Any], columns: dict[str, int], learning: bool) -> tuple[Any, Integers]:
-    (values, indices, offsets), lengths = Encoder(columns, learning).encode(X)
-    offsets = offsets.astype(np.int32) if len(values) < 2**31 else offsets
-    return sparse.csr_array((values, indices, offsets), (len(offsets) - 1, len(columns))), lengths
+def encode(X: Iterable[Any], columns: dict[str, int], learning: bool) -> tuple[Features, Integers]:
+    """Also returns the sequences' lengths."""
+    arrays, lengths = Encoder(columns, learning).encode(X)
+    return Features(*arrays, len(columns)), lengths
 
 
 def label_lists(y: Iterable[Any], lengths: Integers) -> list[list[Any]]:
@@ -89,7 +78,7 @@ def number_labels(lists: list[list[Any]]) -> tuple[list[Any], Integers]:
                 raise TypeError(f"y[{b}][{t}] is {label!r:.40}; a label is a string or an integer")
             tags.append(numbers.setdefault(label, len(numbers)))
     check_tag_count(len(numbers))
-    return list(numbers), np.array(tags, np.int64)
+    return list(numbers), np.array(tags, np.int32)
 
 
 def sentence_weights(given: Any, lengths: Integers) -> Floats:

@@ -1,5 +1,5 @@
-"""Raw text to sentences of tokens, each a (start, end) in the string as given."""
+"""Raw text as letters, and as sentences of tokens, each a (start, end) in the string as given."""
 
-from chaintag.text.rules import Splitter, TokenSpans, split_by_rule
+from chaintag.text.rules import PARAGRAPH_BREAK, Split, TokenSpans, split_by_rule, words_at
 
-__all__ = ["Splitter", "TokenSpans", "split_by_rule"]
+__all__ = ["PARAGRAPH_BREAK", "Split", "TokenSpans", "split_by_rule", "words_at"]

@@ -5,7 +5,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from chaintag.arrays import Array, Booleans, Integers
+from chaintag._support.arrays import Array, Booleans, Integers
 from chaintag.text.rules import PARAGRAPH_BREAK, attaches
 
 _JOINER = 0x200D

@@ -6,7 +6,7 @@ from typing import TypeAlias
 from unicodedata import category
 
 TokenSpans: TypeAlias = list[tuple[int, int]]
-Splitter: TypeAlias = Callable[[str], list[TokenSpans]]
+Split: TypeAlias = Callable[[str], list[TokenSpans]]
 
 PARAGRAPH_BREAK = re.compile(r"(?:\n|\r(?!\n))[^\S\r\n]*[\r\n]|\u2029")
 _TOKEN = re.compile(r"\w+(?:(?:['’-]|(?<=\d)[.,:](?=\d))\w+)*|([^\w\s\ufeff])\1*")
@@ -69,3 +69,8 @@ def _tokens(text: str, start: int, end: int) -> TokenSpans:
             first = tokens.pop()[0]
         tokens.append((first, last))
     return tokens
+
+
+def words_at(text: str, spans: TokenSpans) -> list[str]:
+    """A line break inside a word is a space like any other."""
+    return [" ".join(text[start:end].split()) for start, end in spans]

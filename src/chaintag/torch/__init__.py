@@ -1,6 +1,6 @@
 """A CRF layer for PyTorch, on the `Chain` kernels."""
 
-from chaintag.extras import require
+from chaintag._support.extras import require
 
 require("torch", extra="torch")
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from chaintag.arguments import whole_number
-from chaintag.limits import MAX_TAGS
-from chaintag.spans import checked_scheme, legal_moves
+from chaintag._support.arguments import whole_number
+from chaintag._support.limits import MAX_TAGS
+from chaintag.data.spans import checked_scheme, legal_moves
 from chaintag.torch import operators
-from chaintag.torch.batch import IGNORED, Batch
+from chaintag.torch.padded import IGNORED, PaddedBatch
 
 _REDUCTIONS = ("none", "sum", "mean", "token_mean")
 
@@ -135,10 +135,10 @@ class CRF(nn.Module):
         pairs = zip(self._legal, scores, strict=True)
         return tuple(torch.where(legal.to(x.device), x, -torch.inf) for legal, x in pairs)
 
-    def _batch(self, emissions: Tensor, mask: Tensor | None) -> Batch:
+    def _batch(self, emissions: Tensor, mask: Tensor | None) -> PaddedBatch:
         self._check(emissions, mask)
         transitions, start, stop = self.moves()
-        return Batch(emissions, transitions, start, stop, None, mask, self.batch_first)
+        return PaddedBatch(emissions, transitions, start, stop, None, mask, self.batch_first)
 
     def _check(self, emissions: Tensor, mask: Tensor | None, tags: Tensor | None = None) -> None:
         if not (isinstance(emissions, Tensor) and emissions.is_floating_point()):

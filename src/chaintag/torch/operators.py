@@ -1,4 +1,4 @@
-"""`Batch` as operators that autograd and `torch.compile` can see through."""
+"""`PaddedBatch` as operators that autograd and `torch.compile` can see through."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from chaintag.torch.batch import Batch, result_type
+from chaintag.torch.padded import PaddedBatch, result_type
 
 
 @torch.library.custom_op("chaintag::log_likelihood", mutates_args=())
@@ -19,7 +19,9 @@ def log_likelihood(
     mask: Tensor | None,
     batch_first: bool,
 ) -> Tensor:
-    return Batch(emissions, transitions, start, stop, tags, mask, batch_first).log_likelihood()
+    return PaddedBatch(
+        emissions, transitions, start, stop, tags, mask, batch_first
+    ).log_likelihood()
 
 
 @torch.library.custom_op("chaintag::log_likelihood_backward", mutates_args=())
@@ -27,13 +29,15 @@ def log_likelihood_backward(
     upstream: Tensor, scores: list[Tensor], tags: Tensor, mask: Tensor | None, batch_first: bool
 ) -> list[Tensor]:
     emissions, transitions, start, stop = scores
-    return Batch(emissions, transitions, start, stop, tags, mask, batch_first).gradients(upstream)
+    return PaddedBatch(emissions, transitions, start, stop, tags, mask, batch_first).gradients(
+        upstream
+    )
 
 
 @torch.library.custom_op("chaintag::viterbi", mutates_args=())
 def viterbi(scores: list[Tensor], mask: Tensor | None, batch_first: bool, pad: int) -> Tensor:
     emissions, transitions, start, stop = scores
-    batch = Batch(emissions, transitions, start, stop, None, mask, batch_first)
+    batch = PaddedBatch(emissions, transitions, start, stop, None, mask, batch_first)
     return batch.padded(batch.chain.viterbi()[0], pad)
 
 
@@ -73,7 +77,7 @@ class EagerLogLikelihood(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, *inputs: Any) -> Tensor:
         ctx.save_for_backward(*inputs[:-1])
-        batch = ctx.batch = Batch(*inputs)
+        batch = ctx.batch = PaddedBatch(*inputs)
         return batch.log_likelihood()
 
     @staticmethod

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from chaintag.chain._base import supported_builds
+from chaintag.chain._processor import supported_builds
 
 if TYPE_CHECKING:
-    from chaintag.chain._base import Build
+    from chaintag.chain.kernels import Build
 
 # A cross-compiled or non-x86 wheel holds the baseline alone.
 AVAILABLE = [name for name in supported_builds() if find_spec(f"{__name__}.{name}_float32")]

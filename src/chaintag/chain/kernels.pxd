@@ -1,0 +1,11 @@
+cdef class Kernels:
+    cdef readonly Py_ssize_t n_tags
+
+    # For training loops in other modules. Each `void*` points to floats of the build's width.
+    cdef void set_moves(
+        self, Py_ssize_t n_tags, const void* transitions, const void* start, const void* stop
+    ) noexcept nogil
+    cdef int forward_backward_one(
+        self, const void* emissions, Py_ssize_t length, double weight, void* work, void* marginals,
+        double* pair_counts, Py_ssize_t* work_done,
+    ) except -1 nogil

@@ -1,0 +1,20 @@
+"""The interface that every build of the kernels shares; _entry_points.pxi implements it."""
+
+
+cdef class Kernels:
+    """Transition scores, with the loops that run on them. Each build overrides every method."""
+
+    cdef void set_moves(
+        self, Py_ssize_t n_tags, const void* transitions, const void* start, const void* stop
+    ) noexcept nogil:
+        """Replace the scores, with no more tags than at first. Not safe beside other calls."""
+
+    cdef int forward_backward_one(
+        self, const void* emissions, Py_ssize_t length, double weight, void* work, void* marginals,
+        double* pair_counts, Py_ssize_t* work_done,
+    ) except -1 nogil:
+        """Write one sentence's marginals and add its pair counts, both times `weight`.
+
+        Returns False on underflow. `work` holds 3 * length + 3 of the widest rows.
+        """
+        return False

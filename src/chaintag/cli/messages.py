@@ -1,0 +1,20 @@
+"""The library's errors speak of Python's arguments. This is where they become flags."""
+
+import re
+
+_FLAGS = {
+    name: "--" + name.replace("_", "-")
+    for name in (
+        *("format", "column", "encoding", "layers", "features", "kind", "seed", "epochs"),
+        *("vectors", "device", "decoder", "method", "sweeps", "burn_in"),
+    )
+} | {"templates": "--template", "n": "-n"}
+# An argument is written as `name=`, or opens a message as in "name must be".
+_ARGUMENT = re.compile(r"`(\w+)=`|^(\w+)(?= must )")
+
+
+def with_flags(message: str) -> str:
+    def flag(match: re.Match[str]) -> str:
+        return _FLAGS.get(match[1] or match[2]) or (match[2] or f"{match[1]} (Python only)")
+
+    return _ARGUMENT.sub(flag, message)

@@ -1,0 +1,107 @@
+"""Which of a sentence's columns each layer is read from, and which it is written to."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from operator import attrgetter
+
+from chaintag.data.layer import UNNAMED, Layer
+from chaintag.data.sentence import Sentence
+from chaintag.data.source import CorpusError, Schema, find_name, says_nothing
+
+_OWN_SHARE = 0.9  # of a column's values must be a layer's tags for the column to be that layer
+
+
+def gold_columns(names: Sequence[str], sentence: Sentence) -> list[str | None]:
+    """The column of each layer, where None means the sentence's `tags`.
+
+    The first layer takes those if it has no column, as it must in a file without names.
+    """
+    columns = _named_columns(names, sentence)
+    if None in columns[1:]:
+        raise no_column(names[columns.index(None, 1)], sentence, "`layers=` chooses the layers")
+    return columns
+
+
+def no_column(name: str, sentence: Sentence, advice: str) -> CorpusError:
+    schema, names = sentence.schema, ", ".join(sentence.columns)
+    holder = "a sentence" if schema is None else schema.file
+    others = f"only {names}" if names else "nor any other"
+    return CorpusError(f"{holder} has no column named {name!r}, {others}; {advice}")
+
+
+def _named_columns(names: Sequence[str], sentence: Sentence) -> list[str | None]:
+    """A column that the user chose is the first layer's, unless it is another's by name."""
+    columns, schema = [sentence.find(name) for name in names], sentence.schema
+    if schema is not None and schema.chosen and schema.tags not in columns:
+        columns[0] = schema.tags
+    return columns
+
+
+def unused_name(name: str, taken: Sequence[str]) -> str:
+    candidates = (name if n == 1 else f"{name}_{n}" for n in range(1, len(taken) + 2))
+    return next(x for x in candidates if find_name(x, taken) is None)
+
+
+class Destinations:
+    """Chooses the columns that predictions go to, once for each file in a stream.
+
+    A column is replaced only if the user chose it, if it bears the layer's name, or if it holds
+    nothing but the layer's own kind of tags. Otherwise the layer gets a new one.
+    """
+
+    def __init__(self, layers: Sequence[Layer]) -> None:
+        self._layers, self._names = layers, [layer.name for layer in layers]
+        self._columns: dict[Schema, list[str]] = {}
+        self._unproven: dict[
+            Schema, list[tuple[Layer, str]]
+        ] = {}  # replaced for being empty so far
+
+    def of(self, sentences: Sequence[Sentence]) -> list[list[str]]:
+        """For each sentence, the column of each layer."""
+        result: list[list[str]] = []
+        for schema, group in groupby(sentences, attrgetter("schema")):
+            run = list(group)
+            if schema is None:
+                result += ([x.find(name) or name for name in self._names] for x in run)
+                continue
+            if schema not in self._columns:
+                self._columns[schema] = self._choose(schema, run)
+            self._check_unproven(schema, run)
+            result += [self._columns[schema]] * len(run)
+        return result
+
+    def _choose(self, schema: Schema, sample: list[Sentence]) -> list[str]:
+        chosen: list[str] = []
+        unproven = self._unproven[schema] = []
+        for layer, column in zip(self._layers, _named_columns(self._names, sample[0]), strict=True):
+            by_user = schema.chosen and column == schema.tags
+            if column is None or (says_nothing(column) and not by_user):
+                if column is None and len(self._layers) == 1 and not schema.guessed:
+                    column = schema.tags
+                if column is None or _is_own(layer, column, sample) is False:
+                    name = UNNAMED if layer.name.isdecimal() else layer.name
+                    column = unused_name(name, [*sample[0].columns, *chosen])
+                else:
+                    unproven.append((layer, column))
+            chosen.append(column)
+        return chosen
+
+    def _check_unproven(self, schema: Schema, sentences: list[Sentence]) -> None:
+        for layer, column in self._unproven[schema].copy():
+            is_own = _is_own(layer, column, sentences)
+            if is_own is False:
+                raise CorpusError(
+                    f"{schema.file}: column {column} starts empty, but from line "
+                    f"{sentences[0].line} on it holds values that are not this model's tags; to "
+                    "replace them, choose it with `column=`"
+                )
+            if is_own:
+                self._unproven[schema].remove((layer, column))
+
+
+def _is_own(layer: Layer, column: str, sentences: list[Sentence]) -> bool | None:
+    """None if the column has nothing to go by."""
+    tags = set(layer.tags)
+    silent = {None} | (tags & {"O", layer.blank})
+    values = [x for sentence in sentences for x in sentence.column(column) if x not in silent]
+    return sum(map(tags.__contains__, values)) >= _OWN_SHARE * len(values) if values else None

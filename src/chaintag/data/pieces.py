@@ -1,0 +1,54 @@
+"""The pieces of a corpus that make the updates of training, and those held back to check it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from chaintag._support.arrays import Integers
+from chaintag.data.spans import LegalMoves
+
+_LONGEST_PIECE = 256  # longer sentences are cut, so that weights change as often as they should
+_HELD_BACK_SHARE = 0.05
+_HELD_BACK_WORDS = (250, 10_000)  # fewer say too little; more say nothing new
+_HELD_BACK_RUNS = 5
+
+
+def training_pieces(offsets: Integers, layers: Sequence[tuple[Integers, LegalMoves]]) -> Integers:
+    """[n, 2]: the first word and the end of each run of words that makes one update.
+
+    `layers` has the tags and the legal moves of each layer that learns from them.
+    """
+    bounds = [offsets]
+    long = np.flatnonzero(np.diff(offsets) > 2 * _LONGEST_PIECE)
+    if len(long):
+        may_cut = np.ones(offsets[-1] - 1, bool)
+        for tags, legal in layers:
+            may_cut &= (
+                np.append(legal.stop, True)[tags[:-1]] & np.append(legal.start, True)[tags[1:]]
+            )
+        cuts = np.append(np.flatnonzero(may_cut) + 1, offsets[-1])
+        for first, end in zip(offsets[long], offsets[long + 1], strict=True):
+            wanted = np.arange(first + _LONGEST_PIECE, end, _LONGEST_PIECE)
+            bounds.append(cuts[np.searchsorted(cuts, wanted)])
+    starts = np.unique(np.concatenate(bounds))
+    labelled = np.logical_or.reduceat(
+        np.any([tags >= 0 for tags, _ in layers], axis=0), starts[:-1]
+    )
+    return np.column_stack([starts[:-1], starts[1:]])[labelled]
+
+
+def hold_back(pieces: Integers, most_words: int = _HELD_BACK_WORDS[1]) -> tuple[Integers, Integers]:
+    """The pieces held back, and the rest. Runs of neighbours are more like new text than scraps."""
+    n_words = int(np.diff(pieces).sum())
+    wanted = min(_HELD_BACK_SHARE * n_words, _HELD_BACK_WORDS[1], most_words)
+    if wanted < _HELD_BACK_WORDS[0]:
+        return pieces[:0], pieces
+    held = np.linspace(0, _HELD_BACK_RUNS, len(pieces), endpoint=False) % 1 > 1 - wanted / n_words
+    return pieces[held], pieces[~held]
+
+
+def words_in(pieces: Integers) -> Integers:
+    lengths = pieces[:, 1] - pieces[:, 0]
+    return np.asarray(
+        np.arange(lengths.sum()) + np.repeat(pieces[:, 1] - lengths.cumsum(), lengths)
+    )

@@ -1,0 +1,88 @@
+"""What a reader leaves with a sentence: the way to its other columns, in no format's terms."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+Values: TypeAlias = list[str | None]
+
+NO_VALUE = "_"  # in a column where having none is itself a tag, as in FEATS
+
+_SAYS_NOTHING = re.compile(r"tags?|labels?|[0-9]+", re.IGNORECASE)
+
+
+class CorpusError(ValueError):
+    """A corpus cannot be read, or cannot be written in the format asked for."""
+
+
+def says_nothing(name: str) -> bool:
+    """Whether a column's name, such as "tag" or a position, could stand over any kind of tags."""
+    return bool(_SAYS_NOTHING.fullmatch(name))
+
+
+def find_name(name: str, names: Iterable[str]) -> str | None:
+    """The very name or else the first that differs only in case."""
+    alike = [other for other in names if other.lower() == name.lower()]
+    return name if name in alike else next(iter(alike), None)
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The columns of a file, besides its words. Without a header, their names are positions."""
+
+    file: str
+    names: tuple[str, ...] = ()
+    tags: str | None = None  # the one that `Sentence.tags` shows
+    chosen: bool = False  # whether the user named that one
+    guessed: bool = False  # whether it is merely the only one left, under a name that tags lack
+    doubt: str | None = None  # why there is none, if several could be it
+
+    def find(self, name: str) -> str | None:
+        """The column that holds a layer of this name."""
+        return find_name(name, self.names)
+
+
+class Written(NamedTuple):
+    """A sentence as it stands in a text."""
+
+    text: str
+    # One for each word. They spell the text, white space aside. The words of a contraction such
+    # as French "du" are not in the text: the first has the whole token, and the others have "".
+    tokens: list[str]
+    starts_paragraph: bool
+    space_after: bool
+
+    def spans(self) -> list[tuple[int, int]]:
+        """Each word's start and end in the text. The words of a contraction share theirs."""
+        visible = [n for n, character in enumerate(self.text) if not character.isspace()]
+        spans, span, done = [], (0, 0), 0
+        for token in self.tokens:
+            if size := len("".join(token.split())):
+                span = visible[done], visible[done + size - 1] + 1
+                done += size
+            spans.append(span)
+        return spans
+
+
+class Source(ABC):
+    """Columns are parsed only when asked for, as most never are."""
+
+    __slots__ = ()
+
+    schema: Schema
+
+    @abstractmethod
+    def column(self, name: str) -> Values:
+        """For one of `names`, or a result of `schema.find`. None stands for an empty cell."""
+
+    def names(self) -> Sequence[str]:
+        return self.schema.names
+
+    def written(self) -> Written | None:
+        return None
+
+    def none_is_unlabelled(self) -> bool:
+        """Whether None is sure to mean that nobody labelled the word."""
+        return False

@@ -1,9 +1,0 @@
-from chaintag.arrays import Array, Integers
-
-ATTRIBUTES: tuple[str, ...]
-
-class Speller:
-    def __init__(self, keys: Array | None = None, classes: Integers | None = None) -> None: ...
-    def attributes(self, words: list[str]) -> Array: ...
-
-def class_keys(words: list[str]) -> Array: ...

@@ -1,0 +1,1 @@
+"""Offers nothing to Python; see _type_cache.pxd."""

@@ -1,0 +1,16 @@
+from chaintag._support.arrays import Floats
+from chaintag.data import Batch
+from chaintag.features.lexicon import Lexicon
+from chaintag.features.lookup import Lookup
+
+class BackoffScorer:
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        lookup: Lookup,
+        levels: list[str],
+        strengths: Floats,
+        tag_counts: Floats,
+        temperature: float,
+    ) -> None: ...
+    def emissions(self, batch: Batch) -> Floats: ...

@@ -1,0 +1,97 @@
+"""An HMM's emissions, by Bayes' rule from tag counts under ever more specific keys:
+
+    P(word | tag) = P(tag | word) * (count(word) + strength) / (all words * P(tag))
+
+From p = P(tag), each level's key in turn refines the estimate of P(tag | word):
+
+    p[k] <- (counts[key, k] + strength * p[k]) / (sum_k counts[key, k] + strength)
+
+Unrolled from the last key, that is one weighted sum of the rows of counts.
+"""
+
+import numpy as np
+
+from chaintag.features.grammar import parse
+
+cimport numpy as cnp
+from libc.math cimport logf
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.string cimport memcpy
+
+from chaintag._support.runtime cimport prefetch
+from chaintag.features._hash_table cimport Slot, find, prefetch_slot
+from chaintag.features._type_cache cimport AHEAD, Tokens, TypeCache, rows_of
+from chaintag.features.lexicon cimport Lexicon
+from chaintag.features.lookup cimport Keys, Lookup
+from chaintag.features.spelling cimport spell
+from chaintag.features.word_types cimport WordTypes
+from chaintag.linear.weights cimport Terms
+
+cnp.import_array()
+
+cdef enum:
+    MOST_LEVELS = 256
+
+
+cdef class BackoffScorer(TypeCache):
+    cdef const float[::1] strengths, prior, log_tag_counts
+    cdef float temperature
+
+    def __cinit__(
+        self, Lexicon lexicon not None, Lookup lookup not None, list levels not None, strengths,
+        tag_counts, float temperature,
+    ):
+        """`lookup` has the counts, with their totals."""
+        if not 0 < len(levels) == len(strengths) <= MOST_LEVELS or len(tag_counts) != lookup.n_tags:
+            raise ValueError("each level needs a strength, and each tag a count")
+        if any([term.offset for terms in parse(levels) for term in terms]):
+            raise ValueError("a level can look only at its own word")
+        self.strengths, self.temperature = strengths, temperature
+        self.prior, self.log_tag_counts = tag_counts / tag_counts.sum(), np.log(tag_counts)
+        self.prepare(
+            lexicon, spell(lexicon.words[:lexicon.n_common]), WordTypes(), lookup, levels, 1, []
+        )
+
+    cdef void score_types(self, Keys asked, Py_ssize_t n_types, float* rows) noexcept nogil:
+        cdef Py_ssize_t n_levels = self.own.size, t, k
+        for k in range(n_types * n_levels):
+            prefetch_slot(&self.lookup.table, asked.keys[k])
+        for t in range(n_types):
+            self.score_type(asked.keys + t * n_levels, rows + t * self.n_tags)
+
+    cdef inline void score_type(self, const uint64_t* keys, float* row) noexcept nogil:
+        cdef int32_t[MOST_LEVELS] places
+        cdef float[MOST_LEVELS] shares
+        cdef int64_t[2] starts = [0, 0]
+        cdef Py_ssize_t last = self.own.size - 1, level, k
+        cdef float remaining = 1, count = self.strengths[last], estimate
+        cdef const Slot* slot
+        for level in range(last, -1, -1):
+            slot = find(&self.lookup.table, keys[level])
+            if slot.key:
+                places[starts[1]] = slot.value
+                shares[starts[1]] = remaining / (slot.total + self.strengths[level])
+                remaining = shares[starts[1]] * self.strengths[level]
+                count += slot.total if level == last else 0
+                starts[1] += 1
+        self.lookup.weights.score(Terms(&starts[0], &places[0], &shares[0]), 1, NULL, 0, row)
+        for k in range(self.n_tags):
+            estimate = (row[k] + remaining * self.prior[k]) * count
+            row[k] = (logf(max(estimate, <float>1e-37)) - self.log_tag_counts[k]) / self.temperature
+
+    def emissions(self, batch):
+        """[N, K]"""
+        cdef Tokens tokens
+        words = self.lexicon.words_of(batch)
+        _new_types = self.open_tokens(words, &tokens)
+        emissions = self.new_emissions(tokens.size)
+        cdef float* out = <float*>cnp.PyArray_DATA(emissions)
+        cdef Py_ssize_t n_tags = self.n_tags, t
+        cdef const float* later
+        with nogil:
+            for t in range(tokens.size):
+                later = rows_of(&tokens, min(t + AHEAD, tokens.size - 1), n_tags)
+                prefetch(later)
+                prefetch(later + 16)
+                memcpy(out + t * n_tags, rows_of(&tokens, t, n_tags), n_tags * sizeof(float))
+        return emissions

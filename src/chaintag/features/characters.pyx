@@ -1,0 +1,83 @@
+"""What can be said of each character of a text. Model files depend on these; add, never change."""
+
+import numpy as np
+
+cimport numpy as cnp
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+
+from chaintag._support.runtime cimport memory_of
+from chaintag.features._letters cimport LOWER, NO_LETTERS, UPPER, extend, kind_of, plain
+
+cnp.import_array()
+
+# A run is a stretch of one kind of character, cases aside. A chunk lies between white space.
+ATTRIBUTES = (
+    "letter",
+    "kind",
+    "gap",         # whether white space follows
+    "run",         # its run, up to here
+    "last_run",    # the run before that
+    "head",        # its chunk, up to here
+    "head_shape",
+    "rest",        # its run, from here on
+    "tail",        # its chunk, from here on
+    "tail_shape",
+)
+
+cdef enum:
+    LETTER, KIND, GAP, RUN, LAST_RUN, HEAD, HEAD_SHAPE, REST, TAIL, TAIL_SHAPE
+    N_ATTRIBUTES
+
+
+cdef inline uint64_t caseless(uint64_t kind) noexcept nogil:
+    return LOWER if kind == UPPER else kind
+
+
+cdef void scan(
+    uint64_t** columns, Py_ssize_t first, Py_ssize_t length, Py_ssize_t step, int run, int chunk,
+    int shape,
+) noexcept nogil:
+    """Fill the attributes that look back along the scan, which goes either way."""
+    cdef const uint64_t* letter = columns[LETTER]
+    cdef const uint64_t* kind = columns[KIND]
+    cdef uint64_t in_run = 1, last_run = 1, in_chunk = 0, in_shape = 0
+    cdef bint new_chunk
+    cdef Py_ssize_t n, t
+    for n in range(length):
+        t = first + n * step
+        new_chunk = n == 0 or columns[GAP][min(t, t - step)] == 2
+        if new_chunk or caseless(kind[t - step]) != caseless(kind[t]):
+            last_run, in_run = in_run, NO_LETTERS
+        if new_chunk:
+            in_chunk = in_shape = NO_LETTERS
+        if new_chunk or kind[t - step] != kind[t]:
+            in_shape = extend(in_shape, kind[t])
+        in_run, in_chunk = extend(in_run, letter[t]), extend(in_chunk, letter[t])
+        columns[run][t], columns[chunk][t], columns[shape][t] = in_run, in_chunk, in_shape
+        if step > 0:
+            columns[LAST_RUN][t] = last_run
+
+
+def describe(cnp.ndarray codes not None, cnp.ndarray gaps not None, cnp.ndarray offsets not None):
+    """[attributes, N] for the characters that are not white space, in paragraphs at `offsets`."""
+    cdef Py_ssize_t n = len(codes), n_offsets = len(offsets), t, b, length
+    cdef const uint32_t* code = <uint32_t*>memory_of(codes, cnp.NPY_UINT32, n)
+    cdef const uint8_t* gap = <uint8_t*>memory_of(gaps, cnp.NPY_BOOL, n)
+    cdef const int64_t* bounds = <int64_t*>memory_of(offsets, cnp.NPY_INT64, n_offsets)
+    result = np.zeros((N_ATTRIBUTES, n), np.uint64)
+    cdef uint64_t* columns[N_ATTRIBUTES]
+    cdef uint32_t kind
+    for t in range(N_ATTRIBUTES):
+        columns[t] = <uint64_t*>cnp.PyArray_DATA(result) + t * n
+    with nogil:
+        for t in range(n):
+            kind = kind_of(code[t])
+            columns[LETTER][t], columns[GAP][t] = 1 + plain(code[t], kind), 1 + gap[t]
+            columns[KIND][t] = kind if kind >= UPPER else columns[LETTER][t]
+        for b in range(n_offsets - 1):
+            length = bounds[b + 1] - bounds[b]
+            if bounds[b] < 0 or length <= 0 or bounds[b + 1] > n:
+                raise ValueError("paragraph offsets do not match the characters")
+            scan(columns, bounds[b], length, 1, RUN, HEAD, HEAD_SHAPE)
+            scan(columns, bounds[b + 1] - 1, length, -1, REST, TAIL, TAIL_SHAPE)
+    return result

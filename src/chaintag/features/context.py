@@ -1,0 +1,72 @@
+"""Attributes that depend on more than a word's type: on its sentence, its row or its document.
+
+They are found for every token of a batch. Model files depend on these; add, but never change.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from chaintag._support.arrays import Array, edges
+from chaintag.data import Batch
+from chaintag.features import spelling, word_types
+from chaintag.features._casing import casing
+from chaintag.features.grammar import parse
+
+
+class Attribute(NamedTuple):
+    # Called with the batch and a column [N] for each of `reads`. Returns uint64 [N]; 0 for none.
+    find: Callable[..., Array]
+    reads: tuple[str, ...] = ()  # attributes of spelling
+    of_document: bool = False
+
+
+def _document_case(batch: Batch, plain: Array, cases: Array) -> Array:
+    """The cases that a word has elsewhere in its document, other than first in a sentence."""
+    sizes = np.diff(batch.document_offsets())
+    documents = np.repeat(np.arange(len(sizes)), sizes)
+    _, types = np.unique(plain, return_inverse=True)
+    _, groups = np.unique(documents * len(plain) + types, return_inverse=True)
+    telling = np.ones(len(plain), bool)
+    telling[edges(batch.offsets)[0]] = False
+    seen = np.ones(len(plain), np.uint64)
+    for case in np.unique(cases).tolist():
+        has_it = telling & (cases == case)
+        seen[np.bincount(groups, has_it)[groups] > has_it] |= np.uint64(1 << case)
+    return seen
+
+
+def _column(name: str, batch: Batch) -> Array:
+    values = batch.columns[name]
+    distinct = list(set(values))
+    forms = spelling.spell([value or "" for value in distinct])[
+        :, spelling.ATTRIBUTES.index("form")
+    ]
+    hashes = dict(zip(distinct, forms.tolist(), strict=True))
+    return np.fromiter(map(hashes.__getitem__, values), np.uint64, len(values))
+
+
+_BUILT_IN = {
+    "casing": Attribute(casing, ("case",)),
+    "document_case": Attribute(_document_case, ("plain", "case"), of_document=True),
+}
+
+
+def column_attribute(column: str) -> str:
+    """What templates call an input column."""
+    return "$" + re.sub(r"\W", "_", column)
+
+
+def attributes_in(templates: Iterable[str], columns: Iterable[str]) -> dict[str, Attribute]:
+    """Those that the templates use, when the model reads these input columns."""
+    known = _BUILT_IN | {column_attribute(x): Attribute(partial(_column, x)) for x in columns}
+    used = dict.fromkeys(term.attribute for terms in parse(templates) for term in terms)
+    for name in used.keys() - known.keys() - set(word_types.ATTRIBUTES):
+        raise ValueError(
+            f"{name!r} is not an attribute that a template can use; those are "
+            + ", ".join([*word_types.ATTRIBUTES, *known])
+        )
+    return {name: known[name] for name in used if name in known}

@@ -1,0 +1,8 @@
+from collections.abc import Iterable
+
+from chaintag._support.arrays import Array
+from chaintag.linear import Features
+
+def number_keys(
+    key_batches: Iterable[Array], n_words: int, n_templates: int
+) -> tuple[Features, Array]: ...

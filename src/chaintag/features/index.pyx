@@ -1,0 +1,82 @@
+"""Numbers the keys of a training set's features, in order of first sight."""
+
+import numpy as np
+
+from chaintag.linear import Features
+
+cimport numpy as cnp
+from libc.stdint cimport int32_t, int64_t, uint64_t
+
+from chaintag._support.runtime cimport count_work, memory_of
+from chaintag.features._hash_table cimport HashTable, Slot, find, new_table, prefetch_slot
+
+cnp.import_array()
+
+cdef enum:
+    AHEAD = 32  # how many keys early to ask for memory
+
+
+def number_keys(key_batches, Py_ssize_t n_words, Py_ssize_t n_templates):
+    """The `Features` of words whose keys come as arrays [words, templates], and each one's key."""
+    cdef Index index = Index()
+    starts, numbers = np.zeros(n_words + 1, np.int64), np.empty(n_words * n_templates, np.int32)
+    cdef Py_ssize_t done = 0
+    for keys in key_batches:
+        if keys.shape[1] != n_templates or done + len(keys) > n_words:
+            raise ValueError("there are more keys than words and templates")
+        index.add(
+            keys, <int64_t*>cnp.PyArray_DATA(starts) + done, <int32_t*>cnp.PyArray_DATA(numbers)
+        )
+        done += len(keys)
+    return Features(starts, numbers[:starts[n_words]], None, index.size), index.keys()
+
+
+cdef class Index:
+    cdef HashTable table
+    cdef object memory
+    cdef Py_ssize_t size
+
+    def __cinit__(self):
+        self.memory = new_table(&self.table, 1 << 12)
+
+    cdef grow(self):
+        cdef HashTable larger
+        cdef uint64_t place
+        memory = new_table(&larger, self.table.mask + 1)
+        for place in range(self.table.mask + 1):
+            if self.table.slots[place].key:
+                find(&larger, self.table.slots[place].key)[0] = self.table.slots[place]
+        self.table, self.memory = larger, memory
+
+    cdef add(self, cnp.ndarray keys, int64_t* starts, int32_t* numbers):
+        """Goes on from numbers[starts[0]]. Key 0 is no feature."""
+        cdef Py_ssize_t n_words = keys.shape[0], width = keys.shape[1], n_keys = n_words * width
+        cdef const uint64_t* key = <uint64_t*>memory_of(keys, cnp.NPY_UINT64, n_keys)
+        cdef Py_ssize_t t, n, end = starts[0], work_done = 0
+        cdef Slot* slot
+        with nogil:
+            for t in range(n_words):
+                for n in range(t * width, (t + 1) * width):
+                    prefetch_slot(&self.table, key[min(n + AHEAD, n_keys - 1)])
+                    if not key[n]:
+                        continue
+                    slot = find(&self.table, key[n])
+                    if not slot.key:
+                        slot[0] = Slot(key[n], self.size, 0)
+                        self.size += 1
+                    numbers[end] = slot.value
+                    end += 1
+                    if 4 * self.size > 3 * <Py_ssize_t>self.table.mask:
+                        with gil:
+                            self.grow()
+                starts[t + 1] = end
+                count_work(&work_done, 64 * width)
+
+    cdef keys(self):
+        result = np.empty(self.size, np.uint64)
+        cdef uint64_t* key = <uint64_t*>cnp.PyArray_DATA(result)
+        cdef uint64_t place
+        for place in range(self.table.mask + 1):
+            if self.table.slots[place].key:
+                key[self.table.slots[place].value] = self.table.slots[place].key
+        return result

@@ -1,0 +1,19 @@
+from libc.stdint cimport uint64_t
+
+from chaintag.features cimport spelling
+from chaintag.features._hash_table cimport HashTable
+
+cdef enum:  # the attributes after those of spelling, in the order of ATTRIBUTES
+    CLASS = spelling.N_ATTRIBUTES
+    PLAIN_CLASS, STEM_CLASS, ENDING, FIRST_CLASS, LAST_CLASS
+    N_ATTRIBUTES
+
+
+cdef class WordTypes:
+    cdef HashTable classes
+    cdef object memory
+
+    cdef inline uint64_t class_of(self, uint64_t key) noexcept nogil
+    cdef void describe(
+        self, const uint64_t* spellings, Py_ssize_t n_types, uint64_t* columns, Py_ssize_t stride
+    ) noexcept nogil

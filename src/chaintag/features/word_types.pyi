@@ -1,0 +1,9 @@
+from chaintag._support.arrays import Array, Integers
+
+ATTRIBUTES: tuple[str, ...]
+
+def class_keys(spellings: Array) -> Array: ...
+
+class WordTypes:
+    def __init__(self, keys: Array | None = None, classes: Integers | None = None) -> None: ...
+    def attributes(self, spellings: Array) -> Array: ...

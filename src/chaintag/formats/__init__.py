@@ -1,0 +1,5 @@
+"""Files to sentences and documents, and back: a module for each format."""
+
+from chaintag.formats.corpus import read_corpus, read_documents, sentences_of, write_corpus
+
+__all__ = ["read_corpus", "read_documents", "sentences_of", "write_corpus"]

@@ -1,0 +1,233 @@
+"""CoNLL-U, the format of Universal Dependencies. Each key of MISC is a column too."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from chaintag.data import Sentence
+from chaintag.data.layer import UNNAMED
+from chaintag.data.source import NO_VALUE, Schema, Values, Written, find_name, says_nothing
+from chaintag.formats import fields
+from chaintag.formats.lines import BLANK, Lines
+from chaintag.formats.output import TABBED, Output, as_fields, outputs, written_confidence
+from chaintag.formats.rows import Rows, sentences_in
+
+COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
+_FORM, _UPOS, _XPOS, _FEATS, _MISC = 1, 3, 4, 5, 9
+_PLACES = {name: place for place, name in enumerate(COLUMNS) if place > _FORM}
+_NUMBERS = {str(number): number for number in range(1, 256)}  # quicker than making a string
+_NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")  # a multiword range or an empty node
+_NOTE = TABBED.without("|")
+_PARTS_OF_SPEECH = re.compile(r"u?pos[\W_]?(tags?)?", re.IGNORECASE)
+_TEXT_COMMENT = re.compile(r"#\s*text\s*=\s*(.*)")
+_BREAK_COMMENT = re.compile(r"#\s*new(par|doc)\b")
+
+Table = list[list[str]]
+
+
+@dataclass(frozen=True)
+class Treebank(Schema):
+    """Its `names` have the keys of MISC that come up in the first lines."""
+
+    has_parts_of_speech: bool = False
+
+    def find(self, name: str) -> str | None:
+        """Any other name is a key of MISC, unless it may well stand for UPOS."""
+        if found := find_name(name, self.names):
+            return found
+        return None if says_nothing(name) or _PARTS_OF_SPEECH.fullmatch(name) else _as_key(name)
+
+
+class ConlluRows(Rows):
+    __slots__ = ()
+
+    schema: Treebank
+
+    def table(self) -> Table:
+        return [self.lines[index].split("\t") for index in self.word_lines]
+
+    def names(self) -> Sequence[str]:
+        return list(dict.fromkeys([*self.schema.names, *_keys(self.table())]))
+
+    def column(self, name: str) -> Values:
+        return _values(self.table(), name, self.schema)
+
+    def none_is_unlabelled(self) -> bool:
+        return _is_untagged(self.table(), self.schema)
+
+    def written(self) -> Written | None:
+        """None unless the sentence has a `# text` line that its tokens spell."""
+        comments = self.preamble()
+        text = next((match[1] for match in map(_TEXT_COMMENT.match, comments) if match), None)
+        if text is None:
+            return None
+        tokens = [self.lines[index].split("\t", 2)[_FORM] for index in self.word_lines]
+        letters = "".join(text.split())
+        if "".join("".join(tokens).split()) != letters:
+            self._contract(tokens)
+            if "".join("".join(tokens).split()) != letters:
+                return None
+        starts_paragraph = any(map(_BREAK_COMMENT.match, comments))
+        return Written(text, tokens, starts_paragraph, "SpaceAfter=No" not in self.lines[-1])
+
+    def _contract(self, tokens: list[str]) -> None:
+        for line in self.lines:
+            if match := re.match(r"([0-9]{1,9})-([0-9]{1,9})\t([^\t]+)", line):
+                parts = slice(int(match[1]) - 1, int(match[2]))
+                if tokens[parts] and "".join(tokens[parts]) != match[3]:
+                    tokens[parts] = [match[3]] + [""] * (len(tokens[parts]) - 1)
+
+
+def _as_key(name: str) -> str:
+    return re.sub(r"[\s=|\0]", "_", name) or UNNAMED
+
+
+def _notes(cell: str) -> Iterator[tuple[str, str]]:
+    for note in cell.split("|"):
+        key, equals, value = note.strip(" ").partition("=")
+        if key and equals:
+            yield key, value
+
+
+def _keys(table: Table) -> list[str]:
+    return [key for cells in table if "=" in cells[_MISC] for key, _ in _notes(cells[_MISC])]
+
+
+def _values(table: Table, name: str, schema: Treebank) -> Values:
+    """In FEATS and under a key of MISC, having no value is itself a tag."""
+    if (place := _PLACES.get(name)) is None:
+        values = [dict(_notes(cells[_MISC])).get(name) or NO_VALUE for cells in table]
+    else:
+        values = [cells[place].strip(" ") for cells in table]
+    if place in (None, _FEATS) and (set(values) != {NO_VALUE} or not _is_untagged(table, schema)):
+        return [value or NO_VALUE for value in values]
+    return fields.read_tags(values)
+
+
+def _has_parts_of_speech(table: Table) -> bool:
+    return any(cells[_UPOS] != NO_VALUE or cells[_XPOS] != NO_VALUE for cells in table)
+
+
+def _is_untagged(table: Table, schema: Treebank) -> bool:
+    return schema.has_parts_of_speech and not _has_parts_of_speech(table)
+
+
+def read(lines: Lines, column: fields.Column) -> Iterator[Sentence]:
+    head = [x.split("\t") for x in lines.head if x[:1] != "#" and x.count("\t") == _MISC]
+    names = tuple(dict.fromkeys([*_PLACES, *_keys(head)]))
+    try:
+        tags = "upos" if column is None else _chosen(column, names)
+    except ValueError as error:
+        raise lines.error(None, error) from None
+    has_parts_of_speech = _has_parts_of_speech(head)
+    schema = Treebank(lines.name, names, tags, column is not None, False, None, has_parts_of_speech)
+    return sentences_in(_parse(lines, first, block, schema) for first, block in lines.blocks())
+
+
+def _chosen(column: str | int, names: Sequence[str]) -> str:
+    name = str(column).strip()
+    if not fields.is_position(name) and name.lower() not in COLUMNS:
+        return find_name(name, names) or _as_key(name)
+    place = fields.find_column(column, COLUMNS, _FORM)
+    if place == 0:
+        raise ValueError("the first column numbers the words, and holds no tags (`column=`)")
+    return COLUMNS[place]
+
+
+def _parse(lines: Lines, first: int, block: list[str], schema: Treebank) -> tuple[Sentence, Rows]:
+    words: list[str] = []
+    tags, word_lines, width, place = [], [], len(COLUMNS), _PLACES.get(schema.tags or "", _MISC)
+    for index, line in enumerate(block):
+        if line[0] == "#":
+            continue
+        cells = line.split("\t")
+        if len(cells) != width or _NUMBERS.get(cells[0]) != len(words) + 1 or line[-1] == " ":
+            block[index] = line = line.strip(BLANK + "\ufeff")
+            cells = line.split("\t")
+            if line.startswith("#"):
+                continue
+            if len(cells) != width:
+                cause = f"CoNLL-U has 10 columns separated by tabs, but this line has {len(cells)}"
+                raise lines.error(first + index, cause)
+            if _NOT_A_WORD.fullmatch(cells[0]):
+                continue
+            if cells[0].strip() != str(len(words) + 1):
+                cause = f"expected word number {len(words) + 1}, not {cells[0]!r:.20}"
+                hint = "; is a blank line missing or misplaced?"
+                raise lines.error(first + index, cause + hint)
+        words.append(cells[_FORM].strip(" "))
+        tags.append(cells[place].strip(" "))
+        word_lines.append(index)
+    if not (all(words) and all(tags)):
+        empty = (words if "" in words else tags).index("")
+        raise lines.error(first + word_lines[empty], "the word or its tag is empty")
+    lines.check_length(first, len(words))
+    rows = ConlluRows(schema, block, word_lines)
+    read = rows.column(schema.tags or "") if place in (_FEATS, _MISC) else fields.read_tags(tags)
+    return Sentence.parsed(words, read, first + word_lines[0] if words else first, rows), rows
+
+
+def write(sentences: Iterable[Sentence]) -> Iterator[str]:
+    for sentence in sentences:
+        source = sentence.source
+        rows = source if isinstance(source, ConlluRows) else _new_rows(sentence)
+        TABBED.check("conllu", "word", sentence.words)
+        table, columns = rows.table(), outputs(sentence, rows is source)
+        for cells, word in zip(table, sentence.words, strict=True):
+            cells[_FORM] = word
+        if rows is not source:
+            columns = _named_for_new_rows(columns)
+        # The whole of MISC goes first, so that its keys can change it.
+        for output in sorted(columns, key=lambda x: x.name != "misc") if columns[1:] else columns:
+            _fill(table, output)
+        for output in columns:
+            if output.confidences:
+                key = _as_key(output.confidence_name.title().replace("_", ""))
+                _set_notes(table, key, map(written_confidence, output.confidences))
+        yield rows.text(map("\t".join, table))
+
+
+def _named_for_new_rows(columns: list[Output]) -> list[Output]:
+    """Tags that may well be parts of speech go under UPOS, unless other tags are named for it."""
+    for output in columns:
+        as_fields("conllu", output, TABBED)  # while it still shows whether it had a name
+    found = [_NEW.find(output.name or UNNAMED) for output in columns]
+    return [
+        replace(x, name=name or ("upos" if x.is_tags and "upos" not in found else x.name))
+        for name, x in zip(found, columns, strict=True)
+    ]
+
+
+def _fill(table: Table, output: Output) -> None:
+    name = output.name or UNNAMED
+    if (place := _PLACES.get(name)) is None:
+        values = as_fields("conllu", output, _NOTE)
+        absent = (NO_VALUE, output.blank)
+        _set_notes(table, _as_key(name), (None if x in absent else x for x in values))
+    else:
+        for cells, value in zip(table, as_fields("conllu", output, TABBED), strict=True):
+            cells[place] = value
+
+
+def _set_notes(table: Table, key: str, values: Iterable[str | None]) -> None:
+    """A key that is there already keeps its place. None takes it away."""
+    for cells, value in zip(table, values, strict=True):
+        notes = [] if cells[_MISC] == NO_VALUE else cells[_MISC].split("|")
+        place = next((n for n, x in enumerate(notes) if x.startswith(f"{key}=")), len(notes))
+        notes[place : place + 1] = [] if value is None else [f"{key}={value}"]
+        cells[_MISC] = "|".join(notes) or NO_VALUE
+
+
+_NEW = Treebank("", tuple(_PLACES))
+
+
+def _new_rows(sentence: Sentence) -> ConlluRows:
+    comments, notes = [], [NO_VALUE] * len(sentence.words)
+    if written := sentence.written:
+        comments = [f"# text = {' '.join(written.text.split())}"]
+        text = written.text + " " * written.space_after
+        spaced = (text[end : end + 1].isspace() for _, end in written.spans())
+        notes = [NO_VALUE if space else "SpaceAfter=No" for space in spaced]
+    empty = "\t_" * (len(COLUMNS) - 2)
+    lines = comments + [f"{number}{empty}\t{note}" for number, note in enumerate(notes, 1)]
+    return ConlluRows(_NEW, lines, range(len(comments), len(lines)))

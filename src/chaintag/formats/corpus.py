@@ -1,0 +1,161 @@
+"""Reading and writing a corpus in any format."""
+
+import gzip
+import os
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from chaintag._support.files import FilePath, replacing
+from chaintag.data import CorpusError, Document, Sentence
+from chaintag.data.document import documents_in
+from chaintag.data.sentence import as_sentence
+from chaintag.formats import columns, conllu, inline, jsonl, raw, spreadsheet
+from chaintag.formats.detect import detect_format, format_of_name
+from chaintag.formats.fields import Column
+from chaintag.formats.lines import Lines, check_encoding, is_gzip, open_lines
+from chaintag.text import Split
+
+READERS: dict[str, Callable[[Lines, Column], Iterator[Sentence]]] = {
+    "conllu": conllu.read,
+    "columns": columns.read,
+    "pairs": inline.read_pairs,
+    "slash": inline.read_slash,
+    "jsonl": jsonl.read,
+    "csv": spreadsheet.read,
+    "tokens": inline.read_tokens,
+    "text": raw.read,
+}
+WRITERS: dict[str, Callable[[Iterable[Sentence]], Iterator[str]]] = {
+    "conllu": conllu.write,
+    "columns": columns.write,
+    "pairs": inline.write_pairs,
+    "slash": inline.write_slash,
+    "jsonl": jsonl.write,
+    "csv": spreadsheet.write,
+}
+
+
+def check_format(name: str | None, known: Iterable[str]) -> None:
+    if name is not None and name not in known:
+        raise ValueError(f"format must be one of {', '.join(known)}, not {name!r}")
+
+
+def read_corpus(
+    path: FilePath, *, format: str | None = None, column: Column = None, encoding: str | None = None
+) -> Iterator[Sentence]:
+    """The sentences of a file, read as they are asked for. The path "-" is standard input.
+
+    `column` is a name or a position, counted from 1, or back from -1. `encoding` defaults to UTF-8.
+    """
+    _check_arguments(path, format, encoding)
+    return _read_sentences(path, format, column, encoding)
+
+
+def read_documents(
+    path: FilePath, *, format: str | None = None, column: Column = None, encoding: str | None = None
+) -> Iterator[Document]:
+    """The documents of a file, read as they are asked for. The options are `read_corpus`'s."""
+    _check_arguments(path, format, encoding)
+    return _read_documents(path, format, column, encoding)
+
+
+@contextmanager
+def open_for_model(
+    path: FilePath,
+    format: str | None,
+    column: Column,
+    encoding: str | None,
+    tagset: Collection[str],
+    split: Split,
+) -> Iterator[tuple[str, Iterator[Sentence]]]:
+    """The format and the sentences of a file, for a model with these tags and way of splitting."""
+    _check_arguments(path, format, encoding)
+    with open_lines(path, encoding) as lines:
+        found = format or detect_format(path, lines, tagset)
+        yield (
+            found,
+            raw.read(lines, column, split) if found == "text" else READERS[found](lines, column),
+        )
+
+
+def _check_arguments(path: FilePath, format: str | None, encoding: str | None) -> None:
+    os.fspath(path)
+    check_format(format, READERS)
+    check_encoding(encoding)
+
+
+def _read_sentences(
+    path: FilePath, format: str | None = None, column: Column = None, encoding: str | None = None
+) -> Iterator[Sentence]:
+    with open_lines(path, encoding) as lines:
+        yield from _with_column(READERS[format or detect_format(path, lines)](lines, column), lines)
+
+
+def _read_documents(
+    path: FilePath, format: str | None, column: Column, encoding: str | None
+) -> Iterator[Document]:
+    with open_lines(path, encoding) as lines:
+        found = format or detect_format(path, lines)
+        if found in ("text", format is None and "tokens") and column is None:
+            yield Document("\n".join(lines))
+        else:
+            yield from documents_in(_with_column(READERS[found](lines, column), lines))
+
+
+def _with_column(sentences: Iterator[Sentence], lines: Lines) -> Iterator[Sentence]:
+    """A key of CoNLL-U's MISC may first come up late, so a wrong name shows only at the end."""
+    schema = None
+    for sentence in sentences:
+        yield sentence
+        schema = sentence.schema
+        if not (schema and schema.chosen) or (
+            sentence.source and schema.tags in sentence.source.names()
+        ):
+            yield from sentences
+            return
+    if schema is not None:
+        names = ", ".join(schema.names)
+        raise lines.error(None, f"no column is named {schema.tags!r} (`column=`), only {names}")
+
+
+def sentences_of(corpus: Any) -> Iterator[Sentence]:
+    """From a path, or from any mix of paths, Documents, Sentences and lists of (word, tag)."""
+    for item in [corpus] if isinstance(corpus, str | os.PathLike | Document) else corpus:
+        if isinstance(item, Sentence):
+            yield item
+        elif isinstance(item, str | os.PathLike):
+            yield from _read_sentences(item)
+        elif not isinstance(item, Document):
+            yield as_sentence(item)
+        elif item.sentences or not item.text.strip():
+            yield from item.sentences
+        else:
+            raise ValueError(
+                "a corpus needs words, but this Document is not split into sentences: "
+                f"{item.text!r:.60}"
+            )
+
+
+def write_corpus(sentences: Iterable[Any], path: FilePath, *, format: str | None = None) -> None:
+    """Write UTF-8 in the format given, or else the extension's, or else `columns`.
+
+    The file is replaced only once it is complete. The path "-" is standard output.
+    """
+    check_format(format, WRITERS)
+    if isinstance(sentences, str | bytes | os.PathLike):
+        raise TypeError("write_corpus takes the sentences first, then the path")
+    format = format or format_of_name(path, likely=True) or "columns"
+    checked = (x for x in sentences_of(sentences) if x.words or format == "jsonl")
+    with ExitStack() as stack:
+        file: Any = sys.stdout.buffer if path == "-" else stack.enter_context(replacing(path))
+        if is_gzip(path):
+            file = stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0))
+        for text in WRITERS[format](checked):
+            try:
+                file.write(text.encode())
+            except UnicodeEncodeError as error:
+                character = text[error.start]
+                raise CorpusError(f"{character!r} is not a character that UTF-8 can hold") from None
+        file.flush()

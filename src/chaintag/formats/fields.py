@@ -1,0 +1,130 @@
+"""What the readers share about fields: splitting them, naming them, and which hold the tags."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
+
+from chaintag.data.source import NO_VALUE, Schema, Values
+from chaintag.formats.lines import BLANK, Lines
+
+Column: TypeAlias = str | int | None
+
+COLUMN_HINT = "choose the tags with `column=`"
+SPACED_FIELD = re.compile(r"[^ \t\f\v]+")
+
+_WORD_NAMES = ("word", "words", "token", "tokens", "form", "wordform", "text")
+_PLAIN_TAG_NAMES = {"tag", "tags", "label", "labels"}
+_TAG_NAME = re.compile(
+    r"(u|x)?(pos|ner|ne|chunk|entity|bio|iob2?|gold|pred(icted)?)?(tag|label)?s?"
+)
+_SENTENCE_NAME = re.compile(r"sent(ence)?s?(id|idx|index|no|nr|num|number)?|sid")
+_DOCUMENT_NAME = re.compile(r"(doc(ument)?|file)(id|idx|index|no|nr|num|number|name)?")
+_OTHER_NAME = re.compile(
+    r"(word|token|row)?(id|idx|index|no|nr|num|number)?|unnamed\d*|start|end"
+    r"|(confidence|note|comment|remark|lemma|offset)s?"
+)
+
+
+def split_spaced(line: str) -> list[str]:
+    """Split at ASCII white space only."""
+    return line.split() if line.isascii() and line.isprintable() else SPACED_FIELD.findall(line)
+
+
+def less_varied(tags: Sequence[str], words: Sequence[str]) -> bool:
+    """Whether there are enough of both to see that the first repeat as tags do."""
+    return len(tags) >= max(30, 3 * len(set(tags))) and 2 * len(set(tags)) <= len(set(words))
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).lower()
+
+
+def is_position(text: str) -> bool:
+    return bool(re.fullmatch(r"[+-]?[0-9]{1,9}", text))
+
+
+def column_names(header: Sequence[str]) -> list[str]:
+    """A column whose name is missing, or is an earlier one's, goes by its position."""
+    return [
+        name if name and name not in header[:n] and not name.isdecimal() else str(n + 1)
+        for n, name in enumerate(header)
+    ]
+
+
+class Choice(NamedTuple):
+    """Which column holds the tags; the fields are those of a `Schema`."""
+
+    name: str | None
+    chosen: bool = False
+    guessed: bool = False
+    doubt: str | None = None
+
+    def at(self, lines: Lines, line: int | None) -> "Choice":
+        """With the file and the line in its doubt."""
+        return self._replace(doubt=self.doubt and str(lines.error(line, self.doubt)))
+
+    def schema(self, file: str, names: tuple[str, ...]) -> Schema:
+        return Schema(file, names, *self)
+
+
+def find_column(column: str | int, names: Sequence[str], word: int | None) -> int:
+    """From a name or a position; positions count from 1, or back from -1."""
+    text = str(column).strip()
+    lowered = [name.strip().lower() for name in names]
+    if text and text.lower() in lowered and not isinstance(column, int):
+        index = lowered.index(text.lower())
+    elif not is_position(text):
+        named = ", ".join(filter(None, names))
+        known = f"the names are {named}" if named else "give a position, counting from 1"
+        raise ValueError(f"no column is named {text!r} (`column=`); {known}")
+    elif 1 <= abs(int(text)) <= len(names):
+        index = int(text) - 1 if int(text) > 0 else len(names) + int(text)
+    else:
+        raise ValueError(f"there is no column {text} (`column=`); they run from 1 to {len(names)}")
+    if index == word:
+        raise ValueError(f"column {text} holds the words, not tags (`column=` counts from 1)")
+    return index
+
+
+class Header:
+    """The roles of the columns in a row of names."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = [name.strip(BLANK) for name in names]
+        bare = self._bare = [_bare(name) for name in names]
+        self.word = next((bare.index(name) for name in _WORD_NAMES if name in bare), None)
+        self.sentence = [n for n, name in enumerate(bare) if _SENTENCE_NAME.fullmatch(name)]
+        self.document = [n for n, name in enumerate(bare) if _DOCUMENT_NAME.fullmatch(name)]
+        self._tag_like = [
+            n for n, name in enumerate(bare) if len(name) > 1 and _TAG_NAME.fullmatch(name)
+        ]
+
+    @property
+    def convincing(self) -> bool:
+        """Whether this can hardly be a row of data."""
+        return self.word is not None and bool(self.sentence or self._tag_like)
+
+    def choose(self, column: Column, names: Sequence[str]) -> Choice:
+        """`names` are what the columns go by."""
+        if column is not None:
+            return Choice(names[find_column(column, self.names, self.word)], chosen=True)
+        taken = {self.word, *self.sentence, *self.document}
+        others = [
+            n
+            for n, name in enumerate(self._bare)
+            if n not in taken and not _OTHER_NAME.fullmatch(name)
+        ]
+        plain = [n for n in others if self._bare[n] in _PLAIN_TAG_NAMES]
+        candidates = plain or self._tag_like or others
+        if len(candidates) > 1:
+            listed = ", ".join(self.names[n] for n in candidates)
+            return Choice(
+                None, doubt=f"several columns could hold the tags ({listed}); {COLUMN_HINT}"
+            )
+        return Choice(names[candidates[0]] if candidates else None, guessed=not self._tag_like)
+
+
+def read_tags(fields: list[str]) -> Values:
+    if NO_VALUE in fields or not all(fields):
+        return [None if tag in ("", NO_VALUE) else tag for tag in fields]
+    return list(fields)

@@ -1,0 +1,52 @@
+"""The source rows of formats with a word a line, and the lines between sentences."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from chaintag.data import Sentence
+from chaintag.data.source import Schema, Source
+
+_STARTS_DOCUMENT = re.compile(r"^(?:#\s*newdoc\b|[ \t]*-DOCSTART-)", re.MULTILINE)
+
+
+@dataclass(slots=True)
+class Rows(Source):
+    schema: Schema
+    lines: list[str]
+    word_lines: Sequence[int]  # which of the lines hold words
+    # Whole blocks without words, such as comments.
+    before: list[str] = field(default_factory=list, kw_only=True)
+    after: list[str] = field(default_factory=list, kw_only=True)
+
+    def preamble(self) -> list[str]:
+        return self.before + self.lines[: self.word_lines[0]]
+
+    def text(self, new_word_lines: Iterable[str]) -> str:
+        lines = self.lines.copy()
+        for index, line in zip(self.word_lines, new_word_lines, strict=True):
+            lines[index] = line
+        return "\n".join([*self.before, *lines, "", *self.after, ""])
+
+
+def sentences_in(blocks: Iterable[tuple[Sentence, Rows]]) -> Iterator[Sentence]:
+    """Marks the documents. A block without words joins a neighbour, so that writing keeps it."""
+    held: tuple[Sentence, Rows] | None = None
+    loose: list[str] = []
+    document = None
+    for sentence, rows in blocks:
+        if not sentence.words:
+            loose += [*rows.lines, ""]
+            continue
+        if held is not None:
+            yield held[0]
+        held = sentence, rows
+        if loose:
+            rows.before, loose = loose, []
+        marks = "\n".join(rows.preamble())
+        if ("newdoc" in marks or "DOCSTART" in marks) and _STARTS_DOCUMENT.search(marks):
+            document = rows.schema.file, sentence.line
+        sentence.document = document
+    if held is not None:
+        held[1].after = loose
+        yield held[0]

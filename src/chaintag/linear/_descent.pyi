@@ -1,0 +1,20 @@
+from chaintag._support.arrays import Floats, Integers
+from chaintag.linear._dropout import Dropout
+from chaintag.linear._loss import SentenceLoss
+from chaintag.linear.placed import PlacedFeatures
+
+FIRST_SQUARES: float
+
+class Descent:
+    squares: Floats
+    def __init__(
+        self,
+        features: PlacedFeatures,
+        gold: Integers,
+        moves: Floats,
+        dropout: Dropout,
+        loss: SentenceLoss,
+        rate: float,
+        negligible: float,
+    ) -> None: ...
+    def run(self, pieces: Integers, piece_weights: Floats) -> None: ...

@@ -1,0 +1,172 @@
+"""AdaGrad's updates, one for each piece of a corpus.
+
+    squares += gradient^2        weight -= rate * gradient / sqrt(squares + FIRST_SQUARES)
+"""
+
+import numpy as np
+
+cimport numpy as cnp
+from libc.math cimport fabsf, sqrtf
+from libc.stdint cimport int32_t, int64_t, uint16_t
+
+from chaintag._support.runtime cimport count_work, memory_of, prefetch
+from chaintag.chain.vectors cimport SPARE
+from chaintag.linear._dropout cimport Dropout
+from chaintag.linear._loss cimport SentenceLoss
+from chaintag.linear._shortlist cimport Shortlist
+from chaintag.linear.placed cimport PlacedFeatures
+from chaintag.linear.weights cimport LAST_ENTRY, PIECE, TAG_BITS, Layout, Terms, part, tag_at
+
+cnp.import_array()
+
+FIRST_SQUARES = 0.1
+cdef float first_squares = FIRST_SQUARES
+
+
+cdef inline void step(float* weight, float* squares, float gradient, float rate) noexcept nogil:
+    squares[0] += gradient * gradient
+    weight[0] -= rate * gradient / sqrtf(squares[0] + first_squares)
+
+
+cdef class Descent:
+    cdef PlacedFeatures features
+    cdef Dropout dropout
+    cdef SentenceLoss loss
+    cdef Shortlist shortlist
+    cdef const int32_t[::1] gold
+    cdef float rate, negligible
+    cdef readonly object squares
+    cdef float* weight_squares
+    cdef float[:, ::1] moves, move_squares
+    cdef float[::1] emissions
+    cdef float[::1] gradient  # of one word's scores, by tag; 0 between words
+    cdef int32_t[::1] moved   # the tags where it is not
+
+    def __cinit__(
+        self, PlacedFeatures features not None, gold, moves, Dropout dropout not None,
+        SentenceLoss loss not None, float rate, float negligible,
+    ):
+        """Changes the features' float32 weights, and `moves`, a square as `Moves` takes one.
+
+        A score's gradient is skipped if it is `negligible`: most words are soon right.
+        """
+        cdef Py_ssize_t n_tags = features.weights.layout.n_tags
+        self.features, self.dropout, self.loss = features, dropout, loss
+        self.shortlist, self.rate, self.negligible = loss.shortlist, rate, negligible
+        self.gold, self.moves, self.move_squares = gold, moves, np.zeros_like(moves)
+        if len(gold) != features.n_words or gold.max(initial=0) >= n_tags:
+            raise ValueError("the tags do not fit the words or the weights")
+        if moves.shape != (n_tags + 1, n_tags + 1) or self.shortlist.n_tags != n_tags:
+            raise ValueError("the moves or the loss do not fit the weights")
+        self.squares = np.zeros_like(features.weights.values)
+        self.weight_squares = <float*>memory_of(self.squares, cnp.NPY_FLOAT32, 0)
+        self.emissions = np.zeros(loss.longest * n_tags + SPARE, np.float32)
+        self.gradient, self.moved = np.zeros(n_tags, np.float32), np.zeros(n_tags, np.int32)
+
+    def run(self, const int64_t[:, ::1] pieces, const double[::1] piece_weights):
+        """One update for each (first word, end) of `pieces`, in order."""
+        cdef Py_ssize_t n, length, waiting = 0, work_done = 0
+        if pieces.shape[1] != 2 or len(pieces) != len(piece_weights):
+            raise ValueError("each piece needs a first word, an end and a weight")
+        with nogil:
+            self.loss.load_moves(&self.moves[0, 0])
+            for n in range(pieces.shape[0]):
+                length = pieces[n, 1] - pieces[n, 0]
+                if not 0 < length <= self.loss.longest:
+                    raise ValueError("a piece is empty or too long")
+                self.learn(pieces[n, 0], length, piece_weights[n], &work_done)
+                # The moves cost K^2, so they wait until that is small beside the words' own work.
+                waiting += length
+                if waiting >= 4 * self.shortlist.size or not self.shortlist.is_whole:
+                    self.update_moves()
+                    waiting = 0
+            self.update_moves()
+
+    cdef int learn(
+        self, Py_ssize_t first, Py_ssize_t length, float weight, Py_ssize_t* work_done
+    ) except -1 nogil:
+        cdef const Layout* layout = &self.features.weights.layout
+        cdef Terms terms
+        self.features.open_terms(first, first + length, &terms)
+        cdef const int32_t* gold = &self.gold[first]
+        cdef float* emissions = &self.emissions[0]
+        cdef Py_ssize_t t
+        self.dropout.thin_out(&terms, length, layout)
+        self.features.weights.score(terms, length, NULL, 0, emissions)
+        count_work(work_done, terms.starts[length] * (layout.n_tags + 16))
+        if not self.shortlist.is_whole:
+            self.shortlist.choose(emissions, gold, length)
+            self.loss.load_moves(&self.moves[0, 0])
+        if self.loss.differentiate(emissions, self.dropout.scale, gold, length, weight, work_done):
+            for t in range(length):
+                self.update_word(terms, t, &self.loss.of_emissions[t * self.shortlist.size])
+        return 0
+
+    cdef void update_word(self, Terms terms, Py_ssize_t t, const float* of_listed) noexcept nogil:
+        cdef Py_ssize_t n_moved = 0, k, first, size
+        cdef const float* factors
+        cdef int32_t* moved = &self.moved[0]
+        for k in range(self.shortlist.size):
+            moved[n_moved] = k
+            n_moved += fabsf(of_listed[k]) > self.negligible
+        if not n_moved:
+            return
+        for k in range(n_moved):
+            self.gradient[self.shortlist.tags[moved[k]]] = of_listed[moved[k]]
+            moved[k] = self.shortlist.tags[moved[k]]
+        for first from terms.starts[t] <= first < terms.starts[t + 1] by PIECE:
+            size = min(terms.starts[t + 1] - first, PIECE)
+            factors = <const float*>terms.factors + first if terms.factors else <const float*>NULL
+            self.update_features(terms.places + first, factors, size, n_moved)
+        for k in range(n_moved):
+            self.gradient[moved[k]] = 0
+
+    cdef inline void update_features(
+        self, const int32_t* places, const float* factors, Py_ssize_t size, Py_ssize_t n_moved
+    ) noexcept nogil:
+        cdef Layout layout = self.features.weights.layout
+        cdef float* weights = <float*>layout.values
+        cdef float* squares = self.weight_squares
+        cdef const float* gradient = &self.gradient[0]
+        cdef const int32_t* moved = &self.moved[0]
+        cdef float rate = self.rate, factor
+        cdef Py_ssize_t n, k, place
+        cdef uint16_t tag
+        cdef float* rows[PIECE]
+        cdef float[PIECE] row_factors
+        cdef int32_t[PIECE] sparse
+        for n in range(size):
+            prefetch(squares + places[n])
+        cdef Py_ssize_t n_dense = part(
+            &layout, weights, places, factors, size, &rows[0], &row_factors[0], &sparse[0]
+        )
+        for n in range(n_dense):
+            factor = row_factors[n] if factors else 1
+            for k in range(n_moved):
+                place = rows[n] - weights + moved[k]
+                step(weights + place, squares + place, factor * gradient[moved[k]], rate)
+        for n in range(size - n_dense):
+            factor = factors[sparse[n]] if factors else 1
+            place, tag = places[sparse[n]], 0
+            while not tag & LAST_ENTRY:
+                tag = tag_at(&layout, place)
+                step(weights + place, squares + place, factor * gradient[tag & TAG_BITS], rate)
+                place += 1
+
+    cdef void update_moves(self) noexcept nogil:
+        cdef Py_ssize_t n = self.shortlist.size, edge = self.shortlist.n_tags, i, j
+        cdef const int32_t* listed = &self.shortlist.tags[0]
+        cdef const double* of_transitions = &self.loss.of_transitions[0]
+        cdef float* row
+        cdef float* squares
+        cdef float rate = self.rate
+        for i in range(n):
+            row, squares = &self.moves[edge, 0], &self.move_squares[edge, 0]
+            step(row + listed[i], squares + listed[i], self.loss.of_edges[i], rate)
+            row, squares = &self.moves[listed[i], 0], &self.move_squares[listed[i], 0]
+            step(row + edge, squares + edge, self.loss.of_edges[n + i], rate)
+            for j in range(n):
+                step(row + listed[j], squares + listed[j], of_transitions[i * n + j], rate)
+        self.loss.clear_move_gradients()
+        if self.shortlist.is_whole:
+            self.loss.load_moves(&self.moves[0, 0])

@@ -1,0 +1,98 @@
+"""The trainer of the built-in models: AdaGrad, with feature dropout and a margin."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chaintag._support.arrays import Floats, Integers, offsets_from
+from chaintag._support.progress import Progress, silent
+from chaintag.chain import Chain, Moves
+from chaintag.chain.calibration import affordable_words, fit_temperature
+from chaintag.data.pieces import hold_back, training_pieces, words_in
+from chaintag.linear._counts import seen_pairs, uses
+from chaintag.linear._descent import Descent
+from chaintag.linear._dropout import Dropout
+from chaintag.linear._loss import SentenceLoss
+from chaintag.linear._shortlist import Shortlist
+from chaintag.linear.examples import Examples
+from chaintag.linear.placed import PlacedFeatures
+from chaintag.linear.table import Table
+from chaintag.linear.trainer import Fit, Trainer
+from chaintag.linear.weights import Weights
+
+# In steps of the learning rate: the least weight kept, and the least for a feature's largest.
+_SMALLEST_WEIGHT, _SMALLEST_FEATURE = 0.35, 0.9
+_FEWEST_USES_OF_A_DENSE_ROW = 3
+_NEGLIGIBLE_GRADIENT = 0.01
+_USUAL_TEMPERATURE = 1.43  # what dev sets ask of models trained on too little to hold any back
+_WEIGHTS_AT_A_TIME = 2**18
+
+
+@dataclass(frozen=True)
+class AdaGrad(Trainer):
+    """With `calibrate`, some sentences stay out until the last epochs, to fit the temperature."""
+
+    epochs: int
+    rate: float
+    dropout: float = 0.0
+    margin: float = 0.0
+    seed: int = 0
+    calibrate: bool = False
+
+    def fit(self, examples: Examples, progress: Progress = silent) -> Fit:
+        random = np.random.default_rng(self.seed)
+        pieces = training_pieces(examples.offsets, [(examples.tags, examples.legal)])
+        features = PlacedFeatures(examples.features, _new_weights(examples))
+        moves = examples.legal.scores()
+        longest, seeds = int(np.diff(pieces).max()), random.integers(2**63, size=2).tolist()
+        loss = SentenceLoss(Shortlist(examples.n_tags, longest, seeds[0]), longest, self.margin)
+        dropout = Dropout(self.dropout, seeds[1])
+        descent = Descent(
+            features, examples.tags, moves, dropout, loss, self.rate, _NEGLIGIBLE_GRADIENT
+        )
+
+        holds_back = self.calibrate and self.epochs > 1
+        held_back, chosen = hold_back(pieces, affordable_words(examples.n_tags) * holds_back)
+        temperature = _USUAL_TEMPERATURE if self.calibrate else 1.0
+        for epoch in range(self.epochs):
+            if epoch == self.epochs - max(self.epochs // 5, 1) and len(held_back):
+                temperature = _temperature(features, moves, held_back, examples.tags)
+                chosen = np.concatenate([pieces, held_back])  # twice an epoch, to catch up
+            order = random.permutation(chosen)
+            descent.run(order, examples.weights_of(order[:, 0]))
+            progress("Training", epoch + 1, self.epochs)
+        table, cells = _large_weights(features.weights, self.rate)
+        return Fit(table, Moves.from_square(moves), temperature, descent.squares[cells])
+
+
+def _new_weights(examples: Examples) -> Weights:
+    """A common feature has a weight for every tag, and a rare one for those it was seen with."""
+    counts = uses(examples.features)
+    is_common = counts >= max(_FEWEST_USES_OF_A_DENSE_ROW, examples.n_tags // 8)
+    common = np.flatnonzero(is_common)
+    # The commonest come first, so that they share the cache.
+    order = np.argsort(-np.minimum(counts[common], 2**15 - 1).astype(np.int16), kind="stable")
+    n_entries, tags, _ = seen_pairs(examples, counts * ~is_common)
+    return Weights(n_entries, tags, common[order], examples.n_tags, np.float32)
+
+
+def _temperature(
+    features: PlacedFeatures, moves: Floats, pieces: Integers, tags: Integers
+) -> float:
+    emissions = np.concatenate([features.scores(first, end) for first, end in pieces.tolist()])
+    offsets = offsets_from(pieces[:, 1] - pieces[:, 0])
+    chain = Chain.from_moves(emissions, Moves.from_square(moves), offsets)
+    return fit_temperature(chain, tags[words_in(pieces)])
+
+
+def _large_weights(weights: Weights, rate: float) -> tuple[Table, Integers]:
+    """Those that matter, in half precision, and their places among all."""
+    values, tables, kept_cells = weights.values, [], []
+    for part in weights.parts(_WEIGHTS_AT_A_TIME):  # so that memory does not peak at the very end
+        cells = part.start + np.flatnonzero(np.abs(values[part]) > _SMALLEST_WEIGHT * rate)
+        features, tags = weights.owners_of(cells)
+        kept = np.isin(features, features[np.abs(values[cells]) > _SMALLEST_FEATURE * rate])
+        halved = values[cells[kept]].astype(np.float16)
+        tables.append(Table.from_entries(features[kept], tags[kept], halved))
+        kept_cells.append(cells[kept].astype(np.int32))
+    return Table(*map(np.concatenate, zip(*tables, strict=True))), np.concatenate(kept_cells)

@@ -1,0 +1,37 @@
+"""What a trainer learns from."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from chaintag._support.arrays import Floats, Integers
+from chaintag.data.spans import LegalMoves
+
+
+class Features(NamedTuple):
+    """Word t has the features numbers[starts[t]:starts[t + 1]]."""
+
+    starts: Integers  # int64
+    numbers: Integers  # int32, below `n_features`
+    values: Floats | None  # one for each number; None if all are 1
+    n_features: int
+
+
+@dataclass(frozen=True)
+class Examples:
+    features: Features
+    tags: Integers  # int32; -1 where a word is unlabelled
+    offsets: Integers
+    legal: LegalMoves
+    sentence_weights: Floats | None = None  # None if all are 1
+
+    @property
+    def n_tags(self) -> int:
+        return len(self.legal.start)
+
+    def weights_of(self, words: Integers) -> Floats:
+        """The weight of each word's sentence."""
+        if self.sentence_weights is None:
+            return np.ones(len(words))
+        return self.sentence_weights[np.searchsorted(self.offsets, words, side="right") - 1]

@@ -1,0 +1,9 @@
+from chaintag._support.arrays import Floats
+from chaintag.linear.examples import Features
+from chaintag.linear.weights import Weights
+
+class PlacedFeatures:
+    weights: Weights
+    def __init__(self, features: Features, weights: Weights) -> None: ...
+    def scores(self, first: int, end: int) -> Floats: ...
+    def add_gradient(self, first: int, of_scores: Floats, sums: Floats) -> None: ...

@@ -1,0 +1,42 @@
+"""Weights as they are kept and passed around: a sparse table."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from chaintag._support.arrays import Array, Floats, Integers
+from chaintag.chain import Moves
+from chaintag.linear.weights import Weights
+
+DENSE_SHARE = 12  # a vector add serves this many tags in the time of one scattered add
+
+
+class Table(NamedTuple):
+    """Each key in turn has some of the entries, and an entry is a tag with its value."""
+
+    keys: Array
+    counts: Array  # uint16: how many entries each key has
+    tags: Array  # uint16
+    values: Floats
+
+    @classmethod
+    def from_entries(cls, keys: Array, tags: Integers, values: Floats) -> "Table":
+        """The entries of a key must lie together."""
+        firsts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
+        counts = np.diff(firsts, append=len(keys)).astype(np.uint16)
+        return cls(keys[firsts], counts, tags.astype(np.uint16), values)
+
+    def entry_keys(self) -> Array:
+        return np.repeat(self.keys, self.counts)
+
+    def renamed(self, names: Array) -> "Table":
+        """With names[key] for each key."""
+        return self._replace(keys=names[self.keys])
+
+    def laid_out(self, moves: Moves, temperature: float = 1.0) -> Weights:
+        """For scoring, in the float width of `moves`. Feature n is the nth key."""
+        dense = np.flatnonzero(self.counts >= moves.n_tags / DENSE_SHARE)
+        weights = Weights(self.counts, self.tags, dense, moves.n_tags, moves.dtype)
+        values = np.divide(self.values, temperature, dtype=moves.dtype)
+        weights.values[weights.cells_of(self.counts, self.tags)] = values
+        return weights

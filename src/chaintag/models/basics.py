@@ -1,0 +1,88 @@
+"""What a model of any kind keeps for its layer, and how that is saved."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from chaintag._support.arrays import Floats
+from chaintag._support.limits import check_tag_count
+from chaintag.chain import Moves
+from chaintag.data import Layer
+from chaintag.data.spans import SCHEMES
+from chaintag.linear import Table
+from chaintag.storage import Record
+from chaintag.storage.record import Fields
+
+_TEMPERATURES = (1e-3, 1e3)
+
+
+class Counts(NamedTuple):
+    """What the corpus held, so that training can go on without it."""
+
+    word_tags: Table  # its keys are numbers in the lexicon
+    moves: Table  # from the key to the tag, where the tag after the last is the sentence's edge
+
+
+class Basics(NamedTuple):
+    layer: Layer
+    moves: Floats  # as learnt, in a square as `Moves.from_square` takes it
+    temperature: float  # every score is divided by it; no weight is stored that way
+    counts: Counts | None  # None in a model from a file of version 1
+
+    def fields(self) -> Fields:
+        # The scheme says which moves are forbidden, so the file needs no infinities.
+        moves = np.nan_to_num(self.moves, neginf=0)
+        return {
+            "tags": list(self.layer.tags),
+            "scheme": self.layer.scheme,
+            "blank": self.layer.blank,
+            "transitions": moves[:-1, :-1],
+            "start": moves[-1, :-1],
+            "stop": moves[:-1, -1],
+            "temperature": self.temperature,
+            "counts": self.counts and {x: y._asdict() for x, y in self.counts._asdict().items()},
+        }
+
+    @classmethod
+    def from_record(cls, name: str, record: Record) -> "Basics":
+        tags, scheme = tuple(record.strings("tags")), record.optional("scheme", str)
+        n_tags, layer = len(tags), Layer(name, tags, scheme, record.optional("blank", str))
+        check_tag_count(n_tags)
+        if not tags or len(set(tags)) < n_tags or scheme not in (None, *SCHEMES):
+            raise ValueError("its tag set is empty, repeats a tag, or follows no known scheme")
+        temperature = record.value("temperature", float)
+        if not _TEMPERATURES[0] <= temperature <= _TEMPERATURES[1]:
+            raise ValueError("its temperature is out of range")
+        moves = as_square(
+            record.finite("transitions", n_tags, n_tags),
+            record.finite("start", n_tags),
+            record.finite("stop", n_tags),
+        )
+        moves[~layer.legal.square()] = -np.inf
+        counts = None
+        if record.optional("counts", dict) is not None:
+            counts = Counts(
+                read_table(record.part("counts").part("word_tags"), np.int32, n_tags),
+                read_table(record.part("counts").part("moves"), np.int32, n_tags + 1),
+            )
+        return cls(layer, moves, temperature, counts)
+
+
+def as_square(transitions: Floats, start: Floats, stop: Floats) -> Floats:
+    square = np.pad(transitions.astype(np.float32), (0, 1))
+    square[-1, :-1], square[:-1, -1] = start, stop
+    return square
+
+
+def square_of(moves: Moves) -> Floats:
+    return as_square(moves.transitions, moves.start, moves.stop)
+
+
+def read_table(record: Record, key_type: type, n_tags: int) -> Table:
+    keys = record.array("keys", key_type, None)
+    counts = record.array("counts", np.uint16, len(keys))
+    tags = record.array("tags", np.uint16, int(counts.sum(dtype=np.int64)))
+    values = record.finite("values", len(tags))
+    if (key_type is np.uint64 and not keys.all()) or tags.max(initial=0) >= n_tags:
+        raise ValueError("a weight has no key, or a tag outside the tag set")
+    return Table(keys, counts, tags, values)

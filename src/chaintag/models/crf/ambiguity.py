@@ -1,0 +1,66 @@
+"""Ambiguity classes: the set of tags that a word takes in training, as one number."""
+
+import hashlib
+
+import numpy as np
+
+from chaintag._support.arrays import Array, Integers
+from chaintag.features.word_types import WordTypes, class_keys
+from chaintag.models.labels import Labels
+
+_SMALLEST_SHARE = 0.1  # a tag rarer than this for a word is left out of its class
+
+
+class AmbiguityClasses:
+    """Each word has two: that of its form, and that of all forms with its plain spelling."""
+
+    def __init__(self, spellings: Array, words: Integers, labels: Labels) -> None:
+        """`words` are rows of `spellings`."""
+        n_tags = len(labels.layer.tags)
+        self._keys, groups = np.unique(class_keys(spellings), return_inverse=True)
+        self._groups = groups.reshape(-1, 2)
+        # An entry is a group with a tag. Unlabelled words have tag 0 here and are never counted.
+        pairs, self._pair_of_word = np.unique(
+            words.astype(np.int64) * n_tags + labels.tags.clip(0), return_inverse=True
+        )
+        entries, self._entries_of_pair = np.unique(
+            (self._groups[pairs // n_tags] * n_tags + (pairs % n_tags)[:, None]).ravel(),
+            return_inverse=True,
+        )
+        self._entry_group = entries // n_tags
+        self._entry_code = np.array(list(map(_code, labels.layer.tags)))[entries % n_tags]
+        self._labelled = labels.tags >= 0
+        self._counts = self._count(slice(None))
+
+    def _count(self, words: slice) -> Integers:
+        pairs = self._pair_of_word[words][self._labelled[words]]
+        entries = self._entries_of_pair.reshape(-1, 2)[pairs].ravel()
+        return np.bincount(entries, minlength=len(self._entry_group))
+
+    def _classes(self, counts: Integers) -> Integers:
+        """For each group, the sum of its tags' codes; 0 if it was never seen."""
+        totals = np.bincount(self._entry_group, counts)[self._entry_group]
+        usual = (counts > 0) & (counts >= _SMALLEST_SHARE * totals)
+        codes = np.bincount(self._entry_group, self._entry_code * usual)
+        seen = np.bincount(self._entry_group, counts) > 0
+        return np.where(seen, codes.astype(np.int64) % (2**31 - 1) + 1, 0).astype(np.int32)
+
+    def by_word(self) -> Integers:
+        """[vocabulary, 2]"""
+        return self._classes(self._counts)[self._groups]
+
+    def without(self, words: slice) -> WordTypes:
+        """Classes as they would be had these words not been in the corpus."""
+        classes = self._classes(self._counts - self._count(words))
+        return WordTypes(self._keys[classes > 0], classes[classes > 0])
+
+
+def _code(tag: str) -> int:
+    """By name, so that a class keeps its number when the tag set grows."""
+    digest = hashlib.sha256(tag.encode(errors="surrogatepass")).digest()
+    return int.from_bytes(digest[:4], "little")
+
+
+def word_types(spellings: Array, classes: Integers) -> WordTypes:
+    """From the result of `AmbiguityClasses.by_word`."""
+    return WordTypes(class_keys(spellings)[classes > 0], classes[classes > 0])

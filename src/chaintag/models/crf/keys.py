@@ -1,0 +1,51 @@
+"""The keys of a training set's features, as new text will have them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from chaintag._support.arrays import Array, split_evenly
+from chaintag._support.progress import Progress
+from chaintag.features.context import attributes_in
+from chaintag.features.templates import Templates
+from chaintag.features.word_types import ATTRIBUTES
+from chaintag.models.crf.ambiguity import AmbiguityClasses
+from chaintag.models.training_set import TrainingSet
+
+_FOLDS = 10
+_BATCH_WORDS = 8192
+
+
+class TrainingKeys:
+    """What does not depend on the tags is found once, for all the layers."""
+
+    def __init__(self, corpus: TrainingSet, spellings: Array, templates: list[str]) -> None:
+        self._corpus, self._spellings = corpus, spellings
+        context = attributes_in(templates, corpus.columns)
+        self._templates = Templates(templates, (*ATTRIBUTES, *context))
+        self._in_context = [
+            x.find(
+                corpus.batch, *(spellings[:, ATTRIBUTES.index(y)][corpus.words] for y in x.reads)
+            )
+            for x in context.values()
+        ]
+
+    def batches(self, classes: AmbiguityClasses, progress: Progress) -> Iterator[Array]:
+        """Each tenth of the corpus gets its classes from the rest.
+
+        So the model learns how far to trust a class, and what to do for a word that has none.
+        """
+        corpus = self._corpus
+        folds = split_evenly(corpus.offsets, _FOLDS)
+        for done, fold in enumerate(folds, 1):
+            offsets = corpus.offsets[fold.start : fold.stop + 1]
+            start, words = offsets[0], slice(offsets[0], offsets[-1])
+            types, rows = np.unique(corpus.words[words], return_inverse=True)
+            of_types = classes.without(words).attributes(self._spellings[types])
+            for run in split_evenly(offsets - start, len(rows) // _BATCH_WORDS):
+                bounds = offsets[run.start : run.stop + 1]
+                first, end = bounds[0], bounds[-1]
+                of_tokens = of_types.take(rows[first - start : end - start], axis=1)
+                columns = [*of_tokens, *(column[first:end] for column in self._in_context)]
+                yield self._templates.keys(columns, bounds - first)
+            progress("Finding features", done, len(folds))

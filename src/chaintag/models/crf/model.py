@@ -1,0 +1,153 @@
+"""A linear-chain CRF over built-in features that assume no language."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from chaintag._support.arguments import names_in, real_number, whole_number
+from chaintag._support.arrays import Array, Floats, Integers
+from chaintag._support.progress import added_up
+from chaintag._support.threads import thread_map
+from chaintag.chain.calibration import fit_temperature
+from chaintag.data import Batch
+from chaintag.data.batch import Needs
+from chaintag.features.context import attributes_in
+from chaintag.features.index import number_keys
+from chaintag.features.lexicon import Lexicon
+from chaintag.features.lookup import Lookup
+from chaintag.features.spelling import spell
+from chaintag.features.sums import SumScorer, by_offset
+from chaintag.linear import AdaGrad, Examples, Table
+from chaintag.models.base import Model, Run
+from chaintag.models.basics import Basics, read_table, square_of
+from chaintag.models.crf import ambiguity
+from chaintag.models.crf.keys import TrainingKeys
+from chaintag.models.crf.templates import all_templates
+from chaintag.models.training_set import TrainingSet
+from chaintag.storage import Record
+from chaintag.storage.record import Fields
+
+_MARGIN = 4.0
+_EVIDENCE_STEPS = 8  # to each doubling
+
+
+class Learnt(NamedTuple):
+    templates: list[str]
+    columns: dict[str, bool]  # as in `Needs`
+    classes: Integers  # [words, 2]
+    weights: Table
+    # How firmly the corpus holds each weight, for training to go on from:
+    # _EVIDENCE_STEPS * log2(1 + its squared gradients), in a byte. None from a file of version 1.
+    evidence: Array | None
+
+    def fields(self) -> Fields:
+        columns = list(map(list, self.columns.items()))
+        return self._asdict() | {"columns": columns, "weights": self.weights._asdict()}
+
+    @classmethod
+    def from_record(cls, record: Record, n_words: int, n_tags: int) -> "Learnt":
+        columns = record.value("columns", list)
+        if not all(isinstance(x, list) and list(map(type, x)) == [str, bool] for x in columns):
+            raise ValueError("'columns' must hold names, each with whether it may be empty")
+        weights = read_table(record.part("weights"), np.uint64, n_tags)
+        has_evidence = record.fields.get("evidence") is not None
+        return cls(
+            record.strings("templates"),
+            dict(columns),
+            record.array("classes", np.int32, n_words, 2),
+            weights,
+            record.array("evidence", np.uint8, len(weights.tags)) if has_evidence else None,
+        )
+
+
+class Crf(Model):
+    kind = "crf"
+    reads_columns = True
+
+    def __init__(self, basics: Basics, lexicon: Lexicon, spellings: Array, learnt: Learnt) -> None:
+        """`spellings` are those of the lexicon's words."""
+        super().__init__(basics, lexicon)
+        self._learnt, context = learnt, attributes_in(learnt.templates, learnt.columns)
+        self.needs = Needs(learnt.columns, any(x.of_document for x in context.values()))
+        lookup = Lookup(
+            learnt.weights.keys, learnt.weights.laid_out(self.moves, basics.temperature)
+        )
+        types = ambiguity.word_types(spellings, learnt.classes)
+        self._scorer = SumScorer(lexicon, spellings, types, lookup, learnt.templates, context)
+
+    @classmethod
+    def train(
+        cls,
+        corpus: TrainingSet,
+        dev: TrainingSet | None,
+        run: Run,
+        *,
+        epochs: int = 10,
+        learning_rate: float = 0.08,
+        dropout: float = 0.25,
+        templates: Iterable[str] = (),
+    ) -> list["Crf"]:
+        trainer = AdaGrad(
+            whole_number("epochs", epochs, least=1),
+            real_number("learning_rate", learning_rate, positive=True, below=10),
+            real_number("dropout", dropout, below=1),
+            _MARGIN,
+            run.seed,
+            calibrate=dev is None,
+        )
+        templates = all_templates(corpus.columns, names_in("templates", templates, distinct=False))
+        columns = {name: corpus.may_be_empty(name) for name in corpus.columns}
+        spellings = spell(corpus.vocabulary)
+        keys = TrainingKeys(corpus, spellings, templates)
+        lexicon = _lexicon(
+            corpus.vocabulary, [(len(x.layer.tags), templates) for x in corpus.labels]
+        )
+        progress = added_up(run.progress, len(corpus.labels))
+
+        def train_layer(n: int) -> Crf:
+            labels = corpus.labels[n]
+            classes = ambiguity.AmbiguityClasses(spellings, corpus.words, labels)
+            batches = keys.batches(classes, progress[n])
+            features, names = number_keys(batches, len(corpus.words), len(templates))
+            examples = Examples(features, labels.tags, corpus.offsets, labels.layer.legal)
+            fit = trainer.fit(examples, progress[n])
+            del features, examples
+            weights, evidence = fit.table.renamed(names), _in_bytes(fit.evidence)
+            learnt = Learnt(templates, columns, classes.by_word(), weights, evidence)
+            counts = labels.counts(corpus.words, corpus.offsets)
+            basics = Basics(labels.layer, square_of(fit.moves), fit.temperature, counts)
+            if dev is not None:
+                chain = cls(basics, lexicon, spellings, learnt).chain(dev.batch)
+                basics = basics._replace(temperature=fit_temperature(chain, dev.labels[n].tags))
+            return cls(basics, lexicon, spellings, learnt)
+
+        # Those with the most tags take longest, so they start first.
+        order = sorted(range(len(corpus.labels)), key=lambda n: -len(corpus.labels[n].layer.tags))
+        models = thread_map(train_layer, order, run.threads)
+        return [models[order.index(n)] for n in range(len(order))]
+
+    @classmethod
+    def load(cls, shared: Record, layers: Sequence[tuple[Basics, Record]]) -> list["Crf"]:
+        words = shared.strings("words")
+        parts = [(x, Learnt.from_record(own, len(words), len(x.layer.tags))) for x, own in layers]
+        lexicon = _lexicon(words, [(len(x.layer.tags), learnt.templates) for x, learnt in parts])
+        spellings = spell(words)
+        return [cls(basics, lexicon, spellings, learnt) for basics, learnt in parts]
+
+    def fields(self) -> Fields:
+        return self._learnt.fields()
+
+    def emissions(self, batch: Batch) -> Floats:
+        return self._scorer.emissions(batch)
+
+
+def _lexicon(words: list[str], layers: list[tuple[int, list[str]]]) -> Lexicon:
+    """For layers with so many tags and those templates."""
+    return Lexicon(words, max(n * len(by_offset(templates)[0]) for n, templates in layers))
+
+
+def _in_bytes(evidence: Floats | None) -> Array | None:
+    if evidence is None:
+        return None
+    return np.asarray(np.rint(_EVIDENCE_STEPS * np.log2(1 + evidence)).clip(0, 255), np.uint8)

@@ -1,0 +1,35 @@
+"""The CRF's features. A model file holds its templates, so these can change freely."""
+
+from collections.abc import Iterable, Sequence
+
+from chaintag.features.context import column_attribute
+
+_BUILT_IN = [
+    # The word itself.
+    *("", "form", "plain", "shape", "length case", "coda", "second_last"),
+    *("prefix1", "prefix2", "prefix3", "prefix4"),
+    *("suffix1", "suffix2", "suffix3", "suffix4", "suffix5"),
+    *("suffix1 case", "suffix2 case", "suffix1 length"),
+    *("class", "plain_class case", "stem_class ending"),
+    *("first_part", "last_part", "first_class", "last_class"),
+    # One neighbour.
+    *("plain[-1]", "shape[-1]", "suffix2[-1]", "suffix3[-1]", "plain_class[-1]"),
+    *("plain[+1]", "shape[+1]", "suffix2[+1]", "suffix3[+1]", "plain_class[+1]"),
+    *("plain[-2]", "plain[+2]", "plain_class[-2]", "plain_class[+2]"),
+    # Several words. Only these cost a look-up for every token.
+    *("plain[-2] plain[-1]", "plain[-1] plain", "plain plain[+1]", "plain[+1] plain[+2]"),
+    *("plain_class[-1] plain", "plain plain_class[+1]"),
+    *("plain_class[-2] plain_class[-1]", "plain_class[+1] plain_class[+2]"),
+    *("shape[-1] shape shape[+1]", "casing case case[-1]"),
+]
+_OF_A_COLUMN = [
+    *("$[-2]", "$[-1]", "$", "$[+1]", "$[+2]", "$ plain"),
+    *("$[-2] $[-1]", "$[-1] $", "$ $[+1]", "$[+1] $[+2]"),
+    *("$[-2] $[-1] $", "$[-1] $ $[+1]", "$ $[+1] $[+2]"),
+]
+
+
+def all_templates(columns: Iterable[str], more: Sequence[str]) -> list[str]:
+    """The built-in ones, those for each input column, and the user's."""
+    of_columns = (x.replace("$", column_attribute(name)) for name in columns for x in _OF_A_COLUMN)
+    return list(dict.fromkeys([*_BUILT_IN, *of_columns, *(" ".join(x.split()) for x in more)]))

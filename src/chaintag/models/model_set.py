@@ -1,0 +1,70 @@
+"""What a trained tagger consists of, and its place in a model file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, BinaryIO
+
+from chaintag import storage
+from chaintag.models import Model, model_class
+from chaintag.models.basics import Basics
+from chaintag.models.splitter import Splitter
+from chaintag.storage import Contents, ModelFileError, Record
+
+
+@dataclass(frozen=True)
+class ModelSet:
+    models: tuple[Model, ...]  # of one kind, one for each layer
+    splitter: Splitter | None
+    credit: str | None = None  # for the data, where its licence asks for that
+
+    def describe(self) -> dict[str, Any]:
+        first = self.models[0]
+        return {
+            "kind": first.kind,
+            "known_words": len(first.lexicon.words),
+            "features": list(first.needs.columns),
+            "learnt_splitting": self.splitter is not None,
+            "credit": self.credit,
+            "layers": {
+                model.layer.name: {
+                    "tags": list(model.layer.tags),
+                    "scheme": model.layer.scheme,
+                    "blank": model.layer.blank,
+                    "temperature": model.basics.temperature,
+                }
+                for model in self.models
+            },
+        }
+
+    def contents(self) -> Contents:
+        first = self.models[0]
+        return Contents(
+            {"kind": first.kind, "credit": self.credit} | first.shared_fields(),
+            None if self.splitter is None else self.splitter.fields(),
+            {x.layer.name: x.basics.fields() | {"model": x.fields()} for x in self.models},
+        )
+
+    @classmethod
+    def from_contents(cls, contents: Contents) -> "ModelSet":
+        shared, records = Record(contents.shared), map(Record, contents.layers.values())
+        layers = [
+            (Basics.from_record(name, record), record.part("model"))
+            for name, record in zip(contents.layers, records, strict=True)
+        ]
+        return cls(
+            tuple(model_class(shared.value("kind", str)).load(shared, layers)),
+            None if contents.splitter is None else Splitter.from_record(Record(contents.splitter)),
+            shared.optional("credit", str),
+        )
+
+    @classmethod
+    def read(cls, file: BinaryIO, name: str, layers: Sequence[str] | None = None) -> "ModelSet":
+        """`name` is the file's, for messages."""
+        try:
+            contents = storage.read(file, layers)
+        except ValueError as error:
+            raise type(error)(f"{name}: {error}") from None
+        try:
+            return cls.from_contents(contents)
+        except ValueError as error:
+            raise ModelFileError(f"{name}: not a sound model: {error}") from None

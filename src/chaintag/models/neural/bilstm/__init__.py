@@ -1,0 +1,1 @@
+"""The BiLSTM encoder, and the kind of model that has it."""

@@ -1,0 +1,84 @@
+"""One layer of a network, as a `Model`."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import nn
+
+from chaintag._support.arrays import Floats
+from chaintag.data import Batch
+from chaintag.features.lexicon import Lexicon
+from chaintag.models.base import Model
+from chaintag.models.basics import Basics
+from chaintag.models.neural.encoder import Encoder
+from chaintag.models.neural.network import Network
+from chaintag.storage import Record
+from chaintag.storage.record import Fields
+
+
+class NeuralModel(Model):
+    """A kind says how to save its encoder, and has a `train` that calls `train_network`."""
+
+    scores_in_threads = False  # PyTorch has threads of its own
+
+    def __init__(self, basics: Basics, lexicon: Lexicon, network: Network, number: int) -> None:
+        super().__init__(basics, lexicon)
+        self._network, self._number = network.eval(), number
+
+    @classmethod
+    def of(
+        cls, words: list[str], network: Network, layers: Sequence[Basics]
+    ) -> list["NeuralModel"]:
+        lexicon = Lexicon(words)
+        return [cls(basics, lexicon, network, number) for number, basics in enumerate(layers)]
+
+    @classmethod
+    @abstractmethod
+    def new_encoder(cls, record: Record) -> Encoder:
+        """The encoder whose `encoder_fields` these are, with any weights."""
+
+    @classmethod
+    @abstractmethod
+    def encoder_fields(cls, encoder: Encoder) -> Fields:
+        """All but its weights."""
+
+    @classmethod
+    def load(cls, shared: Record, layers: Sequence[tuple[Basics, Record]]) -> list["NeuralModel"]:
+        with torch.device(
+            "meta"
+        ):  # takes no memory until the file has shown that it has the arrays
+            encoder = cls.new_encoder(shared.part("encoder"))
+            network = Network(encoder, [len(basics.layer.tags) for basics, _ in layers])
+        _load_weights(encoder, shared.part("weights"))
+        for output, (_, record) in zip(network.outputs, layers, strict=True):
+            _load_weights(output, record)
+        return cls.of(shared.strings("words"), network, [basics for basics, _ in layers])
+
+    def shared_fields(self) -> Fields:
+        encoder = self._network.encoder
+        own = {"encoder": self.encoder_fields(encoder), "weights": _weights(encoder)}
+        return super().shared_fields() | own
+
+    def fields(self) -> Fields:
+        return _weights(self._network.outputs[self._number])
+
+    def emissions(self, batch: Batch) -> Floats:
+        network = self._network
+        if network not in batch.shared:
+            pieces = np.column_stack([batch.offsets[:-1], batch.offsets[1:]])
+            batch.shared[network] = network.emissions(network.encoder.read(batch), pieces)
+        return np.asarray(batch.shared[network][self._number] / self.basics.temperature)
+
+
+def _weights(module: nn.Module) -> Fields:
+    return {name: tensor.numpy() for name, tensor in module.state_dict().items()}
+
+
+def _load_weights(module: nn.Module, record: Record) -> None:
+    """The tensors take over the arrays' memory. Only buffers may stay in half precision."""
+    arrays = {name: record.finite(name, *x.shape) for name, x in module.state_dict().items()}
+    tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
+    tensors |= {name: tensors[name].float() for name, _ in module.named_parameters()}
+    module.load_state_dict(tensors, assign=True)

@@ -1,0 +1,195 @@
+"""Trains any encoder, with a CRF for each layer, by AdamW, and stops early on held-out data."""
+
+import copy
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import nn
+
+from chaintag._support.arrays import Integers, offsets_from
+from chaintag._support.progress import Progress
+from chaintag.chain import Chain, Moves
+from chaintag.chain.calibration import fit_temperature
+from chaintag.data.pieces import hold_back, training_pieces, words_in
+from chaintag.data.spans import SpanTags
+from chaintag.models.base import Run
+from chaintag.models.basics import Basics
+from chaintag.models.labels import Labels
+from chaintag.models.neural.encoder import Encoder
+from chaintag.models.neural.loss import CrfLoss
+from chaintag.models.neural.network import Network, by_length
+from chaintag.models.training_set import TrainingSet
+
+_FEWEST_BATCHES = 20  # an epoch, so that a small corpus still gets enough updates
+_PATIENCE_STEPS = 1500
+_PATIENCE_EPOCHS = 4
+_CATCH_UP_EPOCHS = 2
+_WEIGHT_DECAY = 0.1
+_AVERAGED_STEPS = 500
+
+
+class Settings(NamedTuple):
+    epochs: int
+    learning_rate: float
+    batch_words: int
+    device: torch.device
+
+
+def train_network(
+    new_encoder: Callable[[], Encoder],
+    corpus: TrainingSet,
+    dev: TrainingSet | None,
+    settings: Settings,
+    run: Run,
+) -> tuple[Network, list[Basics]]:
+    """The network ends on the CPU. PyTorch's random state is seeded, and then put back."""
+    gpus = [settings.device] * (settings.device.type == "cuda")
+    with torch.random.fork_rng(gpus), torch.enable_grad():
+        torch.default_generator.manual_seed(run.seed)
+        for gpu in gpus:
+            with torch.cuda.device(gpu):
+                torch.cuda.manual_seed(run.seed)
+        return _Trainer(new_encoder(), corpus, settings, run.seed).run(dev, run.progress)
+
+
+def usable_device(device: str | torch.device) -> torch.device:
+    try:
+        return torch.zeros(1, device=device).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        cause = str(error).partition("\n")[0]
+        raise ValueError(f"device {str(device)!r} cannot be used here: {cause}") from None
+
+
+class _Sample(NamedTuple):
+    """Some pieces of a corpus."""
+
+    read: Any
+    labels: list[Labels]
+    pieces: Integers
+
+    def offsets(self) -> Integers:
+        return offsets_from(self.pieces[:, 1] - self.pieces[:, 0])
+
+    def tags(self) -> list[Integers]:
+        words = words_in(self.pieces)
+        return [labels.tags[words] for labels in self.labels]
+
+
+class _Learner(nn.Module):
+    def __init__(self, encoder: Encoder, labels: list[Labels]) -> None:
+        super().__init__()
+        self.network = Network(encoder, [len(x.layer.tags) for x in labels])
+        self.losses = [CrfLoss(x.layer) for x in labels]
+        self.registered = nn.ModuleList(self.losses)
+
+    def forward(self, sample: _Sample) -> Any:
+        scores, offsets = self.network(sample.read, sample.pieces), sample.offsets()
+        layers = zip(self.losses, scores, sample.tags(), strict=True)
+        return sum(loss(emissions, tags, offsets) for loss, emissions, tags in layers)
+
+    def chains(self, sample: _Sample) -> list[Chain]:
+        layers = zip(self.losses, self.network.emissions(sample.read, sample.pieces), strict=True)
+        return [
+            Chain.from_moves(emissions, Moves.from_square(loss.square()), sample.offsets())
+            for loss, emissions in layers
+        ]
+
+
+class _Trainer:
+    """The weights that count are a running average of those that AdamW visits."""
+
+    def __init__(
+        self, encoder: Encoder, corpus: TrainingSet, settings: Settings, seed: int
+    ) -> None:
+        self._corpus, self._settings = corpus, settings
+        self._random = np.random.default_rng(seed)
+        self._live = _Learner(encoder, corpus.labels).to(settings.device).train()
+        for parameter in self._live.parameters():  # whatever PyTorch's default type is
+            parameter.data = parameter.data.float()
+        self._average = copy.deepcopy(self._live).eval().requires_grad_(False)
+        self._optimiser = torch.optim.AdamW(
+            [parameter for parameter in self._live.parameters() if parameter.requires_grad],
+            settings.learning_rate,
+            betas=(0.9, 0.98),
+            weight_decay=_WEIGHT_DECAY,
+            fused=True,
+        )
+        self._steps = 0
+
+    def run(self, dev: TrainingSet | None, progress: Progress) -> tuple[Network, list[Basics]]:
+        corpus = self._corpus
+        whole = self._sample(corpus)
+        held_back, rest = (
+            hold_back(whole.pieces) if dev is None else (whole.pieces[:0], whole.pieces)
+        )
+        check = whole._replace(pieces=held_back) if dev is None else self._sample(dev)
+        self._until_no_gain(whole._replace(pieces=rest), check, progress)
+        temperatures = [1.0] * len(corpus.labels)
+        if len(check.pieces):
+            temperatures = list(map(fit_temperature, self._average.chains(check), check.tags()))
+        for _ in range(_CATCH_UP_EPOCHS if len(held_back) else 0):
+            twice = np.concatenate([whole.pieces, held_back])
+            self._epoch(whole._replace(pieces=twice), "Last epochs", progress)
+        layers = zip(corpus.labels, self._average.cpu().losses, temperatures, strict=True)
+        return self._average.network, [
+            Basics(x.layer, loss.square(), temperature, x.counts(corpus.words, corpus.offsets))
+            for x, loss, temperature in layers
+        ]
+
+    def _sample(self, corpus: TrainingSet) -> _Sample:
+        pieces = training_pieces(corpus.offsets, [(x.tags, x.layer.legal) for x in corpus.labels])
+        return _Sample(self._live.network.encoder.read(corpus.batch), corpus.labels, pieces)
+
+    def _until_no_gain(self, sample: _Sample, check: _Sample, progress: Progress) -> None:
+        """Leaves the weights that did best on `check`, unless that is empty."""
+        best_score, best_epoch, best_step, best = -1.0, 0, 0, None
+        for epoch in range(1, self._settings.epochs + 1):
+            self._epoch(sample, f"Epoch {epoch} of at most {self._settings.epochs}", progress)
+            if not len(check.pieces):
+                continue
+            layers = zip(self._average.chains(check), check.tags(), check.labels, strict=True)
+            score = float(np.mean([_quality(*layer) for layer in layers]))
+            # Within half a standard error of the best, the later weights are the safer bet.
+            if score >= best_score - math.sqrt(score * (1 - score) / check.offsets()[-1]) / 2:
+                best = [x.clone() for x in self._average.parameters()]
+            if score > best_score:
+                best_score, best_epoch, best_step = score, epoch, self._steps
+            waited = self._steps - best_step >= _PATIENCE_STEPS
+            if waited and epoch - best_epoch >= _PATIENCE_EPOCHS:
+                break
+        with torch.no_grad():
+            for learner in (self._average, self._live) if best else ():
+                for parameter, value in zip(learner.parameters(), best or (), strict=True):
+                    parameter.copy_(value)
+
+    def _epoch(self, sample: _Sample, task: str, progress: Progress) -> None:
+        lengths = np.diff(sample.offsets())
+        size = min(self._settings.batch_words, int(lengths.sum()) // _FEWEST_BATCHES)
+        groups = list(by_length(lengths, size, self._random))
+        for done, index in enumerate(self._random.permutation(len(groups)), 1):
+            self._optimiser.zero_grad()
+            loss = self._live(sample._replace(pieces=sample.pieces[groups[index]]))
+            (loss / max(size, 1)).backward()
+            nn.utils.clip_grad_norm_(self._live.parameters(), 1.0, foreach=True)
+            self._optimiser.step()
+            self._steps += 1
+            share = max(1 / _AVERAGED_STEPS, 9 / (8 + self._steps))
+            with torch.no_grad():
+                for mean, now in zip(
+                    self._average.parameters(), self._live.parameters(), strict=True
+                ):
+                    mean.lerp_(now, share)
+            progress(task, done, len(groups))
+
+
+def _quality(chain: Chain, gold: Integers, labels: Labels) -> float:
+    """F1 for spans, and accuracy for other tags."""
+    best = np.where(gold >= 0, chain.viterbi()[0], -1)
+    if labels.layer.scheme is None:
+        return float((best == gold)[gold >= 0].sum() / max((gold >= 0).sum(), 1))
+    wanted, found = (SpanTags(labels.layer.tags).find(x, chain.offsets) for x in (gold, best))
+    right = found.among(wanted, len(gold)).sum()
+    return float(2 * right / max(len(wanted.first) + len(found.first), 1))

@@ -1,0 +1,200 @@
+"""The current format: an index, then blocks that are each packed, checked and read apart."""
+
+import hashlib
+import io
+import json
+import struct
+import zlib
+from collections.abc import Iterator, Sequence
+from typing import Any, BinaryIO, NamedTuple
+
+import numpy as np
+
+from chaintag._support.arrays import Array
+from chaintag._support.limits import MAX_UNPACKED_BYTES
+from chaintag.storage import version1
+from chaintag.storage.record import (
+    Contents,
+    Fields,
+    ModelFileError,
+    Record,
+    decode_tree,
+    encode_tree,
+)
+
+VERSION = 2
+_MAGIC = b"\x89chaintag\r\n\x1a"
+_START = struct.Struct(f"<{len(_MAGIC)}sI")  # of every version: the magic and the version
+_INDEX_SIZE = struct.Struct("<Q")
+_CHECKSUM_BYTES = 32
+_LARGEST_COMPRESSED = 2**24  # a bigger block is stored as it is, and read straight into its array
+_SAMPLE_BYTES = 2**16
+_WORTHWHILE_SHARE = 0.9
+_CUT_SHORT = "damaged or cut short: its size or checksum does not match"
+
+
+class NoSuchLayerError(ValueError):
+    """The file is sound, but lacks a layer that was asked for."""
+
+
+class _Block(NamedTuple):
+    start: int
+    stored: int  # less than `size` if it is compressed
+    size: int
+    checksum: str
+
+
+def write(file: BinaryIO, contents: Contents, compression: int = 6) -> None:
+    stored: list[Any] = []
+    unpacked = 0
+
+    def blocks_of(fields: Fields) -> list[list[Any]]:
+        nonlocal unpacked
+        text, arrays = encode_tree(fields)
+        entries = []
+        for block in (np.frombuffer(text, np.uint8), *arrays):
+            kept: Any = block
+            if len(block) <= min(_LARGEST_COMPRESSED, MAX_UNPACKED_BYTES - unpacked):
+                kept = _smaller(block, compression)
+            unpacked += len(block) * (kept is not block)
+            stored.append(kept)
+            entries.append([len(kept), len(block), hashlib.sha256(kept).hexdigest()])
+        return entries
+
+    index = {
+        "shared": blocks_of(contents.shared),
+        "splitter": contents.splitter and blocks_of(contents.splitter),
+        "layers": [[name, blocks_of(fields)] for name, fields in contents.layers.items()],
+    }
+    text = json.dumps(index, separators=(",", ":")).encode()
+    head = _START.pack(_MAGIC, VERSION) + _INDEX_SIZE.pack(len(text)) + text
+    for block in (head, hashlib.sha256(head).digest(), *stored):
+        file.write(block)
+
+
+def _smaller(block: Any, compression: int) -> Any:
+    sample = block[:_SAMPLE_BYTES]
+    if len(zlib.compress(sample, 1)) >= _WORTHWHILE_SHARE * len(sample):  # as with hashes
+        return block
+    return min(block, zlib.compress(block, compression), key=len)
+
+
+def read(file: BinaryIO, layers: Sequence[str] | None = None) -> Contents:
+    """With those layers, in that order, or else all. Other layers' bytes are never touched."""
+    start = file.read(_START.size)
+    if len(start) < _START.size or not start.startswith(_MAGIC):
+        raise ModelFileError("not a chaintag model file")
+    version = _START.unpack(start)[1]
+    if version > VERSION:
+        raise ModelFileError(
+            f"model format {version} is newer than this chaintag reads ({VERSION}); "
+            "upgrade chaintag, unless the file is damaged"
+        )
+    try:
+        if version == VERSION:
+            return _read_parts(file if file.seekable() else io.BytesIO(file.read()), start, layers)
+        whole = version1.read(file, start)
+        return whole._replace(layers=_chosen(whole.layers, layers))
+    except (ModelFileError, NoSuchLayerError):
+        raise
+    except (zlib.error, ValueError) as error:
+        raise ModelFileError(f"damaged: {error}") from None
+
+
+def _chosen(available: dict[str, Any], names: Sequence[str] | None) -> dict[str, Any]:
+    by_lower_case = {name.lower(): name for name in available}
+    chosen = {}
+    for name in available if names is None else names:
+        found = name if name in available else by_lower_case.get(name.lower())
+        if found is None:
+            raise NoSuchLayerError(f"no layer is named {name!r}, only {', '.join(available)}")
+        chosen[found] = available[found]
+    return chosen
+
+
+def _read_parts(file: BinaryIO, start: bytes, names: Sequence[str] | None) -> Contents:
+    here, end = file.tell(), file.seek(0, io.SEEK_END)
+    file.seek(here)
+    size = file.read(_INDEX_SIZE.size).ljust(_INDEX_SIZE.size, b"\xff")
+    text = file.read(min(_INDEX_SIZE.unpack(size)[0], end))
+    if file.read(_CHECKSUM_BYTES) != hashlib.sha256(start + size + text).digest():
+        raise ModelFileError(_CUT_SHORT)
+    shared, splitter, layers = _index(text, file.tell(), end)
+    layers = _chosen(layers, names)
+    return Contents(
+        _part(file, shared),
+        None if splitter is None else _part(file, splitter),
+        {name: _part(file, blocks) for name, blocks in layers.items()},
+    )
+
+
+def _index(
+    text: bytes, position: int, end: int
+) -> tuple[list[_Block], list[_Block] | None, dict[str, list[_Block]]]:
+    unpacked = 0
+
+    def blocks_of(entries: Any) -> list[_Block]:
+        nonlocal position, unpacked
+        blocks = []
+        for entry in _list_of(entries, list):
+            if list(map(type, entry)) != [int, int, str] or not 0 <= entry[0] <= entry[1]:
+                raise ValueError("its index has a block of no possible size")
+            blocks.append(_Block(position, *entry))
+            position += entry[0]
+            unpacked += entry[1] * (entry[0] < entry[1])
+        return blocks
+
+    index = Record(decode_tree(text, _no_array))
+    shared, splitter = blocks_of(index.fields.get("shared")), index.optional("splitter", list)
+    splitter = None if splitter is None else blocks_of(splitter)
+    entries = _list_of(index.fields.get("layers"), list)
+    layers = {x[0]: blocks_of(x[1]) for x in entries if list(map(type, x)) == [str, list]}
+    if not 0 < len(layers) == len(entries):
+        raise ValueError("its index has no layers, or one twice or without a name")
+    if position != end:
+        raise ModelFileError(_CUT_SHORT)
+    if unpacked > MAX_UNPACKED_BYTES:
+        raise ModelFileError(f"unpacks to {unpacked:,} bytes; the limit is {MAX_UNPACKED_BYTES:,}")
+    return shared, splitter, layers
+
+
+def _list_of(value: Any, kind: type) -> list[Any]:
+    if not isinstance(value, list) or not set(map(type, value)) <= {kind}:
+        raise ValueError("its index has a part of the wrong type")
+    return value
+
+
+def _no_array(size: int) -> Array:
+    raise ValueError("its index holds an array")
+
+
+def _part(file: BinaryIO, blocks: list[_Block]) -> Fields:
+    """Its first block is JSON, and the others are the arrays that the JSON names."""
+    contents: Iterator[Array] = (_content(file, block) for block in blocks)
+
+    def next_bytes(size: int | None) -> Array:
+        content = next(contents, None)
+        if content is None or size not in (None, len(content)):
+            raise ValueError("a part does not fit its blocks")
+        return content
+
+    fields = decode_tree(next_bytes(None).tobytes(), next_bytes)
+    if next(contents, None) is not None:
+        raise ValueError("a part does not fit its blocks")
+    return fields
+
+
+def _content(file: Any, block: _Block) -> Array:
+    stored: Any = np.empty(block.stored, np.uint8)
+    file.seek(block.start)
+    if (
+        file.readinto(stored) != block.stored
+        or hashlib.sha256(stored).hexdigest() != block.checksum
+    ):
+        raise ModelFileError(_CUT_SHORT)
+    if block.stored == block.size:
+        return np.asarray(stored)
+    content = zlib.decompressobj().decompress(stored, block.size + 1)
+    if len(content) != block.size:
+        raise ValueError("a block does not unpack to its size")
+    return np.frombuffer(content, np.uint8).copy()

@@ -1,5 +1,0 @@
-from chaintag.arrays import Array, Booleans, Integers
-
-ATTRIBUTES: tuple[str, ...]
-
-def describe(codes: Array, gaps: Booleans, offsets: Integers) -> Array: ...

@@ -1,0 +1,62 @@
+"""The files in tests/saved stand for users' models. Add to them, but never replace one."""
+
+import json
+import pickle
+from pathlib import Path
+
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import chaintag
+from chaintag import Sentence, Tagger
+
+SAVED = Path(__file__).parent.parent / "saved"
+FILES = {path.stem: path for path in sorted(SAVED.glob("*.chaintag"))}
+FILES["v1-en"] = Path(chaintag.__file__).with_name("pretrained") / "en.chaintag"
+
+
+def assert_gives(tagger, sentence, expected):
+    assert tagger.tagset == expected["tagset"]
+    assert tagger.predict([sentence]) == [expected["tags"]]
+    assert_allclose(tagger.chain([sentence]).emissions, expected["emissions"], atol=2e-3)
+    assert_allclose(tagger.marginals(sentence), expected["marginals"], atol=2e-4)
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_saved_models_give_the_results_they_always_did(name):
+    if "bilstm" in name:
+        pytest.importorskip("torch")
+    expected = json.loads((SAVED / f"{name}.json").read_text(encoding="utf-8"))
+    sentence = Sentence(expected["words"], columns=expected.get("columns"))
+    loaded = Tagger.load(FILES[name])
+    saved_again = Tagger.from_bytes(loaded.to_bytes())
+    assert saved_again.describe() == loaded.describe()
+    assert_array_equal(saved_again.marginals(sentence), loaded.marginals(sentence))
+    for tagger in (loaded, saved_again):
+        assert_gives(tagger, sentence, expected)
+        tokens = [[expected["text"][a:b] for a, b in x] for x in tagger.split(expected["text"])]
+        assert tokens == expected["tokens"]
+    for layer, own in expected.get("layers", {}).items():
+        assert_gives(Tagger.load(FILES[name], layer), sentence, own)
+
+
+def test_a_first_version_keeps_its_column_and_its_credit():
+    assert Tagger.load(FILES["v1-crf-xpos"]).layers == ["xpos"]
+    assert Tagger.load(FILES["v1-hmm"]).layers == ["tag"]
+    assert "CC BY-SA" in Tagger.load(FILES["v1-en"], ["upos"]).describe()["credit"]
+
+
+def test_a_pickled_tagger_of_the_first_release():
+    tagger = pickle.loads((SAVED / "v1-tagger.pickle").read_bytes())
+    assert tagger.predict([["We", "walk", "."]]) == [["PRON", "VERB", "PUNCT"]]
+
+
+@pytest.mark.filterwarnings("ignore:Trying to unpickle")
+def test_a_pickled_estimator_of_the_first_release():
+    pytest.importorskip("sklearn")
+    model = pickle.loads((SAVED / "v1-estimator.pickle").read_bytes())
+    expected = json.loads((SAVED / "v1-estimator.json").read_text(encoding="utf-8"))
+    for found, own in zip(
+        model.predict_marginals_single(expected["items"]), expected["marginals"], strict=True
+    ):
+        assert found == pytest.approx(own)
