@@ -33,6 +33,14 @@ def models() -> None:
     print_table(["Test set", "CRF", "Its training", "HMM"], rows)
 
 
+def layers() -> None:
+    names, started = ["upos", "xpos", "feats"], time.perf_counter()
+    tagger = Tagger.train(EWT.path("train"), layers=names)
+    seconds, reports = time.perf_counter() - started, tagger.evaluate(EWT.path("test")).layers
+    row = [*(headline(reports[name]) for name in names), f"{seconds:.1f} s"]
+    print_table(["EWT UPOS", "XPOS", "FEATS", "Training all three"], [row])
+
+
 def bilstm() -> None:
     names = ("Vietnamese-VTB", "EWT UPOS", "Spanish entities")
     rows = ([name, *trained(name, "bilstm-crf")] for name in names)
@@ -92,6 +100,6 @@ def english() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (models, decoders, english, bilstm)}
-    for name in sys.argv[1:] or ("models", "decoders", "english"):
+    parts = {part.__name__: part for part in (models, layers, decoders, english, bilstm)}
+    for name in sys.argv[1:] or ("models", "layers", "decoders", "english"):
         parts[name]()

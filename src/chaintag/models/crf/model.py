@@ -1,6 +1,7 @@
 """A linear-chain CRF over built-in features that assume no language."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,8 @@ from chaintag.storage import Record
 from chaintag.storage.record import Fields
 
 _MARGIN = 4.0
+# With many tags most features have weights for few of them, which restrains them already.
+_DROPOUT, _MANY_TAGS, _DROPOUT_WITH_MANY_TAGS = 0.25, 128, 0.1
 _EVIDENCE_STEPS = 8  # to each doubling
 
 
@@ -84,14 +87,14 @@ class Crf(Model):
         run: Run,
         *,
         epochs: int = 10,
-        learning_rate: float = 0.08,
-        dropout: float = 0.25,
+        learning_rate: float = 0.11,
+        dropout: float | None = None,
         templates: Iterable[str] = (),
     ) -> list["Crf"]:
         trainer = AdaGrad(
             whole_number("epochs", epochs, least=1),
             real_number("learning_rate", learning_rate, positive=True, below=10),
-            real_number("dropout", dropout, below=1),
+            0.0 if dropout is None else real_number("dropout", dropout, below=1),
             _MARGIN,
             run.seed,
             calibrate=dev is None,
@@ -111,7 +114,9 @@ class Crf(Model):
             batches = keys.batches(classes, progress[n])
             features, names = number_keys(batches, len(corpus.words), len(templates))
             examples = Examples(features, labels.tags, corpus.offsets, labels.layer.legal)
-            fit = trainer.fit(examples, progress[n])
+            usual = _DROPOUT if examples.n_tags <= _MANY_TAGS else _DROPOUT_WITH_MANY_TAGS
+            own = replace(trainer, dropout=usual) if dropout is None else trainer
+            fit = own.fit(examples, progress[n])
             del features, examples
             weights, evidence = fit.table.renamed(names), _in_bytes(fit.evidence)
             learnt = Learnt(templates, columns, classes.by_word(), weights, evidence)
