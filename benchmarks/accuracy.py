@@ -1,14 +1,16 @@
-"""Test accuracy with default settings. Name parts to run only those; `bilstm` takes long."""
+"""Test accuracy with default settings. Name parts to run only those; the BiLSTM's take long."""
 
+import random
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from corpora import CORPORA, EWT
+from corpora import CORPORA, EWT, WNUT
 from measure import print_table
 
-from chaintag import Report, Tagger, read_corpus
+from chaintag import Report, Sentence, Tagger, read_corpus
 from chaintag.inference.decoding import DECODERS
 
 
@@ -39,6 +41,56 @@ def layers() -> None:
     seconds, reports = time.perf_counter() - started, tagger.evaluate(EWT.path("test")).layers
     row = [*(headline(reports[name]) for name in names), f"{seconds:.1f} s"]
     print_table(["EWT UPOS", "XPOS", "FEATS", "Training all three"], [row])
+
+
+def with_a_word_added(sentences: list[Sentence]) -> list[Sentence]:
+    generator = random.Random(0)
+    outside = [word for sentence in sentences for word, tag in sentence if tag == "O"]
+    copies = []
+    for sentence in sentences:
+        pairs = list(sentence)
+        places = [n for n, (_, tag) in enumerate([*pairs, ("", "O")]) if not tag.startswith("I-")]
+        pairs.insert(generator.choice(places), (generator.choice(outside), "O"))
+        copies.append(Sentence(*zip(*pairs, strict=True)))
+    return copies
+
+
+def repeats() -> None:
+    """F1 when the sentences with entities are in the corpus twice."""
+    rows = []
+    for name, corpus in (("WNUT-17", WNUT), ("Spanish entities", CORPORA["Spanish entities"])):
+        train, test = corpus.read("train"), corpus.read("test")
+        again = [sentence for sentence in train if set(sentence.tags) != {"O"}]
+        extras = ([], again, with_a_word_added(again))
+        rows.append([name, *(percent(Tagger.train(train + x).evaluate(test).f1) for x in extras)])
+    print_table(["F1", "Plain", "Repeated", "Repeated with a word added"], rows)
+
+
+def overconfidence(tagger: Tagger, test: list[Sentence]) -> str:
+    tagged = tagger.tag_corpus(test, confidence=True)
+    confidence = np.concatenate([sentence.confidences for sentence in tagged]).mean()
+    return f"{100 * (confidence - tagger.evaluate(test).word_accuracy):+.1f}"
+
+
+def confidence(
+    kinds: Sequence[str] = ("crf", "hmm"), sizes: Sequence[int] = (50, 200, 1000)
+) -> None:
+    """Mean confidence less accuracy, in points, from so many sentences spread over the corpus."""
+    rows = []
+    for name in ("EWT UPOS", "French-Sequoia", "CoNLL-2000 chunks"):
+        train, test = CORPORA[name].read("train"), CORPORA[name].read("test")
+        samples = [train[:: len(train) // size][:size] for size in sizes]
+        rows += (
+            [name, x, *(overconfidence(Tagger.train(y, kind=x), test) for y in samples)]
+            for x in kinds
+        )
+    print_table(
+        ["Confidence less accuracy", "Kind", *(f"{size:,} sentences" for size in sizes)], rows
+    )
+
+
+def bilstm_confidence() -> None:
+    confidence(["bilstm-crf"], [50])
 
 
 def bilstm() -> None:
@@ -100,6 +152,7 @@ def english() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (models, layers, decoders, english, bilstm)}
-    for name in sys.argv[1:] or ("models", "layers", "decoders", "english"):
+    quick = (models, layers, decoders, english, repeats, confidence)
+    parts = {part.__name__: part for part in (*quick, bilstm, bilstm_confidence)}
+    for name in sys.argv[1:] or [part.__name__ for part in quick]:
         parts[name]()

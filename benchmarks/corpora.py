@@ -25,6 +25,7 @@ class Corpus(NamedTuple):
 
 EWT = Corpus("ewt/en_ewt-ud-{}.conllu")
 KOREAN = Corpus("ud/Korean-GSD/ko_gsd-ud-{}.conllu")
+WNUT = Corpus("wnut17/{}", ("wnut17train.conll", "emerging.test.annotated"))
 CORPORA = {
     "EWT UPOS": EWT,
     "EWT XPOS": EWT._replace(column="xpos"),

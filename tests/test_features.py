@@ -56,12 +56,12 @@ def test_the_crfs_fast_scores_are_the_sum_of_its_features(n_tags, more):
     tagger = Tagger.train(corpus, templates=more, features=["kind"] if more else [])
     assert tagger.evaluate(corpus).word_accuracy > 0.99
 
-    model, (templates, columns, classes, weights, _) = tagger._first, tagger._first._learnt
+    model, (templates, columns, classes, weights, _) = tagger._first, tagger._first._own
     unseen = Sentence(["Zork-12", "NEW"], columns={"kind": ["z", "x"]})
     test = [unseen, Sentence([]), *corpus[:3], *ideograms(n_tags, 9, seed=1)]
     types = ambiguity.word_types(spell(model.lexicon.words), classes)
     keys = keys_of(templates, Batch.of(test, n_tags, model.needs), types, columns)
-    values, n_tags = weights.values / np.float32(model.basics.temperature), len(tagger.tagset)
+    values, n_tags = weights.values / np.float32(model.state.temperature), len(tagger.tagset)
     entry_keys = weights.entry_keys()
     expected = [np.bincount(weights.tags, values * np.isin(entry_keys, x), n_tags) for x in keys]
     assert_allclose(tagger.chain(test).emissions, expected, atol=1e-4)
@@ -71,7 +71,7 @@ def test_the_crfs_fast_scores_are_the_sum_of_its_features(n_tags, more):
 @pytest.mark.parametrize("n_tags", [3, 17, 130])
 def test_the_hmms_fast_scores_are_its_interpolated_counts(n_tags):
     tagger = Tagger.train(ideograms(n_tags, 100), kind="hmm")
-    levels, strengths, tag_counts, counts = tagger._first._estimates
+    levels, strengths, tag_counts, log_totals, counts = tagger._first._estimates
     words = ["Zork", "a丁b", "A丁b", "x丁b", "a七b"]
     keys = keys_of(levels, Batch.of([words], 1, tagger._first.needs), WordTypes())
     expected, entry_keys = [], counts.entry_keys()
@@ -80,8 +80,10 @@ def test_the_hmms_fast_scores_are_its_interpolated_counts(n_tags):
         for key, strength in zip(own, strengths, strict=True):
             seen = np.bincount(counts.tags, counts.values * (entry_keys == key), len(tag_counts))
             estimate = (seen + strength * estimate) / (seen.sum() + strength)
-        expected.append(np.log(estimate * (seen.sum() + strength) / tag_counts))
-    assert_allclose(tagger.chain([words]).emissions, expected, atol=1e-4)
+        expected.append(np.log(estimate * (seen.sum() + strength)) - log_totals)
+    assert_allclose(
+        tagger.chain([words]).emissions * tagger._first.state.temperature, expected, atol=1e-4
+    )
 
 
 @pytest.mark.usefixtures("every_build")

@@ -74,6 +74,7 @@ def test_layers_load_in_any_choice_and_order(several, tmp_path):
 def test_a_token_has_every_layer_and_still_five_fields(several):
     token = pickle.loads(pickle.dumps(several.annotate("They walk.")[0][0]))
     assert token.columns == {"upos": "PRON", "xpos": "pron", "feats": "Number=Plur|PronType=Prs"}
+    assert token._replace(start=1).columns == token.columns
     assert tuple(token) == ("They", 0, 4, "PRON", token.confidence)
 
 
@@ -272,6 +273,30 @@ def test_layers_from_sentences_in_memory(train):
 def test_bad_layers_name_their_cause(treebank, layers, message):
     with pytest.raises((TypeError, ValueError), match=message):
         Tagger.train(treebank, layers=layers)
+
+
+def test_a_name_is_never_given_to_a_column_that_it_may_not_mean(treebank, write):
+    path = write("a.conll", "a D B-X\nb N O\n")
+    for layers in ("pos", "-2", "7"):
+        with pytest.raises(CorpusError, match=f"no column named '{layers}', only 2, 3"):
+            Tagger.train(path, layers=layers)
+    named = Tagger.train(read_corpus(path, column=2), layers="pos")
+    assert (named.layers, named.tagset) == (["pos"], ["D", "N"])
+    with pytest.raises(CorpusError, match="chooses 'xpos', but `layers=` names other"):
+        Tagger.train(read_corpus(treebank, column="xpos"), layers="upos")
+
+
+def test_an_input_column_must_be_there_and_not_be_the_answer(treebank, write):
+    with pytest.raises(ValueError, match="has 'xpos', which is to be predicted"):
+        Tagger.train(treebank, layers=["upos", "xpos"], features="XPOS")
+    tagger = Tagger.train(write("a.conllu", in_misc(toy.entities(), False)), features="NER")
+    with pytest.raises(CorpusError, match="line 2 has no column named 'NER'"):
+        list(tagger.tag_corpus(treebank))
+
+
+def test_spans_never_go_under_upos(write):
+    found = tagged(Tagger.train(toy.entities()), write("a.conllu", emptied(TEST, "upos")))
+    assert emptied(found, "misc") == emptied(TEST, "upos") and "\ttag=O\n" in found
 
 
 def test_a_corpus_that_lacks_a_layer_is_refused(several, write):

@@ -29,6 +29,23 @@ def test_the_hmms_moves_are_distributions(corpus):
     assert_allclose(np.exp(chain.transitions).sum(axis=1) + np.exp(chain.stop), 1, rtol=1e-5)
 
 
+def test_the_hmms_emissions_are_distributions_at_any_temperature(monkeypatch):
+    corpus = toy.parts_of_speech()
+    vocabulary = sorted({word for words in toy.words_of(corpus) for word in words})
+    for temperature in (0.5, 1.0, 3.0):
+        monkeypatch.setattr(
+            "chaintag.models.training.find_temperatures", lambda *_, t=temperature: [t]
+        )
+        tagger = Tagger.train(corpus, kind="hmm")
+        known, unknown = (np.exp(tagger.chain([x]).emissions) for x in (vocabulary, ["Zorkly"]))
+        assert (known.sum(axis=0) + unknown <= 1 + 1e-5).all() and (known.sum(axis=0) > 0.8).all()
+        with monkeypatch.context() as patch:
+            patch.setattr("chaintag.models.hmm.Hmm._normalised", lambda model: model)
+            as_counted = Tagger.train(corpus, kind="hmm")
+        words = ["We", "can", "Zork", "the", "fish"]
+        assert_allclose(tagger.marginals(words), as_counted.marginals(words), atol=1e-5)
+
+
 def test_the_hmm_guesses_from_case_digits_and_hyphens():
     groups = {
         "NAME": "Anna Oslo Rome",

@@ -4,10 +4,12 @@ import toy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chaintag import score_tags
+from chaintag import read_corpus, score_tags
 from chaintag._support.arrays import offsets_from
-from chaintag.data.spans import SpanTags, named_spans
+from chaintag.data.schemes import mended
+from chaintag.data.spans import named_spans
 from chaintag.evaluation import Tally
+from chaintag.evaluation.alignment import score_files
 
 
 def span_tag_lists(prefixes):
@@ -54,7 +56,9 @@ def test_a_foreign_tag_in_the_predictions_is_outside():
     assert scores("B-X O B-X", "B-X PAD PAD")[:2] == (1, 0.5)
 
 
-@pytest.mark.parametrize(("prefixes", "scheme"), [("BI", "IOB2"), ("BIES", "IOBES")])
+@pytest.mark.parametrize(
+    ("prefixes", "scheme"), [("BI", "IOB2"), ("BIES", "IOBES"), ("IE", "IOE2")]
+)
 @pytest.mark.parametrize("strict", [False, True])
 @given(st.data())
 def test_agreement_with_seqeval(prefixes, scheme, strict, drawn):
@@ -67,6 +71,66 @@ def test_agreement_with_seqeval(prefixes, scheme, strict, drawn):
     report = score_tags(gold, predicted, strict=strict)
     assert report.precision == pytest.approx(metrics.precision_score(gold, predicted, **options))
     assert report.recall == pytest.approx(metrics.recall_score(gold, predicted, **options))
+    for average in ("macro", "weighted") * (not strict):
+        expected = metrics.f1_score(gold, predicted, average=average, zero_division=0)
+        assert getattr(report, f"{average}_f1") == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("gold", "predicted", "expected"),
+    [
+        ("I-X I-X O I-X B-X", "B-X I-X O I-X B-X", (1, 2 / 3)),  # IOB1
+        ("I-X E-X O E-X", "I-X I-X O E-X", (1, 1 / 2)),  # IOE2
+        ("I-X O E-X I-X O I-X", "E-X O E-X I-X O I-X", (1, 3 / 4)),  # IOE1
+    ],
+)
+def test_strict_scores_in_the_other_schemes(gold, predicted, expected):
+    assert scores(gold, predicted) == (1, 1, 1)
+    assert scores(gold, predicted, strict=True)[:2] == expected
+
+
+def test_other_spellings_of_spans():
+    assert scores("X-B X-I O Y-B", "X-B X-I O O")[:2] == (1, 0.5)
+    assert scores("b-x i-x o b-y", "b-x o o b-y")[:2] == (0.5, 0.5)
+    assert scores("PER PER O LOC", "PER O O LOC", scheme="IO")[:2] == (0.5, 0.5)
+    assert scores("PER PER O", "PER O O") == scores("B-X O", "B-X O", scheme="none") == (None,) * 3
+    assert scores("B B E E", "B B E E") == (None,) * 3
+
+
+def test_a_stray_gold_tag_is_outside_and_is_named():
+    report = score_tags(*[[["[CLS]", "B-PER", "O", "B-LOC", "[SEP]"]]] * 2)
+    assert (report.f1, report.stray_tags) == (1, ["[CLS]", "[SEP]"])
+
+
+def test_the_mean_scores_of_plain_tags_and_the_words_left_out():
+    report = score_tags([["A", "A", "A", "B", None]], [["A", "A", "B", "B", "B"]])
+    assert report.macro_f1 == pytest.approx((4 / 5 + 2 / 3) / 2)
+    assert report.weighted_f1 == pytest.approx((3 * 4 / 5 + 2 / 3) / 4)
+    assert report.n_left_out == 1
+
+
+def of_files(write, gold, predicted, name="a.conll"):
+    paths = write(f"gold-{name}", gold), write(name, predicted)
+    return score_files(*map(read_corpus, paths), ("gold", name), strict=False)
+
+
+def test_a_boundary_row_ends_a_span_and_is_no_word(write):
+    report = of_files(write, "a B-X\n-X- O\nb I-X\n", "a B-X\n-X- I-X\nb I-X\n")
+    assert (report.n_words, report.n_sentences, report.per_span["X"].correct) == (2, 2, 2)
+
+
+def test_blanks_are_outside_unless_some_word_is_o(write):
+    report = of_files(write, "a B-X\nb _\nc _\n", "a B-X\nb B-X\nc O\n")
+    assert (report.precision, report.word_accuracy, report.n_left_out) == (0.5, 2 / 3, 0)
+    report = of_files(write, "a B-X\nb _\nc O\n", "a B-X\nb B-X\nc O\n")
+    assert (report.precision, report.word_accuracy, report.n_left_out) == (1, 1, 1)
+
+
+def test_gold_tags_are_not_scored_against_their_own_copy(write):
+    gold = '{"tokens": ["a"], "tags": ["B-X"]}'
+    with pytest.raises(ValueError, match="gold ones throughout, but it differs in tags_2"):
+        of_files(write, gold, gold[:-1] + ', "tags_2": ["O"]}', "a.jsonl")
+    assert of_files(write, gold, gold, "a.jsonl").f1 == 1
 
 
 @given(span_tag_lists("BILU"), st.booleans())
@@ -86,8 +150,8 @@ def test_mending_keeps_the_spans_and_makes_them_legal(prefixes, scheme, drawn):
     tagset = sorted({tag for tags in sentences for tag in tags})
     numbers = np.array([tagset.index(tag) for tags in sentences for tag in tags])
     offsets = offsets_from(list(map(len, sentences)))
-    names, mended = SpanTags(tagset).mended(numbers, offsets, scheme)
-    for before, row in zip(sentences, np.split(mended, offsets[1:-1]), strict=True):
+    names, new = mended(tagset, numbers, offsets, scheme)
+    for before, row in zip(sentences, np.split(new, offsets[1:-1]), strict=True):
         after = [names[n] for n in row]
         assert toy.is_legal(after, scheme)
         assert [(x, a, b + 1) for a, b, x in named_spans(after)] == toy.spans_in(before)

@@ -29,6 +29,7 @@ def span_tags(label, length, scheme, after_same=False):
     begin, inside, end, single = {
         "IOB1": "BIIB" if after_same else "IIII",
         "IOB2": "BIIB",
+        "IOE2": "IIEE",
         "IOBES": "BIES",
         "BILOU": "BILU",
     }[scheme]

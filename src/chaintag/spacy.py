@@ -71,7 +71,7 @@ class Component:
             for doc, own in zip(batch, sentences, strict=True):
                 tagged = [(tokens, next(predicted)) for tokens in own]
                 if attribute == "ents":
-                    _set_entities(doc, tagged)
+                    _set_entities(doc, tagged, self.tagger.scheme)
                 else:
                     _set_tags(doc, tagged, attribute)
                 yield doc
@@ -110,14 +110,16 @@ def _set_tags(doc: Doc, tagged: list[tuple[list[Token], list[str]]], attribute: 
             setattr(token, name, tag)
 
 
-def _set_entities(doc: Doc, tagged: list[tuple[list[Token], list[str]]]) -> None:
+def _set_entities(
+    doc: Doc, tagged: list[tuple[list[Token], list[str]]], scheme: str | None
+) -> None:
     """Entities that earlier components found stay, as they do with spaCy's own recogniser."""
     from chaintag.data.spans import named_spans
 
     found = (
         Span(doc, tokens[first].i, tokens[last].i + 1, label or "ENTITY")
         for tokens, tags in tagged
-        for first, last, label in named_spans(tags)
+        for first, last, label in named_spans(tags, scheme)
     )
     free = [span for span in found if not any(token.ent_type for token in span)]
     doc.set_ents([*doc.ents, *free])

@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -17,13 +17,14 @@ from chaintag.chain import Chain
 from chaintag.chain.chain import DEFAULT_SWEEPS
 from chaintag.data import Batch, Sentence
 from chaintag.data.lists import tag_pairs
-from chaintag.data.spans import SpanTags
+from chaintag.data.schemes import scheme_named
 from chaintag.evaluation import Report
 from chaintag.evaluation.decoders import log_probabilities, score_decoders
 from chaintag.formats import sentences_of
 from chaintag.inference import Decoding, Entity, Sweeps, Token, check_decoder
 from chaintag.models import Run
 from chaintag.models.model_set import ModelSet
+from chaintag.models.reading import Wanted
 from chaintag.models.training import train_models
 from chaintag.text import TokenSpans, split_by_rule
 
@@ -51,7 +52,8 @@ class Tagger:
         corpus: Any,
         *,
         layers: Names | None = None,
-        features: Names = (),
+        scheme: str | Mapping[str, str] = "auto",
+        features: Names | None = None,
         kind: str = "crf",
         dev: Any = None,
         seed: int | None = 0,
@@ -62,13 +64,19 @@ class Tagger:
         """Train on paths, Documents, Sentences, or lists of (word, tag) pairs; a tag may be None.
 
         `layers` are the columns to predict, by default the tags. `features` are columns to read.
+        `scheme` says how the tags mark spans, or "none"; it may map layers' names to that.
         `kind` is "crf", "hmm" or "bilstm-crf", and docs/models.md lists the options of each.
         `progress` is called with a task's name, the steps done, and the steps in all or None.
         """
         run = Run(seed_or_random(seed), check_threads(threads), progress or silent)
         corpora = sentences_of(corpus), None if dev is None else sentences_of(dev)
-        columns = _layer_names(layers), names_in("features", features)
-        return cls(train_models(*corpora, kind, *columns, run, options))
+        schemes = (
+            {name: scheme_named(own) for name, own in scheme.items()}
+            if isinstance(scheme, Mapping)
+            else scheme_named(scheme)
+        )
+        wanted = Wanted(_layer_names(layers), names_in("features", features or ()), schemes)
+        return cls(train_models(*corpora, kind, wanted, run, options))
 
     def save(self, path: FilePath) -> None:
         """Write one file, which replaces an old one only once it is complete."""
@@ -188,7 +196,8 @@ class Tagger:
         """log p(tags | words). None stands for any tag; a tag not in the tag set gives -inf."""
         batch = self._batch([words])
         gold = Sentence(batch.words[0], tags).tags
-        return float(log_probabilities(self._first.chain(batch), gold, self._first.layer)[0])
+        chain = self._first.chain(batch)
+        return float(log_probabilities(chain, chain.log_partition(), gold, self._first.layer)[0])
 
     def nbest(self, words: Words, n: int) -> list[tuple[list[str], float]]:
         """Up to `n` taggings with their log probabilities, best first."""
@@ -216,7 +225,7 @@ class Tagger:
         """The spans of the best tagging, each with the probability of exactly that span."""
         if not self.scheme:
             raise ValueError("this model's tags do not mark spans, as B-PER and I-PER would")
-        return inference.find_entities(self.chain([words]), SpanTags(self._tagset))
+        return inference.find_entities(self.chain([words]), self._first.layer.spans)
 
     def split(self, text: str) -> list[TokenSpans]:
         """Raw text as sentences of (start, end), split as learnt or else by rule."""

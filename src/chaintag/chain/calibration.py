@@ -1,13 +1,15 @@
 """Temperature scaling: dividing all scores by one number makes confidence honest."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from chaintag._support.arrays import Integers
 from chaintag.chain.chain import Chain
 
-_RANGE = (0.5, 5.0)
+_RANGE = (0.4, 12.0)
+_HALVINGS = 8
 
 
 def affordable_words(n_tags: int) -> int:
@@ -15,22 +17,31 @@ def affordable_words(n_tags: int) -> int:
     return min(2_000_000 // n_tags, 2_200_000_000 // n_tags**2)
 
 
-def fit_temperature(chain: Chain, gold: Integers) -> float:
-    """Where mean word confidence equals accuracy on held-out tags (-1: unknown)."""
-    moves, offsets = chain.moves, chain.offsets
-    offsets = offsets[: np.searchsorted(offsets, affordable_words(moves.n_tags)) + 1]
-    emissions, gold = chain.emissions[: offsets[-1]], gold[: offsets[-1]]
-    words = np.flatnonzero(gold >= 0)
-    if not len(words):
+def fit_temperature(samples: Sequence[tuple[Chain, Integers]]) -> float:
+    """Where mean word confidence equals accuracy, on chains with held-out tags (-1: unknown)."""
+    parts, n_right, n_words = [], 0, 0
+    for chain, gold in samples:
+        moves, offsets = chain.moves, chain.offsets
+        offsets = offsets[: np.searchsorted(offsets, affordable_words(moves.n_tags)) + 1]
+        emissions, words = chain.emissions[: offsets[-1]], np.flatnonzero(gold[: offsets[-1]] >= 0)
+        tags = Chain.from_moves(emissions, moves, offsets).viterbi()[0][words]
+        parts.append((emissions, moves, offsets, (words, tags)))
+        n_right, n_words = n_right + int((tags == gold[words]).sum()), n_words + len(words)
+    if not n_words:
         return 1.0
-    tags = Chain.from_moves(emissions, moves, offsets).viterbi()[0][words]
-    accuracy = (np.count_nonzero(tags == gold[words]) + 0.5) / (len(words) + 1)
+
+    def confidence(at: float) -> float:
+        total = 0.0
+        for emissions, moves, offsets, chosen in parts:
+            marginals = Chain.from_moves(
+                emissions / at, moves.at_temperature(at), offsets
+            ).marginals()
+            total += marginals[chosen].sum(dtype=np.float64)
+        return total / n_words
+
     low, high = _RANGE
-    for _ in range(7):
+    for _ in range(_HALVINGS):
         middle = math.sqrt(low * high)
-        tried = Chain.from_moves(emissions / middle, moves.at_temperature(middle), offsets)
-        if tried.marginals()[words, tags].mean(dtype=np.float64) > accuracy:
-            low = middle
-        else:
-            high = middle
+        too_sure = confidence(middle) > (n_right + 0.5) / (n_words + 1)
+        low, high = (middle, high) if too_sure else (low, middle)
     return math.sqrt(low * high)

@@ -109,7 +109,8 @@ class Chain:
             emissions, offsets, moves
         )
         chain._moves, chain._threads = moves, None if threads is None else check_threads(threads)
-        chain._first_sentence = first_sentence and whole_number("first_sentence", first_sentence)
+        is_first = type(first_sentence) is int and first_sentence == 0
+        chain._first_sentence = 0 if is_first else whole_number("first_sentence", first_sentence)
         return chain
 
     def __repr__(self) -> str:

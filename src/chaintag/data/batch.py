@@ -8,9 +8,9 @@ import numpy as np
 
 from chaintag._support.arrays import Integers, split_evenly
 from chaintag.data.lists import tag_lists, word_lists
-from chaintag.data.matching import no_column
+from chaintag.data.matching import input_values
 from chaintag.data.sentence import Sentence
-from chaintag.data.source import CorpusError, Values
+from chaintag.data.source import Values
 
 _MOST_WORDS = 16_384
 _MOST_SCORES = 2**21
@@ -57,7 +57,7 @@ class Batch:
             for item, own in zip(given, words, strict=True)
         ]
         columns = {
-            name: [value for x in items for value in column_values(x, name, may_be_empty)]
+            name: [value for x in items for value in input_values(x, name, may_be_empty)]
             for name, may_be_empty in needs.columns.items()
         }
         starts = [n for n, (_, starts) in enumerate(document_starts(items)) if starts]
@@ -85,22 +85,6 @@ class Batch:
         columns = {name: x[offsets[0] : offsets[-1]] for name, x in self.columns.items()}
         first = self.first_sentence + run.start
         return Batch(self.words[run], offsets - offsets[0], documents, columns, first)
-
-
-def column_values(sentence: Sentence, name: str, may_be_empty: bool) -> Values:
-    """A column that a model reads."""
-    if not sentence.words:
-        return []
-    column = sentence.find(name)
-    if column is None:
-        raise no_column(name, sentence, "the model reads it as one of its `features=`")
-    values = sentence.column(column)
-    if len(values) != len(sentence.words):
-        sentence.cells(column)  # says what is wrong
-    if not may_be_empty and not any(values):
-        place = "a sentence" if sentence.line is None else f"the sentence at line {sentence.line}"
-        raise CorpusError(f"the model reads the column {name!r}, which is empty in {place}")
-    return values
 
 
 def document_starts(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, bool]]:

@@ -32,7 +32,7 @@ class Document:
     def from_sentences(cls, sentences: Iterable[Sentence]) -> "Document":
         """Its text is theirs as written or else their words, and its entities are their spans."""
         sentences = list(sentences)
-        tags = {tag for x in sentences if not x.in_doubt for tag in x.tags if tag is not None}
+        tags = {tag for sentence in sentences for tag in sentence.tags if tag is not None}
         has_spans = are_span_tags(tags - {NO_VALUE})
         pieces, entities, size, gap = list[str](), [], 0, ""
         for sentence in filter(None, sentences):
@@ -41,7 +41,7 @@ class Document:
             )
             pieces += ["\n\n" if written.starts_paragraph and pieces else gap, written.text]
             size += len(pieces[-2])
-            if has_spans and not sentence.in_doubt:
+            if has_spans:
                 words = written.spans()
                 entities += [
                     (size + words[first][0], size + words[last][1], label)

@@ -1,12 +1,13 @@
 """`Layer`: what a model predicts."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from chaintag.data.marks import OUTSIDE_TAGS, are_mostly_span_tags, mark_of
 from chaintag.data.source import NO_VALUE, Values
-from chaintag.data.spans import LegalMoves, are_span_tags, legal_moves
+from chaintag.data.spans import LegalMoves, SpanTags, legal_moves
 
 UNNAMED = "tag"  # the layer of tags that came from no named column
 EMPTY_CELL = "\0"  # what a file's empty cell reads as until a layer says what it means
@@ -25,6 +26,31 @@ class Layer:
     def legal(self) -> LegalMoves:
         return legal_moves(self.tags, self.scheme)
 
+    @cached_property
+    def spans(self) -> SpanTags:
+        return SpanTags(self.tags, self.scheme)
+
+    def check_fits(self, counts: Mapping[str, int], corpus: str) -> None:
+        """Refuse a corpus with these counts of tags if they are mostly of another kind."""
+        kinds = {tag: self._kind(tag) for tag in (*counts, *self.tags)}
+        own, theirs = ({kinds[tag] for tag in tags} for tags in (self.tags, counts))
+        n_foreign = sum(n for tag, n in counts.items() if kinds[tag] not in own)
+        shares_only_outside = self.scheme and own & theirs == {None} and len(theirs) > 1
+        if 2 * n_foreign > sum(counts.values()) or shares_only_outside:
+            commonest = sorted(counts, key=lambda tag: -counts[tag])
+            raise ValueError(
+                f"the {corpus}'s tags ({_some(commonest)}) are mostly not those of the model's "
+                f"layer {self.name} ({_some(self.tags)}); if it has the right ones in another "
+                "column, choose that with `column=`"
+            )
+
+    def _kind(self, tag: str) -> str | None:
+        """Spans of one type are of one kind in any scheme. What lies outside is None."""
+        if self.scheme and tag in OUTSIDE_TAGS:
+            return None
+        mark = self.scheme and mark_of(tag, self.scheme == "IO")
+        return mark.label if mark else tag
+
     def tags_of(self, cells: Values) -> Values:
         """From cells, among which EMPTY_CELL may be."""
         blanks = (EMPTY_CELL, NO_VALUE) if self.scheme else (EMPTY_CELL,)
@@ -33,13 +59,21 @@ class Layer:
         return [self.blank if cell in blanks else cell for cell in cells]
 
 
-def blank_tag(name: str, cells: Collection[str]) -> str | None:
-    """What having no value means in a column with these distinct cells."""
-    values = set(cells) - {EMPTY_CELL, NO_VALUE}
-    if len(values) == len(cells):
+def _some(tags: Sequence[str]) -> str:
+    return ", ".join(f"{tag:.30}" for tag in tags[:6]) + ", ..." * (len(tags) > 6)
+
+
+def blank_tag(name: str, counts: Mapping[str, int], as_spans: bool | None = None) -> str | None:
+    """What having no value means in a column with these counts of cells.
+
+    `as_spans` says whether its tags mark spans, if that is not to be told from them.
+    """
+    values = {cell: n for cell, n in counts.items() if cell not in (EMPTY_CELL, NO_VALUE)}
+    if len(values) == len(counts):
         return None
-    if are_span_tags(values):
+    if are_mostly_span_tags(values) if as_spans is None else as_spans:
         # Untyped tags may split a whole text into words, and then nothing lies outside.
-        return None if "O" in values or all(len(tag) == 1 for tag in values) else "O"
+        is_untyped = as_spans is None and all(len(tag) == 1 for tag in values)
+        return None if is_untyped or values.keys() & OUTSIDE_TAGS else "O"
     is_features = name.lower() == "feats" or all(map(_FEATURES.fullmatch, values))
-    return NO_VALUE if NO_VALUE in cells or is_features else None
+    return NO_VALUE if NO_VALUE in counts or is_features else None

@@ -1,4 +1,6 @@
-"""Which of a sentence's columns each layer is read from, and which it is written to."""
+"""Which of a sentence's columns each layer is read from, which it is written to, and which
+are a model's input.
+"""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -6,7 +8,7 @@ from operator import attrgetter
 
 from chaintag.data.layer import UNNAMED, Layer
 from chaintag.data.sentence import Sentence
-from chaintag.data.source import CorpusError, Schema, find_name, says_nothing
+from chaintag.data.source import NO_VALUE, CorpusError, Schema, Values, find_name, says_nothing
 
 _OWN_SHARE = 0.9  # of a column's values must be a layer's tags for the column to be that layer
 
@@ -22,9 +24,29 @@ def gold_columns(names: Sequence[str], sentence: Sentence) -> list[str | None]:
     return columns
 
 
+def columns_to_learn(names: Sequence[str], sentence: Sentence) -> list[str | None]:
+    """As `gold_columns`, but a name that no column has can only name the one column meant."""
+    columns, schema = [sentence.find(name) for name in names], sentence.schema
+    tag_column, chosen = sentence.tag_column, schema is not None and schema.chosen
+    if chosen and tag_column not in columns:
+        if len(names) > 1 or (columns[0] is not None and sentence.has_column(columns[0])):
+            raise CorpusError(
+                f"`column=` chooses {tag_column!r}, but `layers=` names other columns"
+            )
+        return [tag_column]
+    if None in columns:
+        is_a_name = len(names) == 1 and not names[0].lstrip("+-").isdecimal()
+        is_alone = schema is None or (
+            len(schema.names) <= 1 and says_nothing(tag_column or UNNAMED)
+        )
+        if not (is_a_name and is_alone):
+            raise no_column(names[columns.index(None)], sentence, "check `layers=`")
+    return columns
+
+
 def no_column(name: str, sentence: Sentence, advice: str) -> CorpusError:
-    schema, names = sentence.schema, ", ".join(sentence.columns)
-    holder = "a sentence" if schema is None else schema.file
+    names = ", ".join(sentence.columns)
+    holder = sentence.place() or "a sentence"
     others = f"only {names}" if names else "nor any other"
     return CorpusError(f"{holder} has no column named {name!r}, {others}; {advice}")
 
@@ -73,10 +95,11 @@ class Destinations:
     def _choose(self, schema: Schema, sample: list[Sentence]) -> list[str]:
         chosen: list[str] = []
         unproven = self._unproven[schema] = []
-        for layer, column in zip(self._layers, _named_columns(self._names, sample[0]), strict=True):
+        named = _named_columns(self._names, sample[0])
+        for layer, column in zip(self._layers, named, strict=True):
             by_user = schema.chosen and column == schema.tags
             if column is None or (says_nothing(column) and not by_user):
-                if column is None and len(self._layers) == 1 and not schema.guessed:
+                if column is None and not chosen and _may_fill(layer, schema, named):
                     column = schema.tags
                 if column is None or _is_own(layer, column, sample) is False:
                     name = UNNAMED if layer.name.isdecimal() else layer.name
@@ -99,9 +122,33 @@ class Destinations:
                 self._unproven[schema].remove((layer, column))
 
 
+def _may_fill(layer: Layer, schema: Schema, named: list[str | None]) -> bool:
+    """Whether the default tag column could be that of a first layer with none of its own."""
+    is_for_other_tags = schema.guessed or (layer.scheme is not None and schema.tags == "upos")
+    return schema.tags not in named and not is_for_other_tags
+
+
 def _is_own(layer: Layer, column: str, sentences: list[Sentence]) -> bool | None:
     """None if the column has nothing to go by."""
     tags = set(layer.tags)
     silent = {None} | (tags & {"O", layer.blank})
     values = [x for sentence in sentences for x in sentence.column(column) if x not in silent]
     return sum(map(tags.__contains__, values)) >= _OWN_SHARE * len(values) if values else None
+
+
+def input_values(sentence: Sentence, name: str, may_be_empty: bool) -> Values:
+    """A column that a model reads."""
+    if not sentence.words:
+        return []
+    column = sentence.find(name)
+    if column is None or not sentence.has_column(column):
+        raise no_column(name, sentence, "the model reads it as one of its `features=`")
+    values = sentence.checked_column(column)
+    if not may_be_empty and is_empty(values):
+        place = sentence.place() or "a sentence"
+        raise CorpusError(f"the model reads the column {name!r}, which is empty in {place}")
+    return values
+
+
+def is_empty(values: Values) -> bool:
+    return set(values) <= {None, NO_VALUE}

@@ -37,13 +37,28 @@ def training_pieces(offsets: Integers, layers: Sequence[tuple[Integers, LegalMov
     return np.column_stack([starts[:-1], starts[1:]])[labelled]
 
 
-def hold_back(pieces: Integers, most_words: int = _HELD_BACK_WORDS[1]) -> tuple[Integers, Integers]:
-    """The pieces held back, and the rest. Runs of neighbours are more like new text than scraps."""
-    n_words = int(np.diff(pieces).sum())
-    wanted = min(_HELD_BACK_SHARE * n_words, _HELD_BACK_WORDS[1], most_words)
+def hold_back(
+    pieces: Integers,
+    offsets: Integers,
+    family: Integers | None,
+    most_words: int = _HELD_BACK_WORDS[1],
+) -> tuple[Integers, Integers]:
+    """The pieces held back, and the rest: a few runs of neighbours, with their copies.
+
+    `family` has, for each sentence, a number that it shares with its copies alone.
+    """
+    sizes = pieces[:, 1] - pieces[:, 0]
+    wanted = min(_HELD_BACK_SHARE * int(sizes.sum()), _HELD_BACK_WORDS[1], most_words)
     if wanted < _HELD_BACK_WORDS[0]:
         return pieces[:0], pieces
-    held = np.linspace(0, _HELD_BACK_RUNS, len(pieces), endpoint=False) % 1 > 1 - wanted / n_words
+    first = np.arange(len(pieces))  # of the pieces that must stay together
+    if family is not None:
+        own = family[np.searchsorted(offsets, pieces[:, 0], side="right") - 1]
+        _, firsts, groups = np.unique(own, return_index=True, return_inverse=True)
+        first = np.where(np.bincount(family)[own] > 1, firsts[groups], first)
+    weights = np.bincount(first, sizes, len(pieces))
+    places = (np.cumsum(weights) - weights / 2) / sizes.sum() * _HELD_BACK_RUNS % 1
+    held = ((places > 1 - wanted / sizes.sum()) & (weights <= max(wanted, _LONGEST_PIECE)))[first]
     return pieces[held], pieces[~held]
 
 

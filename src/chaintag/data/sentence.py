@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from chaintag.data.layer import EMPTY_CELL, Layer
+from chaintag.data.marks import are_span_tags
 from chaintag.data.source import CorpusError, Schema, Source, Values, Written, find_name
 
 _STRING: set[type] = {str}
@@ -110,11 +111,20 @@ class Sentence:
             self._columns[name] = self.source.column(name)
         return self._columns[name]
 
+    def checked_column(self, name: str | None) -> Values:
+        """A column, or else the tags, after a check that changes have left it fit for the words."""
+        values = self.tags if name is None else self.column(name)
+        return values if len(values) == len(self.words) else self._checked_values(values, name)
+
+    def has_column(self, name: str) -> bool:
+        """For a result of `find`, which in some formats may be a column yet to be written."""
+        source = self.source
+        in_file = source is not None and (name in source.schema.names or name in source.names())
+        return in_file or name in self._columns
+
     def cells(self, name: str | None) -> Values:
         """A column, or else the tags, with EMPTY_CELL where None is a file's empty cell."""
-        values = self.tags if name is None else self.column(name)
-        if len(values) != len(self.words):
-            self._checked_values(values, name)
+        values = self.checked_column(name)
         if not all(values) and self.source is not None and not self.source.none_is_unlabelled():
             return [EMPTY_CELL if value is None else value for value in values]
         return values
@@ -152,6 +162,13 @@ class Sentence:
     def written(self) -> Written | None:
         """The text that it was split from, if that is known."""
         return None if self.source is None else self.source.written()
+
+    def place(self, word: int = 0) -> str | None:
+        """Its file and the line of that word, for messages."""
+        source = self.source
+        if source is None or self.line is None:
+            return None
+        return f"{source.schema.file}, line {self.line + source.lines_before(word)}"
 
     def with_tags(
         self, tags: Iterable[str | None] | None, confidences: Iterable[float] | None = None
@@ -240,4 +257,18 @@ def as_sentence(item: Any) -> Sentence:
                     f"a corpus is a list of sentences, each a list of (word, tag) pairs, "
                     f"but one sentence is {item!r:.80}"
                 )
+    if len(pairs) == 2 and _are_words_then_tags(item, *pairs):
+        raise TypeError(
+            f"{item!r:.80} looks like words and then tags, not two (word, tag) pairs; "
+            "pass Sentence(words, tags)"
+        )
     return Sentence(*zip(*pairs, strict=True)) if pairs else Sentence([])
+
+
+def _are_words_then_tags(item: Any, first: Any, second: Any) -> bool:
+    if type(item) is tuple and type(first) is type(second) is list:
+        return True
+    if not all(isinstance(value, str) for value in (*first, *second)):
+        return False
+    is_tag = [x == "O" or (len(x) > 2 and are_span_tags([x])) for x in (first[1], *second)]
+    return is_tag == [False, True, True]

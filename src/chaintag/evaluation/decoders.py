@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 
-from chaintag._support.arrays import Booleans, Floats
+from chaintag._support.arrays import Booleans, Floats, offsets_from
 from chaintag.chain import Chain, as_labels
-from chaintag.chain.labels import UNLABELLED
+from chaintag.chain.partial import UNLABELLED
 from chaintag.data import Layer, Sentence
+from chaintag.data.layer import EMPTY_CELL
 from chaintag.data.matching import gold_columns
+from chaintag.data.schemes import AUTO, NONE
 from chaintag.data.source import NO_VALUE, Values
 from chaintag.evaluation.report import Report, share
 from chaintag.evaluation.tally import Tally
@@ -37,38 +40,59 @@ def score_decoders(
                 x.cells(found[n]) if x.words else []
                 for x, found in zip(items, columns, strict=True)
             )
-            own.add(list(map(own.layer.tags_of, cells)), decoding, known)
+            own.add(list(cells), decoding, known)
     reports = {x: {own.layer.name: own.report(x) for own in scores} for x in decoders}
     return {x: replace(layers[names[0]], layers=layers) for x, layers in reports.items()}
 
 
-def log_probabilities(chain: Chain, tags: Values, layer: Layer) -> Floats:
+def log_probabilities(chain: Chain, log_z: Floats, tags: Values, layer: Layer) -> Floats:
     """log p(tags | words) of each sentence, summed over the tags of unlabelled words."""
     columns: dict[str | None, int] = {tag: n for n, tag in enumerate(layer.tags)}
     columns[None] = UNLABELLED
-    numbers = np.fromiter((columns.get(tag, _FOREIGN) for tag in tags), np.int64, len(tags))
-    return np.minimum(chain.log_likelihood(as_labels(numbers, len(layer.tags))), 0)
+    numbers = np.fromiter(map(columns.get, tags, repeat(_FOREIGN)), np.int64, len(tags))
+    scores, offsets, lengths = chain.path_score(numbers.clip(0)), chain.offsets, chain.lengths
+    has_foreign, is_partial = (
+        np.diff(np.append(0, np.cumsum(numbers == mark))[offsets]) > 0
+        for mark in (_FOREIGN, UNLABELLED)
+    )
+    is_partial &= ~has_foreign
+    if is_partial.any():  # only these need a sum over paths, which is slow with many tags
+        words = np.repeat(is_partial, lengths)
+        own = Chain.from_moves(
+            chain.emissions[words], chain.moves, offsets_from(lengths[is_partial])
+        )
+        scores[is_partial] = own.constrain(
+            as_labels(numbers[words], len(layer.tags))
+        ).log_partition()
+    return np.where(has_foreign, -np.inf, np.minimum(scores - log_z, 0))
 
 
 class _LayerScores:
     def __init__(self, layer: Layer, decoders: Sequence[str], strict: bool) -> None:
         self.layer = layer
-        self._tallies = {decoder: Tally(strict=strict) for decoder in decoders}
+        scheme = {None: NONE, "IO": "IO"}.get(
+            layer.scheme, AUTO
+        )  # the gold tags may have their own
+        self._tallies = {decoder: Tally(strict=strict, scheme=scheme) for decoder in decoders}
         self._log_probs = dict.fromkeys(decoders, 0.0)
         self._gold_log_prob, self._impossible, self._has_values = 0.0, 0, False
 
-    def add(self, gold: list[Values], decoding: Decoding, known: Booleans) -> None:
+    def add(self, cells: list[Values], decoding: Decoding, known: Booleans) -> None:
+        gold = counted = list(map(self.layer.tags_of, cells))
+        if self.layer.scheme and not self.layer.blank and gold != cells:
+            # This corpus may leave blank what lies outside, though the model's own did not.
+            counted = [[EMPTY_CELL if cell == NO_VALUE else cell for cell in x] for x in cells]
         chain, flat = decoding.chain, [tag for tags in gold for tag in tags]
         self._has_values = self._has_values or not set(flat) <= {None, NO_VALUE}
         scored = np.array([tags.count(None) < len(tags) for tags in gold])
-        gold_log_probs = log_probabilities(chain, flat, self.layer)[scored]
+        log_z = chain.log_partition()
+        gold_log_probs = log_probabilities(chain, log_z, flat, self.layer)[scored]
         possible = np.isfinite(gold_log_probs)
         self._gold_log_prob += float(gold_log_probs[possible].sum())
         self._impossible += int(np.count_nonzero(~possible))
-        log_z = chain.log_partition()
         for decoder, tally in self._tallies.items():
             tags = decoding.tags(decoder)
-            tally.add(gold, decoding.named(tags), known)
+            tally.add(counted, decoding.named(tags), known)
             self._log_probs[decoder] += float((chain.path_score(tags) - log_z)[scored].sum())
 
     def report(self, decoder: str) -> Report:
@@ -78,6 +102,8 @@ class _LayerScores:
                 "check its format and column (`format=`, `column=`), or else choose `layers=`"
             )
         report = self._tallies[decoder].report()
+        counts = {tag: row.gold for tag, row in report.per_tag.items() if row.gold}
+        self.layer.check_fits(counts, "corpus")
         return replace(
             report,
             mean_log_prob=share(self._log_probs[decoder], report.n_sentences),

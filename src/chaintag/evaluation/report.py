@@ -49,6 +49,10 @@ class Report:
     precision: float | None = None  # these three are over spans
     recall: float | None = None
     f1: float | None = None
+    macro_f1: float | None = None  # the mean over types of span or, without spans, over tags
+    weighted_f1: float | None = None  # the same, weighted by their gold counts
+    n_left_out: int = 0  # words without a gold tag
+    stray_tags: list[str] = field(default_factory=list)  # gold ones among spans, counted as outside
     mean_log_prob: float | None = None  # of log p(tags | words), over sentences
     gold_log_prob: float | None = None  # the same, over the gold taggings that the model allows
     n_impossible_gold: int | None = None

@@ -11,6 +11,7 @@ class BackoffScorer:
         levels: list[str],
         strengths: Floats,
         tag_counts: Floats,
+        log_totals: Floats,
         temperature: float,
     ) -> None: ...
     def emissions(self, batch: Batch) -> Floats: ...

@@ -1,6 +1,6 @@
 """An HMM's emissions, by Bayes' rule from tag counts under ever more specific keys:
 
-    P(word | tag) = P(tag | word) * (count(word) + strength) / (all words * P(tag))
+    P(word | tag) = P(tag | word) * (count(word) + strength) / total(tag)
 
 From p = P(tag), each level's key in turn refines the estimate of P(tag | word):
 
@@ -8,8 +8,6 @@ From p = P(tag), each level's key in turn refines the estimate of P(tag | word):
 
 Unrolled from the last key, that is one weighted sum of the rows of counts.
 """
-
-import numpy as np
 
 from chaintag.features.grammar import parse
 
@@ -34,20 +32,22 @@ cdef enum:
 
 
 cdef class BackoffScorer(TypeCache):
-    cdef const float[::1] strengths, prior, log_tag_counts
+    cdef const float[::1] strengths, prior, log_totals
     cdef float temperature
 
     def __cinit__(
         self, Lexicon lexicon not None, Lookup lookup not None, list levels not None, strengths,
-        tag_counts, float temperature,
+        tag_counts, log_totals, float temperature,
     ):
         """`lookup` has the counts, with their totals."""
-        if not 0 < len(levels) == len(strengths) <= MOST_LEVELS or len(tag_counts) != lookup.n_tags:
-            raise ValueError("each level needs a strength, and each tag a count")
+        if not 0 < len(levels) == len(strengths) <= MOST_LEVELS:
+            raise ValueError("each level needs a strength")
+        if not len(tag_counts) == len(log_totals) == lookup.n_tags:
+            raise ValueError("each tag needs a count and a total")
         if any([term.offset for terms in parse(levels) for term in terms]):
             raise ValueError("a level can look only at its own word")
         self.strengths, self.temperature = strengths, temperature
-        self.prior, self.log_tag_counts = tag_counts / tag_counts.sum(), np.log(tag_counts)
+        self.prior, self.log_totals = tag_counts / tag_counts.sum(), log_totals
         self.prepare(
             lexicon, spell(lexicon.words[:lexicon.n_common]), WordTypes(), lookup, levels, 1, []
         )
@@ -77,7 +77,7 @@ cdef class BackoffScorer(TypeCache):
         self.lookup.weights.score(Terms(&starts[0], &places[0], &shares[0]), 1, NULL, 0, row)
         for k in range(self.n_tags):
             estimate = (row[k] + remaining * self.prior[k]) * count
-            row[k] = (logf(max(estimate, <float>1e-37)) - self.log_tag_counts[k]) / self.temperature
+            row[k] = (logf(max(estimate, <float>1e-37)) - self.log_totals[k]) / self.temperature
 
     def emissions(self, batch):
         """[N, K]"""

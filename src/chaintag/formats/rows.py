@@ -19,6 +19,9 @@ class Rows(Source):
     before: list[str] = field(default_factory=list, kw_only=True)
     after: list[str] = field(default_factory=list, kw_only=True)
 
+    def lines_before(self, word: int) -> int:
+        return self.word_lines[word] - self.word_lines[0]
+
     def preamble(self) -> list[str]:
         return self.before + self.lines[: self.word_lines[0]]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from chaintag.data import Sentence
 from chaintag.inference.decoding import Decoding, Sweeps
@@ -24,6 +24,11 @@ class Token(_Token):
     """It unpacks as those five fields. `columns` has the tag of every layer, by name."""
 
     columns: Mapping[str, str] = MappingProxyType({})
+
+    def _replace(self, **fields: Any) -> "Token":
+        token = Token(*super()._replace(**fields))
+        vars(token).update(vars(self))
+        return token
 
 
 def tokens_of(text: str, spans: list[TokenSpans], models: Sequence[Model]) -> list[list[Token]]:

@@ -52,7 +52,12 @@ class AdaGrad(Trainer):
         )
 
         holds_back = self.calibrate and self.epochs > 1
-        held_back, chosen = hold_back(pieces, affordable_words(examples.n_tags) * holds_back)
+        held_back, chosen = hold_back(
+            pieces,
+            examples.offsets,
+            examples.families,
+            affordable_words(examples.n_tags) * holds_back,
+        )
         temperature = _USUAL_TEMPERATURE if self.calibrate else 1.0
         for epoch in range(self.epochs):
             if epoch == self.epochs - max(self.epochs // 5, 1) and len(held_back):
@@ -82,7 +87,7 @@ def _temperature(
     emissions = np.concatenate([features.scores(first, end) for first, end in pieces.tolist()])
     offsets = offsets_from(pieces[:, 1] - pieces[:, 0])
     chain = Chain.from_moves(emissions, Moves.from_square(moves), offsets)
-    return fit_temperature(chain, tags[words_in(pieces)])
+    return fit_temperature([(chain, tags[words_in(pieces)])])
 
 
 def _large_weights(weights: Weights, rate: float) -> tuple[Table, Integers]:

@@ -11,7 +11,7 @@ from chaintag.chain import Chain, Moves
 from chaintag.data import Batch
 from chaintag.data.batch import Needs
 from chaintag.features.lexicon import Lexicon
-from chaintag.models.basics import Basics
+from chaintag.models.state import LayerState
 from chaintag.storage import Record
 from chaintag.storage.record import Fields
 
@@ -22,6 +22,7 @@ class Run(NamedTuple):
     seed: int
     threads: int | None
     progress: Progress
+    temperatures: Sequence[float] | None = None  # for each layer, if they are known already
 
 
 class Model(ABC):
@@ -34,16 +35,20 @@ class Model(ABC):
     reads_columns: ClassVar[bool] = False
     # Whether it gains from scoring small batches in several threads.
     scores_in_threads: ClassVar[bool] = True
+    # From so many words on, or with a dev corpus, it fits its own temperatures as it trains.
+    # Otherwise it is first trained on up to `most_folds` parts of the corpus, to find them.
+    calibrates_itself_from: ClassVar[int | None] = None
+    most_folds: ClassVar[int] = 5
 
     needs = Needs()
 
-    def __init__(self, basics: Basics, lexicon: Lexicon) -> None:
-        self.basics, self.layer, self.lexicon = basics, basics.layer, lexicon
-        self.moves = Moves.from_square(basics.moves / basics.temperature)
+    def __init__(self, state: LayerState, lexicon: Lexicon) -> None:
+        self.state, self.layer, self.lexicon = state, state.layer, lexicon
+        self.moves = Moves.from_square(state.moves / state.temperature)
 
     @classmethod
     @abstractmethod
-    def load(cls, shared: Record, layers: Sequence[tuple[Basics, Record]]) -> Sequence["Model"]:
+    def load(cls, shared: Record, layers: Sequence[tuple[LayerState, Record]]) -> Sequence["Model"]:
         """The models whose `shared_fields` and `fields` these are."""
 
     def shared_fields(self) -> Fields:
@@ -52,7 +57,7 @@ class Model(ABC):
 
     @abstractmethod
     def fields(self) -> Fields:
-        """What it holds for this layer, besides the basics."""
+        """What it holds for this layer, besides the state."""
 
     @abstractmethod
     def emissions(self, batch: Batch) -> Floats:

@@ -16,7 +16,7 @@ from chaintag.features.templates import Templates
 from chaintag.features.word_types import ATTRIBUTES, WordTypes
 from chaintag.linear import Table
 from chaintag.models.base import Model, Run
-from chaintag.models.basics import Basics, read_table
+from chaintag.models.state import LayerState, read_table
 from chaintag.models.training_set import TrainingSet
 from chaintag.storage import Record
 from chaintag.storage.record import Fields
@@ -30,12 +30,14 @@ _SPELLING_LEVELS = {"marks": 1.0, "shape": 4.0} | {
 _WORD_LEVELS = {"plain": 2.0, "form": 0.7}
 _RARE = 30
 _MOVE_STRENGTH = 4.0
+_SCORES_AT_A_TIME = 2**19
 
 
 class Estimates(NamedTuple):
     levels: list[str]
     strengths: Floats
     tag_counts: Floats
+    log_totals: Floats  # what makes each tag's emissions a distribution
     counts: Table  # of the tags under each level's keys
 
     @classmethod
@@ -46,21 +48,22 @@ class Estimates(NamedTuple):
         counts = read_table(record.part("counts"), np.uint64, n_tags)
         if any((numbers < 1e-12).any() for numbers in (strengths, tag_counts, counts.values)):
             raise ValueError("counts and strengths must be positive")
-        return cls(levels, strengths, tag_counts, counts)
+        log_totals = record.finite("log_totals", n_tags).astype(np.float32)
+        return cls(levels, strengths, tag_counts, log_totals, counts)
 
 
 class Hmm(Model):
     kind = "hmm"
 
-    def __init__(self, basics: Basics, lexicon: Lexicon, estimates: Estimates) -> None:
-        super().__init__(basics, lexicon)
-        levels, strengths, tag_counts, counts = self._estimates = estimates
-        self._log_prior = np.log(tag_counts / tag_counts.sum()) / basics.temperature
+    def __init__(self, state: LayerState, lexicon: Lexicon, estimates: Estimates) -> None:
+        super().__init__(state, lexicon)
+        levels, strengths, tag_counts, log_totals, counts = self._estimates = estimates
+        self._log_prior = (log_totals - np.log(tag_counts.sum())) / state.temperature
         owners = np.repeat(np.arange(len(counts.keys)), counts.counts)
         totals = np.bincount(owners, counts.values, len(counts.keys)).astype(np.float32)
         lookup = Lookup(counts.keys, counts.laid_out(self.moves), totals)
         self._scorer = BackoffScorer(
-            lexicon, lookup, levels, strengths, tag_counts, basics.temperature
+            lexicon, lookup, levels, strengths, tag_counts, log_totals, state.temperature
         )
 
     @classmethod
@@ -77,19 +80,48 @@ class Hmm(Model):
         )
         lexicon = Lexicon(corpus.vocabulary, max(len(x.layer.tags) for x in corpus.labels))
         models = []
-        for labels in corpus.labels:
+        for n, labels in enumerate(corpus.labels):
             layer, counts = labels.layer, labels.counts(corpus.words, corpus.offsets)
             pairs, n_tags = counts.word_tags, len(layer.tags)
             tag_counts = np.bincount(pairs.tags, pairs.values, n_tags).clip(0.5)
             frequencies = np.append(tag_counts, len(corpus.offsets) - 1)
             moves = _estimate_moves(layer, counts.moves, frequencies, smoothing * _MOVE_STRENGTH)
             by_level = _count_levels(pairs, keys, list(levels), n_tags)
-            estimates = Estimates(list(levels), strengths, tag_counts.astype(np.float32), by_level)
-            models.append(cls(Basics(layer, moves, 1.0, counts), lexicon, estimates))
+            sizes = tag_counts.astype(np.float32)
+            estimates = Estimates(list(levels), strengths, sizes, np.log(sizes), by_level)
+            temperature = run.temperatures[n] if run.temperatures else 1.0
+            model = cls(LayerState(layer, moves, temperature, counts), lexicon, estimates)
+            models.append(model._normalised())
         return models
 
+    # Smoothing and the temperature leave scores that are no longer probabilities. Dividing tag k's
+    # emissions by their sum Z_k, and multiplying the moves into k by it, changes no path's score.
+    # The moves M then become distributions again by factors that cancel along every path:
+    #   beta_i = stop_i + sum_j M_ij beta_j / c        P(j | i) = M_ij beta_j / (c beta_i)
+    # Any c above M's largest eigenvalue gives the same posteriors; this one keeps sentences about
+    # as long as they were.
+    def _normalised(self) -> "Hmm":
+        """The same posteriors, from an HMM whose scores are all log probabilities."""
+        temperature, estimates = self.state.temperature, self._estimates
+        # All unknown words are one outcome, which is at most as likely as the last level allows.
+        log_sums = (np.log(estimates.strengths[-1]) - estimates.log_totals) / temperature
+        sums, step = np.exp(log_sums, dtype=np.float64), _SCORES_AT_A_TIME // self.moves.n_tags
+        for first in range(0, len(self.lexicon.words), step):
+            batch = Batch.of([self.lexicon.words[first : first + step]], 1, self.needs)
+            sums += np.exp(self.emissions(batch)).sum(axis=0, dtype=np.float64)
+        moves = np.exp(self.state.moves.astype(np.float64) / temperature) * np.append(sums, 1)
+        stop, between = moves[:-1, -1], moves[:-1, :-1]
+        scale = _growth(between) / min(_growth(np.exp(self.state.moves[:-1, :-1])), 1 - 1e-9)
+        beta = np.linalg.solve(np.eye(len(stop)) - between / scale, stop).clip(1e-300)
+        moves *= np.append(beta / scale, 1)
+        moves /= moves.sum(axis=1, keepdims=True).clip(1e-300)
+        scores = np.where(self.layer.legal.square(), np.log(moves.clip(1e-300)), -np.inf)
+        log_totals = (estimates.log_totals + temperature * np.log(sums)).astype(np.float32)
+        state = self.state._replace(moves=(temperature * scores).astype(np.float32))
+        return Hmm(state, self.lexicon, estimates._replace(log_totals=log_totals))
+
     @classmethod
-    def load(cls, shared: Record, layers: Sequence[tuple[Basics, Record]]) -> list["Hmm"]:
+    def load(cls, shared: Record, layers: Sequence[tuple[LayerState, Record]]) -> list["Hmm"]:
         lexicon = Lexicon(shared.strings("words"), max(len(x.layer.tags) for x, _ in layers))
         return [cls(x, lexicon, Estimates.from_record(own, len(x.layer.tags))) for x, own in layers]
 
@@ -102,6 +134,14 @@ class Hmm(Model):
     def naive_scores(self, emissions: Floats) -> Floats:
         """log P(word | tag) + log P(tag)"""
         return np.asarray(emissions + self._log_prior)
+
+
+def _growth(matrix: Floats) -> float:
+    """A close upper bound on the largest eigenvalue, by Collatz and Wielandt."""
+    vector = np.ones(len(matrix))
+    for _ in range(20):
+        vector = np.einsum("ij,j", matrix, vector / vector.max()).clip(1e-100)
+    return max(float((np.einsum("ij,j", matrix, vector) / vector).max()), 1e-100)
 
 
 def _estimate_moves(layer: Layer, seen: Table, frequencies: Floats, strength: float) -> Floats:

@@ -2,24 +2,47 @@
 
 from array import array
 from collections import defaultdict
+from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from chaintag._support.arrays import Integers, edges
-from chaintag._support.limits import MAX_TAGS, check_tag_count
-from chaintag.data import Layer
-from chaintag.data.layer import blank_tag
-from chaintag.data.source import Values
-from chaintag.data.spans import SpanTags, are_span_tags
+from chaintag._support.arrays import Integers, edges, offsets_from, split_evenly
+from chaintag._support.limits import check_tag_count
+from chaintag.chain import Chain, Moves, as_labels
+from chaintag.data import CorpusError, Layer, Sentence
+from chaintag.data.layer import EMPTY_CELL, blank_tag
+from chaintag.data.marks import are_mostly_span_tags
+from chaintag.data.schemes import AUTO, NONE, StrayTagError, find_scheme, mended
+from chaintag.data.source import NO_VALUE, Values
+from chaintag.data.spans import SpanTags
 from chaintag.linear import Table
-from chaintag.models.basics import Counts
+from chaintag.models.state import Counts
+
+_SCORES_AT_A_TIME = 2**20
 
 
 class Labels(NamedTuple):
     layer: Layer
     tags: Integers  # [N] int32, -1 where unlabelled
+    n_mended: int = 0
+
+    def first_impossible(self, offsets: Integers) -> int | None:
+        """The first sentence whose unlabelled words can take no tags that the scheme allows."""
+        if self.layer.scheme is None or self.tags.min() >= 0:
+            return None
+        moves, lengths = Moves.from_square(self.layer.legal.scores()), np.diff(offsets)
+        for run in split_evenly(offsets, len(self.tags) * moves.n_tags // _SCORES_AT_A_TIME):
+            tags = self.tags[offsets[run.start] : offsets[run.stop]]
+            if tags.min() < 0:
+                free = np.zeros((len(tags), moves.n_tags), np.float32)
+                chain = Chain.from_moves(free, moves, offsets_from(lengths[run]))
+                for n in np.flatnonzero(
+                    np.isneginf(chain.log_likelihood(as_labels(tags, moves.n_tags)))
+                ):
+                    return int(run.start + n)
+        return None
 
     def counts(self, words: Integers, offsets: Integers) -> Counts:
         edge = len(self.layer.tags)
@@ -44,37 +67,72 @@ class LabelReader:
     def __init__(self) -> None:
         self._numbers: dict[str | None, int] = defaultdict(count().__next__, {None: -1})
         self._stream = array("i")
+        self._first_seen: dict[str | None, str] = {None: ""}
 
-    def add(self, cells: Values) -> None:
+    def add(self, cells: Values, sentence: Sentence, number: int) -> None:
         self._stream.fromlist(list(map(self._numbers.__getitem__, cells)))
-        if len(self._numbers) > MAX_TAGS:
+        if len(self._numbers) > len(self._first_seen):
             check_tag_count(len(self._numbers) - 2)  # besides None, one may be the empty cell
+            for word, cell in enumerate(cells):
+                if cell not in self._first_seen:
+                    self._first_seen[cell] = sentence.place(word) or f"sentence {number}"
 
-    def labels(self, name: str, offsets: Integers, like: Layer | None = None) -> Labels | None:
-        """None if no word is tagged. With `like`, tags that it lacks count as unlabelled."""
-        cells = [cell for cell in self._numbers if cell is not None]
-        layer = like or _layer_of(name, cells)
-        meanings = layer.tags_of(list(cells))
-        names = list(dict.fromkeys(tag for tag in meanings if tag is not None))
-        if not names or (names == [layer.blank] and like is None):
+    def labels(
+        self, name: str, offsets: Integers, scheme: str, is_one_of_many: bool
+    ) -> Labels | None:
+        """None if no word is tagged. A scheme for many layers skips those that it cannot mean."""
+        counts = self._counts()
+        if is_one_of_many and scheme not in (AUTO, NONE):
+            values = {x: n for x, n in counts.items() if x not in (EMPTY_CELL, NO_VALUE)}
+            scheme = scheme if are_mostly_span_tags(values) or "O" in values else NONE
+        as_spans = None if scheme == AUTO else scheme != NONE
+        blank = blank_tag(name, counts, as_spans)
+        # A first idea of the layer, which is enough to read its empty cells.
+        is_spanned = blank == "O" or (blank is None and NO_VALUE in counts)
+        names, tags = self._tags(Layer(name, (), "IOB2" if is_spanned else None, blank))
+        if names in ([], [blank]):
             return None
-        tags = _renumbered(np.frombuffer(self._stream, np.int32), meanings, names)
-        scheme = layer.scheme
-        if scheme and are_span_tags(names):
-            spans = SpanTags(names)
-            scheme = scheme if like else spans.scheme(spans.openings(tags, offsets))
-            names, tags = spans.mended(tags, offsets, scheme)
+        try:
+            found = find_scheme(names, tags, offsets, scheme)
+        except StrayTagError as error:
+            raise CorpusError(
+                f"{self._first_seen[error.tag]}: the tag {error.tag!r:.40} {error}. Mend it, or "
+                "say with `scheme=` how to read the tags; none takes them as they are"
+            ) from None
+        names, tags, n_mended = _in_scheme(names, tags, offsets, found)
         check_tag_count(len(names))
-        layer = like or Layer(name, tuple(sorted(names)), scheme, layer.blank)
+        layer = Layer(name, tuple(sorted(names)), found, blank)
+        return Labels(layer, _renumbered(tags, list(names), list(layer.tags)), n_mended)
+
+    def labels_like(self, layer: Layer, offsets: Integers) -> Labels | None:
+        """For a dev corpus. Tags that the layer lacks count as unlabelled."""
+        blank = layer.blank or (layer.scheme and blank_tag(layer.name, self._counts(), True))
+        names, tags = self._tags(replace(layer, blank=blank or None))
+        if not names:
+            return None
+        layer.check_fits(dict(zip(names, np.bincount(tags + 1)[1:], strict=True)), "dev corpus")
+        marks_spans = layer.scheme and SpanTags(names, layer.scheme).labels
+        names, tags, _ = _in_scheme(names, tags, offsets, layer.scheme if marks_spans else None)
         return Labels(layer, _renumbered(tags, list(names), list(layer.tags)))
 
+    def _counts(self) -> dict[str, int]:
+        counts = np.bincount(np.frombuffer(self._stream, np.int32) + 1)[1:].tolist()
+        return dict(zip((x for x in self._numbers if x is not None), counts, strict=True))
 
-def _layer_of(name: str, cells: list[str]) -> Layer:
-    """A first idea, which has no tags yet and may have the wrong one of the span schemes."""
-    blank = blank_tag(name, cells)
-    as_spans = Layer(name, (), "IOB2", blank)
-    marks_spans = are_span_tags(tag for tag in as_spans.tags_of(list(cells)) if tag is not None)
-    return as_spans if marks_spans else Layer(name, (), None, blank)
+    def _tags(self, layer: Layer) -> tuple[list[str], Integers]:
+        meanings = layer.tags_of(list(self._numbers)[1:])
+        names = list(dict.fromkeys(tag for tag in meanings if tag is not None))
+        return names, _renumbered(np.frombuffer(self._stream, np.int32), meanings, names)
+
+
+def _in_scheme(
+    names: list[str], tags: Integers, offsets: Integers, scheme: str | None
+) -> tuple[list[str], Integers, int]:
+    """Also returns how many tags were mended."""
+    if scheme is None:
+        return names, tags, 0
+    new_names, new = mended(names, tags, offsets, scheme)
+    return new_names, new, int(np.count_nonzero(_renumbered(tags, list(names), new_names) != new))
 
 
 def _renumbered(tags: Integers, old: Values, new: list[str]) -> Integers:

@@ -1,13 +1,14 @@
 """What a trained tagger consists of, and its place in a model file."""
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 from chaintag import storage
 from chaintag.models import Model, model_class
-from chaintag.models.basics import Basics
 from chaintag.models.splitter import Splitter
+from chaintag.models.state import LayerState
 from chaintag.storage import Contents, ModelFileError, Record
 
 
@@ -16,6 +17,7 @@ class ModelSet:
     models: tuple[Model, ...]  # of one kind, one for each layer
     splitter: Splitter | None
     credit: str | None = None  # for the data, where its licence asks for that
+    summary: Mapping[str, Any] | None = None  # of the corpus, if these were just trained
 
     def describe(self) -> dict[str, Any]:
         first = self.models[0]
@@ -25,12 +27,13 @@ class ModelSet:
             "features": list(first.needs.columns),
             "learnt_splitting": self.splitter is not None,
             "credit": self.credit,
+            "corpus": copy.deepcopy(self.summary),
             "layers": {
                 model.layer.name: {
                     "tags": list(model.layer.tags),
                     "scheme": model.layer.scheme,
                     "blank": model.layer.blank,
-                    "temperature": model.basics.temperature,
+                    "temperature": model.state.temperature,
                 }
                 for model in self.models
             },
@@ -41,14 +44,14 @@ class ModelSet:
         return Contents(
             {"kind": first.kind, "credit": self.credit} | first.shared_fields(),
             None if self.splitter is None else self.splitter.fields(),
-            {x.layer.name: x.basics.fields() | {"model": x.fields()} for x in self.models},
+            {x.layer.name: x.state.fields() | {"model": x.fields()} for x in self.models},
         )
 
     @classmethod
     def from_contents(cls, contents: Contents) -> "ModelSet":
         shared, records = Record(contents.shared), map(Record, contents.layers.values())
         layers = [
-            (Basics.from_record(name, record), record.part("model"))
+            (LayerState.from_record(name, record), record.part("model"))
             for name, record in zip(contents.layers, records, strict=True)
         ]
         return cls(
@@ -66,5 +69,5 @@ class ModelSet:
             raise type(error)(f"{name}: {error}") from None
         try:
             return cls.from_contents(contents)
-        except ValueError as error:
+        except (TypeError, ValueError) as error:
             raise ModelFileError(f"{name}: not a sound model: {error}") from None

@@ -15,7 +15,7 @@ from chaintag.features.index import number_keys
 from chaintag.features.lookup import Lookup
 from chaintag.features.templates import Templates
 from chaintag.linear import AdaGrad, Examples, Table
-from chaintag.models.basics import read_table
+from chaintag.models.state import read_table
 from chaintag.storage import Record
 from chaintag.storage.record import Fields
 from chaintag.text import TokenSpans

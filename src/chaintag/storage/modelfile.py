@@ -12,6 +12,7 @@ import numpy as np
 
 from chaintag._support.arrays import Array
 from chaintag._support.limits import MAX_UNPACKED_BYTES
+from chaintag.data.source import find_name
 from chaintag.storage import version1
 from chaintag.storage.record import (
     Contents,
@@ -102,10 +103,9 @@ def read(file: BinaryIO, layers: Sequence[str] | None = None) -> Contents:
 
 
 def _chosen(available: dict[str, Any], names: Sequence[str] | None) -> dict[str, Any]:
-    by_lower_case = {name.lower(): name for name in available}
     chosen = {}
     for name in available if names is None else names:
-        found = name if name in available else by_lower_case.get(name.lower())
+        found = find_name(name, available)
         if found is None:
             raise NoSuchLayerError(f"no layer is named {name!r}, only {', '.join(available)}")
         chosen[found] = available[found]

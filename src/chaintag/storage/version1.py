@@ -49,6 +49,9 @@ def migrated(old: Record) -> Contents:
     shared = {"kind": kind, "credit": old.fields.get("credit"), "words": old.fields.get("words")}
     if kind == "crf":
         model["columns"] = []
+    if kind == "hmm":
+        counts = Record(model).finite("tag_counts", None).astype(np.float32)
+        model["log_totals"] = np.log(counts.clip(1e-12))
     if kind == "bilstm-crf":
         arrays = dict(Record(model).value("network", dict))
         output = {name: arrays.pop(f"output.{name}", None) for name in ("weight", "bias")}

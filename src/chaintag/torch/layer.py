@@ -7,7 +7,8 @@ from torch import Tensor, nn
 
 from chaintag._support.arguments import whole_number
 from chaintag._support.limits import MAX_TAGS
-from chaintag.data.spans import checked_scheme, legal_moves
+from chaintag.data.schemes import scheme_of_tagset
+from chaintag.data.spans import legal_moves
 from chaintag.torch import operators
 from chaintag.torch.padded import IGNORED, PaddedBatch
 
@@ -40,7 +41,7 @@ class CRF(nn.Module):
         if tagset is not None or scheme is not None:
             if tagset is None or len(tagset) != num_tags:
                 raise ValueError(f"a scheme needs tagset, the names of all {num_tags} tags")
-            self.scheme = checked_scheme(tagset, scheme)
+            self.scheme = scheme_of_tagset(tagset, scheme)
             # Not buffers: loaders that build a model on the meta device leave those unfilled.
             self._legal = tuple(map(torch.from_numpy, legal_moves(tagset, self.scheme)))
         self.reset_parameters()

@@ -32,7 +32,7 @@ class AmbiguityClasses:
         self._labelled = labels.tags >= 0
         self._counts = self._count(slice(None))
 
-    def _count(self, words: slice) -> Integers:
+    def _count(self, words: Integers | slice) -> Integers:
         pairs = self._pair_of_word[words][self._labelled[words]]
         entries = self._entries_of_pair.reshape(-1, 2)[pairs].ravel()
         return np.bincount(entries, minlength=len(self._entry_group))
@@ -49,7 +49,7 @@ class AmbiguityClasses:
         """[vocabulary, 2]"""
         return self._classes(self._counts)[self._groups]
 
-    def without(self, words: slice) -> WordTypes:
+    def without(self, words: Integers | slice) -> WordTypes:
         """Classes as they would be had these words not been in the corpus."""
         classes = self._classes(self._counts - self._count(words))
         return WordTypes(self._keys[classes > 0], classes[classes > 0])

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from chaintag._support.arrays import Array, split_evenly
+from chaintag._support.arrays import Array, offsets_from, split_evenly
 from chaintag._support.progress import Progress
+from chaintag.data.copies import folds
 from chaintag.features.context import attributes_in
 from chaintag.features.templates import Templates
 from chaintag.features.word_types import ATTRIBUTES
@@ -21,6 +22,8 @@ class TrainingKeys:
 
     def __init__(self, corpus: TrainingSet, spellings: Array, templates: list[str]) -> None:
         self._corpus, self._spellings = corpus, spellings
+        self._folds = folds(corpus.families, corpus.offsets, _FOLDS)
+        self.order = np.concatenate(self._folds)  # of the sentences, as their keys come
         context = attributes_in(templates, corpus.columns)
         self._templates = Templates(templates, (*ATTRIBUTES, *context))
         self._in_context = [
@@ -31,21 +34,19 @@ class TrainingKeys:
         ]
 
     def batches(self, classes: AmbiguityClasses, progress: Progress) -> Iterator[Array]:
-        """Each tenth of the corpus gets its classes from the rest.
+        """Each tenth of the corpus gets its classes from the rest, which has no copy of it.
 
         So the model learns how far to trust a class, and what to do for a word that has none.
         """
-        corpus = self._corpus
-        folds = split_evenly(corpus.offsets, _FOLDS)
-        for done, fold in enumerate(folds, 1):
-            offsets = corpus.offsets[fold.start : fold.stop + 1]
-            start, words = offsets[0], slice(offsets[0], offsets[-1])
+        corpus, lengths = self._corpus, np.diff(self._corpus.offsets)
+        for done, fold in enumerate(self._folds, 1):
+            words, offsets = corpus.words_of(fold), offsets_from(lengths[fold])
             types, rows = np.unique(corpus.words[words], return_inverse=True)
             of_types = classes.without(words).attributes(self._spellings[types])
-            for run in split_evenly(offsets - start, len(rows) // _BATCH_WORDS):
+            for run in split_evenly(offsets, len(rows) // _BATCH_WORDS):
                 bounds = offsets[run.start : run.stop + 1]
-                first, end = bounds[0], bounds[-1]
-                of_tokens = of_types.take(rows[first - start : end - start], axis=1)
-                columns = [*of_tokens, *(column[first:end] for column in self._in_context)]
-                yield self._templates.keys(columns, bounds - first)
-            progress("Finding features", done, len(folds))
+                own = slice(bounds[0], bounds[-1])
+                in_context = (column[words[own]] for column in self._in_context)
+                columns = [*of_types.take(rows[own], axis=1), *in_context]
+                yield self._templates.keys(columns, bounds - bounds[0])
+            progress("Finding features", done, len(self._folds))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chaintag._support.arguments import names_in, real_number, whole_number
-from chaintag._support.arrays import Array, Floats, Integers
+from chaintag._support.arrays import Array, Floats, Integers, offsets_from
 from chaintag._support.progress import added_up
 from chaintag._support.threads import thread_map
 from chaintag.chain.calibration import fit_temperature
@@ -21,10 +21,11 @@ from chaintag.features.spelling import spell
 from chaintag.features.sums import SumScorer, by_offset
 from chaintag.linear import AdaGrad, Examples, Table
 from chaintag.models.base import Model, Run
-from chaintag.models.basics import Basics, read_table, square_of
+from chaintag.models.calibration import FEWEST_DEV_WORDS
 from chaintag.models.crf import ambiguity
 from chaintag.models.crf.keys import TrainingKeys
 from chaintag.models.crf.templates import all_templates
+from chaintag.models.state import LayerState, read_table, square_of
 from chaintag.models.training_set import TrainingSet
 from chaintag.storage import Record
 from chaintag.storage.record import Fields
@@ -35,7 +36,7 @@ _DROPOUT, _MANY_TAGS, _DROPOUT_WITH_MANY_TAGS = 0.25, 128, 0.1
 _EVIDENCE_STEPS = 8  # to each doubling
 
 
-class Learnt(NamedTuple):
+class CrfState(NamedTuple):
     templates: list[str]
     columns: dict[str, bool]  # as in `Needs`
     classes: Integers  # [words, 2]
@@ -49,7 +50,7 @@ class Learnt(NamedTuple):
         return self._asdict() | {"columns": columns, "weights": self.weights._asdict()}
 
     @classmethod
-    def from_record(cls, record: Record, n_words: int, n_tags: int) -> "Learnt":
+    def from_record(cls, record: Record, n_words: int, n_tags: int) -> "CrfState":
         columns = record.value("columns", list)
         if not all(isinstance(x, list) and list(map(type, x)) == [str, bool] for x in columns):
             raise ValueError("'columns' must hold names, each with whether it may be empty")
@@ -67,17 +68,18 @@ class Learnt(NamedTuple):
 class Crf(Model):
     kind = "crf"
     reads_columns = True
+    calibrates_itself_from = 20_000
 
-    def __init__(self, basics: Basics, lexicon: Lexicon, spellings: Array, learnt: Learnt) -> None:
+    def __init__(
+        self, state: LayerState, lexicon: Lexicon, spellings: Array, own: CrfState
+    ) -> None:
         """`spellings` are those of the lexicon's words."""
-        super().__init__(basics, lexicon)
-        self._learnt, context = learnt, attributes_in(learnt.templates, learnt.columns)
-        self.needs = Needs(learnt.columns, any(x.of_document for x in context.values()))
-        lookup = Lookup(
-            learnt.weights.keys, learnt.weights.laid_out(self.moves, basics.temperature)
-        )
-        types = ambiguity.word_types(spellings, learnt.classes)
-        self._scorer = SumScorer(lexicon, spellings, types, lookup, learnt.templates, context)
+        super().__init__(state, lexicon)
+        self._own, context = own, attributes_in(own.templates, own.columns)
+        self.needs = Needs(own.columns, any(x.of_document for x in context.values()))
+        lookup = Lookup(own.weights.keys, own.weights.laid_out(self.moves, state.temperature))
+        types = ambiguity.word_types(spellings, own.classes)
+        self._scorer = SumScorer(lexicon, spellings, types, lookup, own.templates, context)
 
     @classmethod
     def train(
@@ -89,17 +91,21 @@ class Crf(Model):
         epochs: int = 10,
         learning_rate: float = 0.11,
         dropout: float | None = None,
-        templates: Iterable[str] = (),
+        templates: Iterable[str] | None = None,
     ) -> list["Crf"]:
+        if run.temperatures or (dev is not None and len(dev.words) < FEWEST_DEV_WORDS):
+            dev = None
         trainer = AdaGrad(
             whole_number("epochs", epochs, least=1),
             real_number("learning_rate", learning_rate, positive=True, below=10),
             0.0 if dropout is None else real_number("dropout", dropout, below=1),
             _MARGIN,
             run.seed,
-            calibrate=dev is None,
+            calibrate=dev is None and not run.temperatures,
         )
-        templates = all_templates(corpus.columns, names_in("templates", templates, distinct=False))
+        templates = all_templates(
+            corpus.columns, names_in("templates", templates or (), distinct=False)
+        )
         columns = {name: corpus.may_be_empty(name) for name in corpus.columns}
         spellings = spell(corpus.vocabulary)
         keys = TrainingKeys(corpus, spellings, templates)
@@ -113,19 +119,22 @@ class Crf(Model):
             classes = ambiguity.AmbiguityClasses(spellings, corpus.words, labels)
             batches = keys.batches(classes, progress[n])
             features, names = number_keys(batches, len(corpus.words), len(templates))
-            examples = Examples(features, labels.tags, corpus.offsets, labels.layer.legal)
+            tags, legal = labels.tags[corpus.words_of(keys.order)], labels.layer.legal
+            offsets = offsets_from(np.diff(corpus.offsets)[keys.order])
+            examples = Examples(features, tags, offsets, legal, None, corpus.families[keys.order])
             usual = _DROPOUT if examples.n_tags <= _MANY_TAGS else _DROPOUT_WITH_MANY_TAGS
-            own = replace(trainer, dropout=usual) if dropout is None else trainer
-            fit = own.fit(examples, progress[n])
+            chosen = replace(trainer, dropout=usual) if dropout is None else trainer
+            fit = chosen.fit(examples, progress[n])
             del features, examples
             weights, evidence = fit.table.renamed(names), _in_bytes(fit.evidence)
-            learnt = Learnt(templates, columns, classes.by_word(), weights, evidence)
+            own = CrfState(templates, columns, classes.by_word(), weights, evidence)
             counts = labels.counts(corpus.words, corpus.offsets)
-            basics = Basics(labels.layer, square_of(fit.moves), fit.temperature, counts)
+            temperature = run.temperatures[n] if run.temperatures else fit.temperature
+            state = LayerState(labels.layer, square_of(fit.moves), temperature, counts)
             if dev is not None:
-                chain = cls(basics, lexicon, spellings, learnt).chain(dev.batch)
-                basics = basics._replace(temperature=fit_temperature(chain, dev.labels[n].tags))
-            return cls(basics, lexicon, spellings, learnt)
+                chain = cls(state, lexicon, spellings, own).chain(dev.batch)
+                state = state._replace(temperature=fit_temperature([(chain, dev.labels[n].tags)]))
+            return cls(state, lexicon, spellings, own)
 
         # Those with the most tags take longest, so they start first.
         order = sorted(range(len(corpus.labels)), key=lambda n: -len(corpus.labels[n].layer.tags))
@@ -133,15 +142,15 @@ class Crf(Model):
         return [models[order.index(n)] for n in range(len(order))]
 
     @classmethod
-    def load(cls, shared: Record, layers: Sequence[tuple[Basics, Record]]) -> list["Crf"]:
+    def load(cls, shared: Record, layers: Sequence[tuple[LayerState, Record]]) -> list["Crf"]:
         words = shared.strings("words")
-        parts = [(x, Learnt.from_record(own, len(words), len(x.layer.tags))) for x, own in layers]
-        lexicon = _lexicon(words, [(len(x.layer.tags), learnt.templates) for x, learnt in parts])
+        parts = [(x, CrfState.from_record(own, len(words), len(x.layer.tags))) for x, own in layers]
+        lexicon = _lexicon(words, [(len(x.layer.tags), own.templates) for x, own in parts])
         spellings = spell(words)
-        return [cls(basics, lexicon, spellings, learnt) for basics, learnt in parts]
+        return [cls(state, lexicon, spellings, own) for state, own in parts]
 
     def fields(self) -> Fields:
-        return self._learnt.fields()
+        return self._own.fields()
 
     def emissions(self, batch: Batch) -> Floats:
         return self._scorer.emissions(batch)

@@ -11,9 +11,9 @@ from chaintag._support.arrays import Floats
 from chaintag.data import Batch
 from chaintag.features.lexicon import Lexicon
 from chaintag.models.base import Model
-from chaintag.models.basics import Basics
 from chaintag.models.neural.encoder import Encoder
 from chaintag.models.neural.network import Network
+from chaintag.models.state import LayerState
 from chaintag.storage import Record
 from chaintag.storage.record import Fields
 
@@ -22,17 +22,19 @@ class NeuralModel(Model):
     """A kind says how to save its encoder, and has a `train` that calls `train_network`."""
 
     scores_in_threads = False  # PyTorch has threads of its own
+    calibrates_itself_from = 10_000
+    most_folds = 2
 
-    def __init__(self, basics: Basics, lexicon: Lexicon, network: Network, number: int) -> None:
-        super().__init__(basics, lexicon)
+    def __init__(self, state: LayerState, lexicon: Lexicon, network: Network, number: int) -> None:
+        super().__init__(state, lexicon)
         self._network, self._number = network.eval(), number
 
     @classmethod
     def of(
-        cls, words: list[str], network: Network, layers: Sequence[Basics]
+        cls, words: list[str], network: Network, layers: Sequence[LayerState]
     ) -> list["NeuralModel"]:
         lexicon = Lexicon(words)
-        return [cls(basics, lexicon, network, number) for number, basics in enumerate(layers)]
+        return [cls(state, lexicon, network, number) for number, state in enumerate(layers)]
 
     @classmethod
     @abstractmethod
@@ -45,16 +47,18 @@ class NeuralModel(Model):
         """All but its weights."""
 
     @classmethod
-    def load(cls, shared: Record, layers: Sequence[tuple[Basics, Record]]) -> list["NeuralModel"]:
+    def load(
+        cls, shared: Record, layers: Sequence[tuple[LayerState, Record]]
+    ) -> list["NeuralModel"]:
         with torch.device(
             "meta"
         ):  # takes no memory until the file has shown that it has the arrays
             encoder = cls.new_encoder(shared.part("encoder"))
-            network = Network(encoder, [len(basics.layer.tags) for basics, _ in layers])
+            network = Network(encoder, [len(state.layer.tags) for state, _ in layers])
         _load_weights(encoder, shared.part("weights"))
         for output, (_, record) in zip(network.outputs, layers, strict=True):
             _load_weights(output, record)
-        return cls.of(shared.strings("words"), network, [basics for basics, _ in layers])
+        return cls.of(shared.strings("words"), network, [state for state, _ in layers])
 
     def shared_fields(self) -> Fields:
         encoder = self._network.encoder
@@ -69,7 +73,7 @@ class NeuralModel(Model):
         if network not in batch.shared:
             pieces = np.column_stack([batch.offsets[:-1], batch.offsets[1:]])
             batch.shared[network] = network.emissions(network.encoder.read(batch), pieces)
-        return np.asarray(batch.shared[network][self._number] / self.basics.temperature)
+        return np.asarray(batch.shared[network][self._number] / self.state.temperature)
 
 
 def _weights(module: nn.Module) -> Fields:

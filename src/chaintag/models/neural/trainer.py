@@ -14,13 +14,12 @@ from chaintag._support.progress import Progress
 from chaintag.chain import Chain, Moves
 from chaintag.chain.calibration import fit_temperature
 from chaintag.data.pieces import hold_back, training_pieces, words_in
-from chaintag.data.spans import SpanTags
 from chaintag.models.base import Run
-from chaintag.models.basics import Basics
 from chaintag.models.labels import Labels
 from chaintag.models.neural.encoder import Encoder
 from chaintag.models.neural.loss import CrfLoss
 from chaintag.models.neural.network import Network, by_length
+from chaintag.models.state import LayerState
 from chaintag.models.training_set import TrainingSet
 
 _FEWEST_BATCHES = 20  # an epoch, so that a small corpus still gets enough updates
@@ -44,7 +43,7 @@ def train_network(
     dev: TrainingSet | None,
     settings: Settings,
     run: Run,
-) -> tuple[Network, list[Basics]]:
+) -> tuple[Network, list[LayerState]]:
     """The network ends on the CPU. PyTorch's random state is seeded, and then put back."""
     gpus = [settings.device] * (settings.device.type == "cuda")
     with torch.random.fork_rng(gpus), torch.enable_grad():
@@ -52,7 +51,7 @@ def train_network(
         for gpu in gpus:
             with torch.cuda.device(gpu):
                 torch.cuda.manual_seed(run.seed)
-        return _Trainer(new_encoder(), corpus, settings, run.seed).run(dev, run.progress)
+        return _Trainer(new_encoder(), corpus, settings, run.seed).run(dev, run)
 
 
 def usable_device(device: str | torch.device) -> torch.device:
@@ -119,23 +118,24 @@ class _Trainer:
         )
         self._steps = 0
 
-    def run(self, dev: TrainingSet | None, progress: Progress) -> tuple[Network, list[Basics]]:
-        corpus = self._corpus
+    def run(self, dev: TrainingSet | None, run: Run) -> tuple[Network, list[LayerState]]:
+        corpus, progress = self._corpus, run.progress
         whole = self._sample(corpus)
-        held_back, rest = (
-            hold_back(whole.pieces) if dev is None else (whole.pieces[:0], whole.pieces)
-        )
+        held_back, rest = hold_back(whole.pieces, corpus.offsets, corpus.families)
+        if dev is not None:
+            held_back, rest = held_back[:0], whole.pieces
         check = whole._replace(pieces=held_back) if dev is None else self._sample(dev)
         self._until_no_gain(whole._replace(pieces=rest), check, progress)
-        temperatures = [1.0] * len(corpus.labels)
-        if len(check.pieces):
-            temperatures = list(map(fit_temperature, self._average.chains(check), check.tags()))
+        temperatures = run.temperatures or [1.0] * len(corpus.labels)
+        if len(check.pieces) and not run.temperatures:
+            samples = zip(self._average.chains(check), check.tags(), strict=True)
+            temperatures = [fit_temperature([sample]) for sample in samples]
         for _ in range(_CATCH_UP_EPOCHS if len(held_back) else 0):
             twice = np.concatenate([whole.pieces, held_back])
             self._epoch(whole._replace(pieces=twice), "Last epochs", progress)
         layers = zip(corpus.labels, self._average.cpu().losses, temperatures, strict=True)
         return self._average.network, [
-            Basics(x.layer, loss.square(), temperature, x.counts(corpus.words, corpus.offsets))
+            LayerState(x.layer, loss.square(), temperature, x.counts(corpus.words, corpus.offsets))
             for x, loss, temperature in layers
         ]
 
@@ -190,6 +190,6 @@ def _quality(chain: Chain, gold: Integers, labels: Labels) -> float:
     best = np.where(gold >= 0, chain.viterbi()[0], -1)
     if labels.layer.scheme is None:
         return float((best == gold)[gold >= 0].sum() / max((gold >= 0).sum(), 1))
-    wanted, found = (SpanTags(labels.layer.tags).find(x, chain.offsets) for x in (gold, best))
+    wanted, found = (labels.layer.spans.find(x, chain.offsets) for x in (gold, best))
     right = found.among(wanted, len(gold)).sum()
     return float(2 * right / max(len(wanted.first) + len(found.first), 1))

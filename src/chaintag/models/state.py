@@ -23,7 +23,7 @@ class Counts(NamedTuple):
     moves: Table  # from the key to the tag, where the tag after the last is the sentence's edge
 
 
-class Basics(NamedTuple):
+class LayerState(NamedTuple):
     layer: Layer
     moves: Floats  # as learnt, in a square as `Moves.from_square` takes it
     temperature: float  # every score is divided by it; no weight is stored that way
@@ -44,7 +44,7 @@ class Basics(NamedTuple):
         }
 
     @classmethod
-    def from_record(cls, name: str, record: Record) -> "Basics":
+    def from_record(cls, name: str, record: Record) -> "LayerState":
         tags, scheme = tuple(record.strings("tags")), record.optional("scheme", str)
         n_tags, layer = len(tags), Layer(name, tags, scheme, record.optional("blank", str))
         check_tag_count(n_tags)

@@ -1,0 +1,159 @@
+"""From a stream of sentences to a `TrainingSet`, with what it has to say about them."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from chaintag._support.arrays import Integers, offsets_from
+from chaintag._support.limits import check_sentence_size
+from chaintag.data import CorpusError, Sentence
+from chaintag.data.batch import document_starts
+from chaintag.data.layer import EMPTY_CELL, UNNAMED
+from chaintag.data.matching import columns_to_learn, gold_columns, input_values
+from chaintag.data.schemes import AUTO
+from chaintag.data.source import Values, find_name
+from chaintag.models.labels import LabelReader, Labels
+from chaintag.models.splitter import WrittenText
+from chaintag.models.training_set import TrainingSet, by_frequency
+
+
+class Wanted(NamedTuple):
+    """What to take from a corpus."""
+
+    layers: Sequence[str] | None = None  # None for the sentences' tags
+    columns: Sequence[str] = ()
+    scheme: str | Mapping[str, str] = AUTO  # for all the layers, or by name
+
+
+def read_training_set(sentences: Iterable[Sentence], wanted: Wanted) -> TrainingSet:
+    return _Reader(wanted, None).read(sentences)
+
+
+def read_dev_set(sentences: Iterable[Sentence], like: TrainingSet) -> TrainingSet:
+    """With the layers and the columns of the training set."""
+    names = [labels.layer.name for labels in like.labels]
+    return _Reader(Wanted(names, list(like.columns)), like).read(sentences)
+
+
+class _Reader:
+    def __init__(self, wanted: Wanted, like: TrainingSet | None) -> None:
+        self._wanted, self._like = wanted, like
+        self._names: list[str] = []  # as the first sentence with columns spells them
+        self._labels = [LabelReader() for _ in wanted.layers or [UNNAMED]]
+        self._columns: dict[str, Values] = {name: [] for name in wanted.columns}
+        self._first = Sentence([])
+        self._places: dict[int, str | None] = {}  # of the sentences with unlabelled words
+
+    def read(self, sentences: Iterable[Sentence]) -> TrainingSet:
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        stream, text, lengths, documents = array("i"), WrittenText(), list[int](), []
+        for sentence, starts_document in document_starts(x for x in sentences if x.words):
+            if starts_document:
+                documents.append(len(lengths))
+            self._add(sentence, len(lengths))
+            stream.fromlist(list(map(numbers.__getitem__, sentence.words)))
+            lengths.append(len(sentence.words))
+            if self._like is None and sentence.source is not None:
+                text.add(sentence)
+        offsets = offsets_from(lengths)
+        labels = [self._finished(n, offsets) for n in range(len(self._labels))]
+        check_sentence_size(max(lengths), max(len(x.layer.tags) for x in labels))
+        for name in (name for name, values in self._columns.items() if len(set(values)) < 2):
+            if self._like is None:
+                raise ValueError(f"the column {name!r} of `features=` is the same for every word")
+        vocabulary, words = by_frequency(list(numbers), np.frombuffer(stream, np.int32))
+        starts = np.array([*documents, len(lengths)])
+        corpus = TrainingSet(vocabulary, words, offsets, starts, labels, self._columns)
+        is_tagged = np.logical_or.reduceat(np.any([x.tags >= 0 for x in labels], 0), offsets[:-1])
+        if not is_tagged.any():
+            raise ValueError("the dev corpus has none of the tags that were learnt")
+        summary = self._summary(corpus, int(np.count_nonzero(~is_tagged)))
+        tagged = corpus if is_tagged.all() else corpus.part(np.flatnonzero(is_tagged))
+        return replace(tagged, text=text, summary=summary)
+
+    def _add(self, sentence: Sentence, number: int) -> None:
+        self._first = self._first if number else sentence
+        for n, column in enumerate(self._gold_columns(sentence)):
+            cells = sentence.cells(column)
+            if not number and (column or sentence.tag_column or "") in map(
+                sentence.find, self._columns
+            ):
+                raise ValueError(
+                    f"`features=` has {column or sentence.tag_column!r}, which is to be predicted, "
+                    "so that new text will not have it"
+                )
+            try:
+                self._labels[n].add(cells, sentence, number)
+            except ValueError as error:
+                name = column or sentence.tag_column
+                raise ValueError(f"column {name}: {error}" if name else error) from None
+            if sentence.line is not None and (None in cells or EMPTY_CELL in cells):
+                self._places[number] = sentence.place()
+        for name, values in self._columns.items():
+            values += input_values(sentence, name, may_be_empty=True)
+
+    def _gold_columns(self, sentence: Sentence) -> list[str | None]:
+        layers, column = self._wanted.layers, sentence.tag_column
+        if layers is None:
+            if not self._names and column is not None:
+                # A position is worth keeping only if it was chosen: other files have other widths.
+                schema = sentence.schema
+                is_name = not column.isdecimal() or (schema is not None and schema.chosen)
+                self._names = [column if is_name else UNNAMED]
+            return [None]
+        columns = (columns_to_learn if self._like is None else gold_columns)(layers, sentence)
+        self._names = self._names or [sentence.find(name) or name for name in layers]
+        return columns
+
+    def _finished(self, n: int, offsets: Integers) -> Labels:
+        names, scheme = self._names or self._wanted.layers or [UNNAMED], self._wanted.scheme
+        if self._like is not None:
+            labels = self._labels[n].labels_like(self._like.labels[n].layer, offsets)
+        elif isinstance(scheme, str):
+            labels = self._labels[n].labels(names[n], offsets, scheme, len(names) > 1)
+        else:
+            for name in (name for name in scheme if find_name(name, names) is None):
+                raise ValueError(f"`scheme=` names {name!r}, but the layers are {', '.join(names)}")
+            own = find_name(names[n], scheme)
+            labels = self._labels[n].labels(names[n], offsets, scheme[own] if own else AUTO, False)
+        if labels is None:
+            cause = f"the {'' if self._like is None else 'dev '}corpus has no tagged words"
+            if columns := ", ".join(self._first.columns):
+                cause += (
+                    f" for {names[n]}; `column=` or `layers=` chooses among its columns: {columns}"
+                )
+            elif offsets[-1]:
+                cause += "; if it should, check its format and column (`format=`, `column=`)"
+            raise ValueError(cause)
+        if self._like is None and (number := labels.first_impossible(offsets)) is not None:
+            raise CorpusError(
+                f"{self._places.get(number) or f'sentence {number}'}: no tags for the unlabelled "
+                f"words would make this sentence legal in {labels.layer.scheme}"
+            )
+        return labels
+
+    def _summary(self, corpus: TrainingSet, n_untagged: int) -> dict[str, Any]:
+        first = self._first
+        read = [x or first.tag_column for x in self._gold_columns(first)]
+        used = {*read, *map(first.find, self._columns)}
+        return {
+            "sentences": len(corpus.offsets) - 1,
+            "untagged_sentences": n_untagged,
+            "words": len(corpus.words),
+            "unused_columns": [
+                name for name, x in first.columns.items() if name not in used and any(x)
+            ],
+            "layers": {
+                labels.layer.name: {
+                    "column": column,
+                    "unlabelled_words": int(np.count_nonzero(labels.tags < 0)),
+                    "mended_tags": labels.n_mended,
+                }
+                for labels, column in zip(corpus.labels, read, strict=True)
+            },
+        }
