@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from chaintag import Tagger, read_corpus
 from chaintag.formats import raw
 from chaintag.formats.lines import open_lines
+from chaintag.text.letters import letters_of, normalized
 
 ENGLISH = Tagger.pretrained("en")
 BY_RULE = Tagger.train(toy.parts_of_speech(), kind="hmm")
@@ -69,8 +70,8 @@ def test_the_english_model_holds_no_contact_details():
 
 
 def test_boundaries_are_learnt_and_saved(write):
-    path = write("toy.conllu", toy.treebank(toy.parts_of_speech()))
-    Tagger.train(path, kind="hmm").save(path)
+    corpus = write("toy.conllu", toy.treebank(toy.parts_of_speech()))
+    Tagger.train(corpus, kind="hmm").save(path := corpus.with_suffix(".model"))
     expected = [["We", "ca", "n't", "walk", "."], ["They", "see", "!"]]
     assert split(Tagger.load(path), "We can't walk. They see!") == expected
 
@@ -90,3 +91,17 @@ def test_streaming_splits_as_the_whole_text_does(write, monkeypatch):
     with open_lines(path, None) as lines:
         assert [x.words for x in raw.read(lines, None, ENGLISH.split)] == split(ENGLISH, text)
     assert [x.line for x in read_corpus(path, format="text")] == list(range(1, 301))
+
+
+def test_an_endless_word_costs_the_splitter_one_letter():
+    word = "ab.é" * 20_000
+    assert len(letters_of(f"We saw {word} there").codes) == len("Wesaw") + 1 + len("there")
+    assert word in [token for tokens in split(ENGLISH, f"We saw {word} there") for token in tokens]
+    assert len(letters_of("你好。" * 30_000).codes) == 90_000
+
+
+def test_only_an_endless_word_is_normalized_in_pieces():
+    marks = "\u0301\u0316"
+    assert normalized("NFC", "e" + marks * 100) == unicodedata.normalize("NFC", "e" + marks * 100)
+    in_pieces = normalized("NFD", marks * 20_000)
+    assert sorted(in_pieces) == sorted(marks * 20_000) and "\u0301" in in_pieces[:1024]

@@ -1,6 +1,7 @@
 """A text as the letters that a reader sees, with their places in the string."""
 
-from typing import NamedTuple
+import re
+from typing import Literal, NamedTuple
 from unicodedata import normalize
 
 import numpy as np
@@ -11,6 +12,9 @@ from chaintag.text.rules import PARAGRAPH_BREAK, attaches
 _JOINER = 0x200D
 _LAST_SPACE = 0x3000
 _IS_SPACE = np.array([chr(code).isspace() for code in range(_LAST_SPACE + 2)])
+_LONGEST_RUN = 2**16  # without a space or an ideographic stop; a longer one is in no language
+_RUN = re.compile(r"[^\s\ufeff、。，！？]+")
+_NORMAL_PIECE = 1024
 
 
 class Letters(NamedTuple):
@@ -32,6 +36,14 @@ def is_space(codes: Array) -> Booleans:
     return spaces
 
 
+def normalized(form: Literal["NFC", "NFD"], word: str) -> str:
+    """In pieces if it is very long, as sorting a run of accents takes quadratic time."""
+    if len(word) <= _NORMAL_PIECE:
+        return normalize(form, word)
+    starts = range(0, len(word), _NORMAL_PIECE)
+    return "".join(normalize(form, word[start : start + _NORMAL_PIECE]) for start in starts)
+
+
 def letters_of(text: str) -> Letters:
     codes = code_points(text)
     spaces = np.append(is_space(codes), True)
@@ -41,6 +53,11 @@ def letters_of(text: str) -> Letters:
         attached[:-1] = np.isin(codes, [code for code in wide if attaches(chr(code))])
         attached[1:-1] |= (codes[:-1] == _JOINER) & (codes[1:] > _JOINER)  # joined emoji
         attached &= ~spaces & ~np.roll(spaces, 1)
+    if np.diff(np.flatnonzero(spaces), prepend=-1).max() > _LONGEST_RUN:
+        # Splitting takes about 100 bytes a letter, so such a run counts as one.
+        for start, end in (match.span() for match in _RUN.finditer(text)):
+            if end - start > _LONGEST_RUN:
+                attached[start + 1 : end] = True
     starts = np.flatnonzero(~spaces & ~attached)
     ends = np.flatnonzero(~spaces[:-1] & ~attached[1:]) + 1
     letters = codes[starts]
