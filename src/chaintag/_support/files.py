@@ -2,14 +2,46 @@
 
 import errno
 import os
+import re
 import secrets
 import shutil
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 FilePath: TypeAlias = str | os.PathLike[str]
+
+MODEL_SIGNATURE = b"\x89chaintag\r\n\x1a"
+
+_STANDARD_STREAMS = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}
+_DESCRIPTOR = re.compile(r"/(?:dev|proc/self)/fd/([0-9]{1,9})")
+
+
+def descriptor_of(path: FilePath) -> int | None:
+    """For a name of one of this process's open files, such as /dev/stdout."""
+    name = Path(path).as_posix()
+    return int(match[1]) if (match := _DESCRIPTOR.fullmatch(name)) else _STANDARD_STREAMS.get(name)
+
+
+def is_same_file(source: FilePath, target: FilePath) -> bool:
+    """Whether both are one regular file. "-" is standard input and standard output in turn."""
+    try:
+        read = os.fstat(0) if source == "-" else Path(source).stat()
+        written = os.fstat(1) if target == "-" else Path(target).stat()
+    except OSError:
+        return False
+    return stat.S_ISREG(read.st_mode) and os.path.samestat(read, written)
+
+
+def check_holds_model_or_nothing(path: FilePath) -> None:
+    """A slip such as `-o *.conll` must not cost a corpus."""
+    if Path(path).is_file() and not _is_stream(path):
+        with Path(path).open("rb") as file:
+            if file.read(len(MODEL_SIGNATURE)) not in (b"", MODEL_SIGNATURE):
+                cause = "this file is no model, and saving would destroy it; choose another name"
+                raise FileExistsError(errno.EEXIST, cause, os.fspath(path))
 
 
 def check_writable(path: FilePath) -> None:
@@ -24,7 +56,9 @@ def check_writable(path: FilePath) -> None:
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is complete and on disk."""
     if _is_stream(path):
-        with Path(path).open("wb") as stream:
+        # Opening /dev/stdout anew would empty a file that the shell has opened for appending.
+        number = descriptor_of(path)
+        with Path(path).open("wb") if number is None else os.fdopen(os.dup(number), "wb") as stream:
             yield stream
         return
     draft, file = _open_draft(path)
@@ -44,7 +78,8 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
 def _is_stream(path: FilePath) -> bool:
     """A device or a pipe is written in place; renaming would replace the device itself."""
     file = Path(path)
-    return file.exists() and not file.is_file() and not file.is_dir()
+    is_special = file.exists() and not file.is_file() and not file.is_dir()
+    return is_special or descriptor_of(path) is not None
 
 
 def _open_draft(path: FilePath) -> tuple[Path, BinaryIO]:

@@ -2,13 +2,19 @@
 
 import io
 import os
+import signal
 import sys
+from typing import NoReturn
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    for name in ("SIGTERM", "SIGHUP"):  # as exits, they remove any draft on their way out
+        number = getattr(signal, name, None)
+        if number is not None and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda received, _: sys.exit(128 + received))
     try:
         from chaintag.cli.commands import app
 
@@ -20,10 +26,16 @@ def main() -> None:
         sys.exit(1)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        sys.exit(f"chaintag: {place}{error.strerror or error}")
+        _fail(f"{place}{error.strerror or error}")
     except MemoryError:
-        sys.exit("chaintag: not enough memory")
+        _fail("not enough memory")
     except (ValueError, TypeError, ImportError) as error:
         from chaintag.cli.messages import with_flags
 
-        sys.exit(f"chaintag: {with_flags(str(error))}")
+        _fail(with_flags(str(error)))
+
+
+def _fail(message: str) -> NoReturn:
+    from chaintag.cli.messages import inert
+
+    sys.exit(f"chaintag: {inert(message)}")

@@ -2,28 +2,28 @@
 
 import random
 import sys
-from collections.abc import Iterator
-from contextlib import AbstractContextManager
 from itertools import chain, islice
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import chaintag
-from chaintag._support.files import check_writable, replacing
+from chaintag._support.files import check_holds_model_or_nothing, replacing
 from chaintag._support.progress import counted
 from chaintag._support.threads import default_threads
 from chaintag.chain import builds
 from chaintag.chain.chain import DEFAULT_SWEEPS
-from chaintag.cli import display, options
+from chaintag.cli import display, inputs, options, outputs
+from chaintag.cli.messages import inert
 from chaintag.cli.options import option
-from chaintag.data import Sentence
+from chaintag.data.batch import PAUSE
 from chaintag.evaluation.alignment import score_files
 from chaintag.explain import explain_sentence, html_page
-from chaintag.formats import inline, read_corpus, write_corpus
-from chaintag.formats.corpus import WRITERS, open_for_model
-from chaintag.formats.detect import format_of_name
+from chaintag.formats import read_corpus, write_corpus
+from chaintag.formats.class_numbers import checked_labels
+from chaintag.formats.corpus import WRITERS, check_arguments, read_sentences
+from chaintag.formats.scoring import open_two_columns
+from chaintag.formats.tagging import output_format
 from chaintag.inference import DECODERS
 from chaintag.models import KINDS
 from chaintag.tagger import Tagger
@@ -77,13 +77,18 @@ def train(
     format: options.Format = None,
     column: options.Column = None,
     encoding: options.Encoding = None,
+    labels: options.Labels = None,
+    skip_bad: options.SkipBad = False,
 ) -> None:
     """Train a model on a tagged corpus."""
-    _check_output(output, *corpus, dev, vectors)
+    outputs.check_apart(output, *corpus, dev, vectors)
+    check_holds_model_or_nothing(output)
+    bad = inputs.BadSentences(skip_bad)
     reading: dict[str, Any] = {"format": format, "column": column, "encoding": encoding}
+    reading |= {"labels": options.names(labels), "skip_bad": bad.add}
     given = {"epochs": epochs, "vectors": vectors, "device": device, "templates": template or None}
     chosen: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-    with display.progress_bar() as progress:
+    with bad, display.progress_bar() as progress:
         tagger = Tagger.train(
             chain.from_iterable([read_corpus(path, **reading) for path in corpus]),
             layers=options.names(layers),
@@ -97,7 +102,7 @@ def train(
         tagger.save(output)
     learnt = tagger.describe()["layers"].items()
     sizes = ", ".join(f"{len(layer['tags']):,} tags for {name}" for name, layer in learnt)
-    print(display.inert(f"Saved {output}: {kind}, {sizes}"), file=sys.stderr)
+    print(inert(f"Saved {output}: {kind}, {sizes}"), file=sys.stderr)
 
 
 @app.command()
@@ -114,13 +119,15 @@ def evaluate(
     format: options.Format = None,
     column: options.Column = None,
     encoding: options.Encoding = None,
+    labels: options.Labels = None,
+    skip_bad: options.SkipBad = False,
 ) -> None:
     """Score a model on a tagged corpus."""
     tagger = options.load(model, layers)
-    with (
-        _open_for(tagger, corpus, format, column, encoding) as (_, sentences),
-        display.progress_bar() as progress,
-    ):
+    check_arguments(corpus, format, encoding)
+    bad, names = inputs.BadSentences(skip_bad), checked_labels(options.names(labels))
+    sentences = read_sentences(corpus, format, column, encoding, names, bad.add, tagger.tagset)
+    with bad, display.progress_bar() as progress:
         reports = tagger.compare(
             counted(sentences, progress, "Tagging sentences"),
             DECODERS if decoder == "all" else [decoder],
@@ -156,18 +163,18 @@ def tag(
     format: options.Format = None,
     column: options.Column = None,
     encoding: options.Encoding = None,
+    lines: options.Lines = False,
 ) -> None:
     """Tag raw text, or a corpus in any format."""
     if to not in (None, *WRITERS):
         raise ValueError(f"--to must be one of {', '.join(WRITERS)}, not {to!r}")
-    if output != "-":
-        _check_output(output, model)
+    output = outputs.checked_for_tags(output, file, model)
     tagger = options.load(model, layers)
+    is_at_terminal = (output == "-" and sys.stdout.isatty()) or (file == "-" and sys.stdin.isatty())
     with (
-        _open_for(tagger, file, format, column, encoding) as (found, sentences),
-        display.progress_bar(output != "-" or not sys.stdout.isatty()) as progress,
+        inputs.open_for(tagger, file, format, column, encoding, lines) as (found, sentences),
+        display.progress_bar(not is_at_terminal) as progress,
     ):
-        own = found if found in WRITERS else None
         tagged = tagger.tag_corpus(
             counted(sentences, progress, "Tagging sentences"),
             decoder=decoder,
@@ -177,9 +184,9 @@ def tag(
             burn_in=burn_in,
         )
         first = list(islice(tagged, 1))
-        if own in ("pairs", "slash") and not all(map(inline.holds, first)):
-            own = None
-        write_corpus(chain(first, tagged), output, format=to or format_of_name(output) or own)
+        written = output_format(found, first, output, to)
+        outputs.check_in_place(output, file, found, written, first)
+        write_corpus(chain(first, tagged), output, format=written)
 
 
 @app.command()
@@ -199,10 +206,10 @@ def sample(
     """Draw taggings at random, and print each after its log probability."""
     tagger, seeds = options.load(model, layers), random.Random(seed)
     with (
-        _open_for(tagger, file, format, column, encoding) as (_, sentences),
+        inputs.open_for(tagger, file, format, column, encoding) as (_, sentences),
         display.progress_bar(not sys.stdout.isatty()) as progress,
     ):
-        for sentence in counted(sentences, progress, "Sampling"):
+        for sentence in counted((x for x in sentences if x is not PAUSE), progress, "Sampling"):
             own_seed = seeds.getrandbits(64)
             for tags in tagger.sample(
                 sentence, n, method=method, seed=own_seed, sweeps=sweeps, burn_in=burn_in
@@ -224,18 +231,20 @@ def score(
     column: options.Column = None,
     predicted_column: Annotated[str | None, option("Default: --column.", metavar="COLUMN")] = None,
     encoding: options.Encoding = None,
+    labels: options.Labels = None,
 ) -> None:
     """Compare predicted tags with gold ones."""
+    names = checked_labels(options.names(labels))
     if predicted is None:
-        predicted, column, predicted_column = gold, column or "-2", predicted_column or "-1"
-    if gold == predicted == "-":
+        with open_two_columns(gold, format, column, predicted_column, encoding, names) as both:
+            report = score_files(*both, (gold, gold), strict)
+    elif gold == predicted == "-":
         raise ValueError("standard input can be only one of the two files")
-    report = score_files(
-        read_corpus(gold, format=format, column=column, encoding=encoding),
-        read_corpus(predicted, format=format, column=predicted_column or column, encoding=encoding),
-        (gold, predicted),
-        strict,
-    )
+    else:
+        reading: dict[str, Any] = {"format": format, "encoding": encoding, "labels": names}
+        truth = read_corpus(gold, column=column, **reading)
+        guesses = read_corpus(predicted, column=predicted_column or column, **reading)
+        report = score_files(truth, guesses, (gold, predicted), strict)
     if not report.n_words:
         raise ValueError(f"{gold} has no tagged words; if it should, check --format and --column")
     if json:
@@ -253,7 +262,7 @@ def explain(
 ) -> None:
     """Show how sure the model is of each tag, and what else it considered."""
     if html is not None:
-        _check_output(html, model)
+        outputs.check_apart(html, model)
     tagger = options.load(model, layers)
     sentences = [[token.text for token in tokens] for tokens in tagger.annotate(text)]
     if not sentences:
@@ -308,21 +317,8 @@ def info(
         lines.append(("  No value is", layer["blank"]))
     for name, value in lines:
         if value is not None:
-            print(f"{name + ':':16}{display.inert(value)}")
-
-
-def _open_for(
-    tagger: Tagger, path: str, format: str | None, column: str | None, encoding: str | None
-) -> AbstractContextManager[tuple[str, Iterator[Sentence]]]:
-    return open_for_model(path, format, column, encoding, tagger.tagset, tagger.split)
-
-
-def _check_output(output: str, *inputs: str | None) -> None:
-    check_writable(output)
-    for path in filter(None, inputs):
-        if Path(path).is_file() and Path(output).is_file() and Path(path).samefile(output):
-            raise ValueError(f"writing to {output} would destroy an input; choose another name")
+            print(f"{name + ':':16}{inert(value)}")
 
 
 def _slashed(words: list[str], tags: list[str]) -> str:
-    return display.inert(" ".join(map("{}/{}".format, words, tags)))
+    return inert(" ".join(map("{}/{}".format, words, tags)))

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from chaintag._support.progress import Progress, silent
+from chaintag.cli.messages import inert
 from chaintag.evaluation import Report, Row
 
 if TYPE_CHECKING:
@@ -15,12 +16,7 @@ if TYPE_CHECKING:
 
 _MOST_TAG_ROWS = 60
 _MOST_CONFUSIONS = 10
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-
-
-def inert(text: object) -> str:
-    """Shows control characters, which a terminal would obey."""
-    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], str(text))
+_CONTROL_IN_JSON = re.compile(r"[\x7f-\x9f]")  # JSON escapes the others itself
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: str = "0") -> None:
@@ -39,7 +35,8 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: s
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(value, ensure_ascii=False, indent=2, allow_nan=False))
+    text = json.dumps(value, ensure_ascii=False, indent=2, allow_nan=False)
+    print(_CONTROL_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
 
 
 def percent(rate: float | None) -> str:
@@ -128,7 +125,11 @@ def progress_bar(wanted: bool = True) -> Iterator[Progress]:
     from rich import progress as bars
     from rich.console import Console
 
-    columns = (bars.TextColumn("{task.description}"), bars.BarColumn(), bars.MofNCompleteColumn())
+    columns = (
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+    )
     current: dict[str, TaskID] = {}
     with bars.Progress(
         *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
@@ -138,7 +139,7 @@ def progress_bar(wanted: bool = True) -> Iterator[Progress]:
             if task not in current:
                 if current:
                     display.remove_task(current.popitem()[1])
-                current[task] = display.add_task(task, total=total)
+                current[task] = display.add_task(inert(task), total=total)
             display.update(current[task], completed=done, total=total)
 
         yield report

@@ -1,4 +1,4 @@
-"""The library's errors speak of Python's arguments. This is where they become flags."""
+"""The library's errors speak of Python's arguments. Here they become flags, and safe to print."""
 
 import re
 
@@ -6,11 +6,18 @@ _FLAGS = {
     name: "--" + name.replace("_", "-")
     for name in (
         *("format", "column", "encoding", "layers", "features", "kind", "seed", "epochs"),
-        *("vectors", "device", "decoder", "method", "sweeps", "burn_in"),
+        *("vectors", "device", "decoder", "method", "sweeps", "burn_in", "labels"),
+        "predicted_column",
     )
 } | {"templates": "--template", "n": "-n"}
 # An argument is written as `name=`, or opens a message as in "name must be".
 _ARGUMENT = re.compile(r"`(\w+)=`|^(\w+)(?= must )")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def inert(text: object) -> str:
+    """Shows control characters, which a terminal would obey."""
+    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], str(text))
 
 
 def with_flags(message: str) -> str:

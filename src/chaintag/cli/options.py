@@ -33,6 +33,9 @@ Column = Annotated[
     option("The tag column: a name, a position from 1, or a key of MISC.", metavar="COLUMN"),
 ]
 Encoding = Annotated[str | None, option("Default: UTF-8.", metavar="NAME")]
+Labels = Annotated[str | None, option("Names for class numbers, from 0 up.", metavar="O,B-PER")]
+SkipBad = Annotated[bool, option("Leave out sentences that cannot be read.", "--skip-bad")]
+Lines = Annotated[bool, option("Each line is a sentence, answered as it arrives.", "--lines")]
 Seed = Annotated[int, option("The same seed gives the same result.", metavar="N")]
 Sweeps = Annotated[int, option("Gibbs sweeps.", metavar="N")]
 BurnIn = Annotated[int | None, option("Gibbs sweeps to drop. Default: half.", metavar="N")]

@@ -17,6 +17,8 @@ _MOST_SCORES = 2**21
 _MOST_DOCUMENT_WORDS = 50_000  # a longer one is read as several
 _NO_COLUMNS: Mapping[str, Any] = MappingProxyType({})
 
+PAUSE = Sentence([])  # stands in a stream where its input waits, and is no part of it
+
 
 class Needs(NamedTuple):
     """What models read besides the words."""
@@ -123,10 +125,11 @@ def batches(
     enough = min(_MOST_WORDS, _MOST_SCORES // n_tags)
     marked = document_starts(sentences) if whole_documents else ((x, True) for x in sentences)
     for sentence, may_cut in marked:
-        if may_cut and n_words >= enough:
+        if batch and (sentence is PAUSE or (may_cut and n_words >= enough)):
             yield first, batch
             first, batch, n_words = first + len(batch), [], 0
-        batch.append(sentence)
-        n_words += len(sentence.words) + 1
+        if sentence is not PAUSE:
+            batch.append(sentence)
+            n_words += len(sentence.words) + 1
     if batch:
         yield first, batch

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from chaintag.data import Sentence
 from chaintag.data.layer import UNNAMED
@@ -11,12 +12,13 @@ from chaintag.formats import fields
 from chaintag.formats.lines import BLANK, Lines
 from chaintag.formats.output import TABBED, Output, as_fields, outputs, written_confidence
 from chaintag.formats.rows import Rows, sentences_in
+from chaintag.formats.sample import Sample
 
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 _FORM, _UPOS, _XPOS, _FEATS, _MISC = 1, 3, 4, 5, 9
 _PLACES = {name: place for place, name in enumerate(COLUMNS) if place > _FORM}
 _NUMBERS = {str(number): number for number in range(1, 256)}  # quicker than making a string
-_NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")  # a multiword range or an empty node
+_ROW = re.compile(r"[0-9]+(?:[-.][0-9]+)?\t(?:[^\t]*\t){8}")
 _NOTE = TABBED.without("|")
 _PARTS_OF_SPEECH = re.compile(r"u?pos[\W_]?(tags?)?", re.IGNORECASE)
 _TEXT_COMMENT = re.compile(r"#\s*text\s*=\s*(.*)")
@@ -112,6 +114,10 @@ def _is_untagged(table: Table, schema: Treebank) -> bool:
     return schema.has_parts_of_speech and not _has_parts_of_speech(table)
 
 
+def fits(sample: Sample) -> bool:
+    return 2 * sum(bool(_ROW.match(line)) for line in sample.lines) > len(sample.lines)
+
+
 def read(lines: Lines, column: fields.Column) -> Iterator[Sentence]:
     head = [x.split("\t") for x in lines.head if x[:1] != "#" and x.count("\t") == _MISC]
     names = tuple(dict.fromkeys([*_PLACES, *_keys(head)]))
@@ -121,7 +127,7 @@ def read(lines: Lines, column: fields.Column) -> Iterator[Sentence]:
         raise lines.error(None, error) from None
     has_parts_of_speech = _has_parts_of_speech(head)
     schema = Treebank(lines.name, names, tags, column is not None, False, None, has_parts_of_speech)
-    return sentences_in(_parse(lines, first, block, schema) for first, block in lines.blocks())
+    return sentences_in(lines.parsed(partial(_parse, lines, schema), lines.blocks()))
 
 
 def _chosen(column: str | int, names: Sequence[str]) -> str:
@@ -134,7 +140,7 @@ def _chosen(column: str | int, names: Sequence[str]) -> str:
     return COLUMNS[place]
 
 
-def _parse(lines: Lines, first: int, block: list[str], schema: Treebank) -> tuple[Sentence, Rows]:
+def _parse(lines: Lines, schema: Treebank, first: int, block: list[str]) -> tuple[Sentence, Rows]:
     words: list[str] = []
     tags, word_lines, width, place = [], [], len(COLUMNS), _PLACES.get(schema.tags or "", _MISC)
     for index, line in enumerate(block):
@@ -148,8 +154,9 @@ def _parse(lines: Lines, first: int, block: list[str], schema: Treebank) -> tupl
                 continue
             if len(cells) != width:
                 cause = f"CoNLL-U has 10 columns separated by tabs, but this line has {len(cells)}"
-                raise lines.error(first + index, cause)
-            if _NOT_A_WORD.fullmatch(cells[0]):
+                hint = "" if words else "; for other tables, use `format=` columns"
+                raise lines.error(first + index, cause + hint)
+            if fields.NOT_A_WORD.fullmatch(cells[0]):
                 continue
             if cells[0].strip() != str(len(words) + 1):
                 cause = f"expected word number {len(words) + 1}, not {cells[0]!r:.20}"

@@ -3,25 +3,28 @@
 import gzip
 import os
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+import warnings
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 from chaintag._support.files import FilePath, replacing
 from chaintag.data import CorpusError, Document, Sentence
 from chaintag.data.document import documents_in
 from chaintag.data.sentence import as_sentence
-from chaintag.formats import columns, conllu, inline, jsonl, raw, spreadsheet
+from chaintag.formats import columns, conllu, inline, jsonl, parallel, raw, spreadsheet
+from chaintag.formats.class_numbers import checked_labels, with_labels
 from chaintag.formats.detect import detect_format, format_of_name
 from chaintag.formats.fields import Column
-from chaintag.formats.lines import Lines, check_encoding, is_gzip, open_lines
-from chaintag.text import Split
+from chaintag.formats.lines import Lines, OnBad, check_encoding, is_gzip, open_lines
 
 READERS: dict[str, Callable[[Lines, Column], Iterator[Sentence]]] = {
     "conllu": conllu.read,
     "columns": columns.read,
     "pairs": inline.read_pairs,
-    "slash": inline.read_slash,
+    **{name: partial(inline.read_joined, joint) for name, joint in inline.JOINTS.items()},
+    "parallel": parallel.read,
     "jsonl": jsonl.read,
     "csv": spreadsheet.read,
     "tokens": inline.read_tokens,
@@ -43,54 +46,63 @@ def check_format(name: str | None, known: Iterable[str]) -> None:
 
 
 def read_corpus(
-    path: FilePath, *, format: str | None = None, column: Column = None, encoding: str | None = None
+    path: FilePath,
+    *,
+    format: str | None = None,
+    column: Column = None,
+    encoding: str | None = None,
+    labels: Iterable[str] | None = None,
+    skip_bad: bool | OnBad = False,
 ) -> Iterator[Sentence]:
     """The sentences of a file, read as they are asked for. The path "-" is standard input.
 
     `column` is a name or a position, counted from 1, or back from -1. `encoding` defaults to UTF-8.
+    `labels` names class numbers, from 0. `skip_bad` leaves out sentences that cannot be read, with
+    a warning or, if it is a function, a call with each one's error.
     """
-    _check_arguments(path, format, encoding)
-    return _read_sentences(path, format, column, encoding)
+    check_arguments(path, format, encoding)
+    on_bad = _warn if skip_bad is True else skip_bad or None
+    return read_sentences(path, format, column, encoding, checked_labels(labels), on_bad)
+
+
+def _warn(error: CorpusError) -> None:
+    warnings.warn(f"left out a sentence: {error}", stacklevel=2)
 
 
 def read_documents(
     path: FilePath, *, format: str | None = None, column: Column = None, encoding: str | None = None
 ) -> Iterator[Document]:
-    """The documents of a file, read as they are asked for. The options are `read_corpus`'s."""
-    _check_arguments(path, format, encoding)
+    """The documents of a file, read as they are asked for. The options are as in `read_corpus`."""
+    check_arguments(path, format, encoding)
     return _read_documents(path, format, column, encoding)
 
 
-@contextmanager
-def open_for_model(
-    path: FilePath,
-    format: str | None,
-    column: Column,
-    encoding: str | None,
-    tagset: Collection[str],
-    split: Split,
-) -> Iterator[tuple[str, Iterator[Sentence]]]:
-    """The format and the sentences of a file, for a model with these tags and way of splitting."""
-    _check_arguments(path, format, encoding)
-    with open_lines(path, encoding) as lines:
-        found = format or detect_format(path, lines, tagset)
-        yield (
-            found,
-            raw.read(lines, column, split) if found == "text" else READERS[found](lines, column),
-        )
-
-
-def _check_arguments(path: FilePath, format: str | None, encoding: str | None) -> None:
+def check_arguments(path: FilePath, format: str | None, encoding: str | None) -> None:
     os.fspath(path)
     check_format(format, READERS)
     check_encoding(encoding)
 
 
-def _read_sentences(
-    path: FilePath, format: str | None = None, column: Column = None, encoding: str | None = None
+def read_sentences(
+    path: FilePath,
+    format: str | None = None,
+    column: Column = None,
+    encoding: str | None = None,
+    labels: Sequence[str] | None = None,
+    on_bad: OnBad | None = None,
+    tagset: Collection[str] = (),
 ) -> Iterator[Sentence]:
+    """The `tagset` of a model to be scored helps to tell the format."""
     with open_lines(path, encoding) as lines:
-        yield from _with_column(READERS[format or detect_format(path, lines)](lines, column), lines)
+        lines.on_bad = on_bad
+        yield from read_lines(lines, format or detect_format(path, lines, tagset), column, labels)
+
+
+def read_lines(
+    lines: Lines, format: str, column: Column, labels: Sequence[str] | None = None
+) -> Iterator[Sentence]:
+    sentences = _with_column(READERS[format](lines, column), lines)
+    return sentences if labels is None else with_labels(sentences, labels, lines)
 
 
 def _read_documents(
@@ -101,7 +113,7 @@ def _read_documents(
         if found in ("text", format is None and "tokens") and column is None:
             yield Document("\n".join(lines))
         else:
-            yield from documents_in(_with_column(READERS[found](lines, column), lines))
+            yield from documents_in(read_lines(lines, found, column))
 
 
 def _with_column(sentences: Iterator[Sentence], lines: Lines) -> Iterator[Sentence]:
@@ -126,7 +138,7 @@ def sentences_of(corpus: Any) -> Iterator[Sentence]:
         if isinstance(item, Sentence):
             yield item
         elif isinstance(item, str | os.PathLike):
-            yield from _read_sentences(item)
+            yield from read_sentences(item)
         elif not isinstance(item, Document):
             yield as_sentence(item)
         elif item.sentences or not item.text.strip():
@@ -147,7 +159,7 @@ def write_corpus(sentences: Iterable[Any], path: FilePath, *, format: str | None
     if isinstance(sentences, str | bytes | os.PathLike):
         raise TypeError("write_corpus takes the sentences first, then the path")
     format = format or format_of_name(path, likely=True) or "columns"
-    checked = (x for x in sentences_of(sentences) if x.words or format == "jsonl")
+    checked = (x for x in sentences_of(sentences) if x.words or format in ("jsonl", "csv"))
     with ExitStack() as stack:
         file: Any = sys.stdout.buffer if path == "-" else stack.enter_context(replacing(path))
         if is_gzip(path):

@@ -11,6 +11,8 @@ Column: TypeAlias = str | int | None
 
 COLUMN_HINT = "choose the tags with `column=`"
 SPACED_FIELD = re.compile(r"[^ \t\f\v]+")
+DOCUMENT_START = re.compile(r"[ \t]*-DOCSTART-(?:[ \t]|$)")
+NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")  # the number of a multiword range or an empty node
 
 _WORD_NAMES = ("word", "words", "token", "tokens", "form", "wordform", "text")
 _PLAIN_TAG_NAMES = {"tag", "tags", "label", "labels"}
@@ -28,6 +30,17 @@ _OTHER_NAME = re.compile(
 def split_spaced(line: str) -> list[str]:
     """Split at ASCII white space only."""
     return line.split() if line.isascii() and line.isprintable() else SPACED_FIELD.findall(line)
+
+
+def split_at_last(mark: str, items: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The words and the tags of those items that have both."""
+    parts = [part for item in items if all(part := item.rpartition(mark))]
+    return [word for word, _, _ in parts], [tag for _, _, tag in parts]
+
+
+def is_markup(line: str) -> bool:
+    """Whether a line may be something other than a word, so that it says little about a file."""
+    return line.startswith("#") or bool(DOCUMENT_START.match(line))
 
 
 def less_varied(tags: Sequence[str], words: Sequence[str]) -> bool:

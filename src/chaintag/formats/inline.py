@@ -1,5 +1,6 @@
-"""The formats with a sentence a line: `pairs`, `slash` and untagged `tokens`."""
+"""The formats with a sentence a line: `pairs`, `slash` and its kin, and untagged `tokens`."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -8,58 +9,114 @@ from chaintag.data.source import Schema, Source, Values
 from chaintag.formats import fields
 from chaintag.formats.lines import Lines
 from chaintag.formats.output import SPACED, Field, as_fields, outputs
+from chaintag.formats.sample import MOST, Sample, usual_rows
+
+JOINTS = {"slash": "/", "underscore": "_", "pipes": "|"}  # between a word and its tag
 
 _SLASH_TAG = SPACED.without("/")
-_TAGS = "2"  # as if they stood in columns
 
 
 @dataclass(slots=True)
 class Line(Source):
-    schema: Schema
-    tags: list[str]
+    schema: Schema  # names the columns as if they stood in a table
+    columns: tuple[list[str], ...]
 
     def column(self, name: str) -> Values:
-        return fields.read_tags(self.tags)
+        return fields.read_tags(self.columns[self.schema.names.index(name)])
 
 
-def _split_lines(
-    lines: Lines, column: fields.Column, fields_per_word: int = 1
-) -> Iterator[tuple[int, list[str]]]:
+def fits_pairs(sample: Sample) -> bool:
+    table = sample.spaced
+    even = [row for row in table if len(row) % 2 == 0]
+    long = [row for row in even if len(row) > 2]
+    in_tabs = sample.has_tabs and len(usual_rows(sample.tabbed)) >= MOST * len(sample.tabbed)
+    if in_tabs or not long or len(even) < MOST * len(table):
+        return False
+    words, tags = ([x for row in long for x in row[start::2]] for start in (0, 1))
+    is_table = len(usual_rows(table)) >= MOST * len(table)
+    if is_table and sample.are_tags([row[0] for row in long], [row[2] for row in long]):
+        return False
+    always_even = sample.shape_is_telling and len(even) == len(table) and not is_table
+    return always_even or sample.are_tags(words, tags)
+
+
+def fits_joined(joint: str, sample: Sample) -> bool:
+    items = [item for row in sample.spaced for item in row]
+    words, tags = fields.split_at_last(joint, items)
+    return len(words) >= 0.75 * len(items) and sample.are_tags(words, tags)
+
+
+def refuse_column(lines: Lines, column: fields.Column) -> None:
     if column is not None:
-        raise lines.error(
-            None, "a file with a sentence a line has no columns to choose (`column=`)"
-        )
-    for number, line in enumerate(lines, 1):
-        if items := fields.split_spaced(line):
-            lines.check_length(number, len(items) // fields_per_word)
-            yield number, items
+        cause = "a file with a sentence a line has no columns to choose (`column=`)"
+        raise lines.error(None, f"{cause}; if it has a word a line, use `format=` columns")
+
+
+def tagged_schema(lines: Lines) -> Schema:
+    return Schema(lines.name, ("2",), "2")
+
+
+def sentence_of(
+    lines: Lines, schema: Schema, number: int, words: list[str], *columns: list[str]
+) -> Sentence:
+    lines.check_length(number, len(words))
+    line = Line(schema, columns)
+    return Sentence.parsed(words, schema.tags and line.column(schema.tags), number, line)
 
 
 def read_tokens(lines: Lines, column: fields.Column) -> Iterator[Sentence]:
+    refuse_column(lines, column)
     schema = Schema(lines.name)
-    for number, words in _split_lines(lines, column):
-        yield Sentence.parsed(words, None, number, Line(schema, []))
+
+    def parse(number: int, line: str) -> Sentence:
+        return sentence_of(lines, schema, number, fields.split_spaced(line))
+
+    return lines.parsed(parse, lines.filled())
 
 
 def read_pairs(lines: Lines, column: fields.Column) -> Iterator[Sentence]:
-    schema = Schema(lines.name, (_TAGS,), _TAGS)
-    for number, items in _split_lines(lines, column, 2):
+    refuse_column(lines, column)
+    schema = tagged_schema(lines)
+
+    def parse(number: int, line: str) -> Sentence:
+        items = fields.split_spaced(line)
         if len(items) % 2:
             cause = f"an odd number of fields ({len(items)}), so some word or tag is missing"
             raise lines.error(number, f"{cause}; if the file is not in pairs, use `format=`")
-        line = Line(schema, items[1::2])
-        yield Sentence.parsed(items[::2], line.column(_TAGS), number, line)
+        return sentence_of(lines, schema, number, items[::2], items[1::2])
+
+    return lines.parsed(parse, lines.filled())
 
 
-def read_slash(lines: Lines, column: fields.Column) -> Iterator[Sentence]:
-    schema = Schema(lines.name, (_TAGS,), _TAGS)
-    for number, items in _split_lines(lines, column):
-        words, _, tags = map(list, zip(*(item.rpartition("/") for item in items), strict=True))
-        if "" in words or "" in tags:
-            item = next(x for x, *pair in zip(items, words, tags, strict=True) if "" in pair)
-            raise lines.error(number, f"expected word/TAG, not {item!r:.60}")
-        line = Line(schema, tags)
-        yield Sentence.parsed(words, line.column(_TAGS), number, line)
+def read_joined(joint: str, lines: Lines, column: fields.Column) -> Iterator[Sentence]:
+    """Only pipes may join several tags to a word: the other joints are common within words."""
+    if joint == "|":
+        schema = _piped_schema(lines, column)
+    else:
+        refuse_column(lines, column)
+        schema = tagged_schema(lines)
+    n_tags = len(schema.names)
+
+    def parse(number: int, line: str) -> Sentence:
+        rows = [item.rsplit(joint, n_tags) for item in fields.split_spaced(line)]
+        for row in rows:
+            if len(row) <= n_tags or "" in row:
+                form = "word" + f"{joint}TAG" * n_tags
+                raise lines.error(number, f"expected {form}, not {joint.join(row)!r:.60}")
+        return sentence_of(lines, schema, number, *map(list, zip(*rows, strict=True)))
+
+    return lines.parsed(parse, lines.filled())
+
+
+def _piped_schema(lines: Lines, column: fields.Column) -> Schema:
+    counts = Counter(x.count("|") for line in lines.head for x in fields.split_spaced(line))
+    width = 1 + max(counts.most_common(1)[0][0] if counts else 1, 1)
+    names = fields.column_names([""] * width)
+    try:
+        place = -1 if column is None else fields.find_column(column, [""] * width, 0)
+    except ValueError as error:
+        raise lines.error(None, error) from None
+    return Schema(lines.name, tuple(names[1:]), names[place], column is not None)
 
 
 def own_columns(sentence: Sentence) -> tuple[str, ...]:

@@ -1,22 +1,26 @@
-"""One JSON object a line, with a list of tokens and lists of tags."""
+"""One JSON object a line, with a list of tokens and lists of tags, or with raw text."""
 
 import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import Any
 
+from chaintag._support.limits import check_sentence_size
 from chaintag.data import Sentence
 from chaintag.data.matching import unused_name
 from chaintag.data.source import Schema, Source, Values
-from chaintag.formats import fields
-from chaintag.formats.lines import BLANK, Lines
+from chaintag.formats import fields, offsets, raw
+from chaintag.formats.lines import Lines
 from chaintag.formats.output import new_name, outputs
+from chaintag.formats.sample import Sample
+from chaintag.text import Split, split_by_rule
 
 _WORD_KEYS = ("tokens", "words")
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
-_UNLABELLED = -100  # among class numbers, as dataset libraries export them
+_UNLABELLED = (-100, -1)  # among class numbers, as dataset libraries export them
 
 
 @dataclass(slots=True)
@@ -32,44 +36,84 @@ class Item(Source):
         return True
 
 
+@dataclass(slots=True)
+class Excerpt(raw.Passage):
+    """A sentence of an object's `text`."""
+
+    fields: dict[str, Any]
+    is_last: bool
+
+
 def _as_tags(values: list[Any]) -> list[Any]:
-    return [(None if x == _UNLABELLED else str(x)) if type(x) is int else x for x in values]
+    return [(None if x in _UNLABELLED else str(x)) if type(x) is int else x for x in values]
 
 
-def read(lines: Lines, column: fields.Column) -> Iterator[Sentence]:
-    choice = fields.Choice(None)
-    for number, line in enumerate(lines, 1):
-        if not line.strip(BLANK):
-            continue
+def fits(sample: Sample) -> bool:
+    return bool(re.match(r'\{\s*"[^"]*"\s*:|\[\s*\{\s*"', "".join(sample.lines[:2])))
+
+
+def read(lines: Lines, column: fields.Column, split: Split | None = None) -> Iterator[Sentence]:
+    """`split` is that of a model that is to tag the file, and so has no use for its spans."""
+    for found in lines.parsed(_Reader(lines, column, split).parse, lines.filled()):
+        yield from [found] if isinstance(found, Sentence) else found
+
+
+class _Reader:
+    def __init__(self, lines: Lines, column: fields.Column, split: Split | None) -> None:
+        self._lines, self._column, self._split = lines, column, split
+        self._choice, self._of_text = fields.Choice(None), Schema(lines.name)
+
+    def parse(self, number: int, line: str) -> Sentence | list[Sentence]:
         try:
-            item, word_key = _parse(line)
-            lists = [key for key in item if key != word_key and _could_be_tags(item[key])]
-            if choice.name is None and choice.doubt is None:
-                choice = _choose(lines, number, item, word_key, lists, column)
-            if choice.name is not None and not isinstance(item.get(choice.name), list):
-                raise ValueError(f"no list of tags named {choice.name!r}")
-            tags = None if choice.name is None else _as_tags(item[choice.name])
-            checked = Sentence(item[word_key], tags)
+            item = json.loads(line)
+            if (word_key := _word_key(item)) is not None:
+                return self._of_words(number, item, word_key)
+            self._check_text(item)
         except json.JSONDecodeError as error:
             cause = f"not one JSON object a line: {error.msg} at character {error.colno}"
-            raise lines.error(number, cause) from None
+            raise self._lines.error(number, cause) from None
         except (TypeError, ValueError, RecursionError) as error:
-            raise lines.error(number, error) from None
-        lines.check_length(number, len(checked))
+            raise self._lines.error(number, error) from None
+        split, sentences = self._split or split_by_rule, []
+        found = raw.written_sentences(self._lines, number, item["text"], split)
+        for written in found:
+            source = Excerpt(self._of_text, written, item, written is found[-1])
+            sentences.append(Sentence.parsed(written.tokens.copy(), None, number, source))
+            sentences[-1].document = self._lines.name, number
+        return sentences
+
+    def _of_words(self, number: int, item: dict[str, Any], word_key: str) -> Sentence:
+        lists = [key for key in item if key != word_key and _could_be_tags(item[key])]
+        if self._choice.name is None and self._choice.doubt is None:
+            self._choice = _choose(self._lines, number, item, word_key, lists, self._column)
+        name = self._choice.name
+        if name is not None and not isinstance(item.get(name), list):
+            raise ValueError(f"no list of tags named {name!r}")
+        checked = Sentence(item[word_key], None if name is None else _as_tags(item[name]))
+        check_sentence_size(len(checked))
         names = tuple(key for key in lists if len(item[key]) == len(checked))
-        source = Item(_schema(choice, lines.name, names), item, word_key)
-        yield Sentence.parsed(checked.words, checked.tags, number, source)
+        source = Item(_schema(self._choice, self._lines.name, names), item, word_key)
+        return Sentence.parsed(checked.words, checked.tags, number, source)
+
+    def _check_text(self, item: Any) -> None:
+        if not (isinstance(item, dict) and isinstance(item.get("text"), str)):
+            raise ValueError('expected one object a line, with a list "tokens" or a string "text"')
+        if self._split is None and any(map(offsets.holds_offsets, item.values())):
+            raise ValueError(f"this object {offsets.REFUSAL}")
+        if self._column is not None or self._choice.name is not None:
+            raise ValueError('no list named "tokens", and raw text has no column of tags')
 
 
 _schema = lru_cache(fields.Choice.schema)
 
 
-def _parse(line: str) -> tuple[dict[str, Any], str]:
-    item = json.loads(line.lstrip("\ufeff"))
-    for key in _WORD_KEYS:
-        if isinstance(item, dict) and isinstance(item.get(key), list):
-            return item, key
-    raise ValueError('expected one object a line, with a list named "tokens"')
+def _word_key(item: Any) -> str | None:
+    """Tokens that are objects go with a text, which is read instead."""
+    for key in _WORD_KEYS if isinstance(item, dict) else ():
+        words = item.get(key)
+        if isinstance(words, list) and not (words and isinstance(words[0], dict)):
+            return key
+    return None
 
 
 def _choose(
@@ -92,33 +136,69 @@ def _could_be_tags(value: Any) -> bool:
 
 
 def write(sentences: Iterable[Sentence]) -> Iterator[str]:
+    """The sentences of one `text` go back into its object."""
+    text: dict[str, Any] = {}
+    parts: list[dict[str, Any]] = []
     for sentence in sentences:
-        source = sentence.source if isinstance(sentence.source, Item) else None
-        item: dict[str, Any] = {"tokens": sentence.words}
-        if source is not None:
-            item = {**source.fields, source.word_key: sentence.words}
-        columns = outputs(sentence, source is not None)
-        has_tags = source is not None and bool(source.schema.tags or source.schema.doubt)
-        for output in columns:
-            if source is not None and output.name is not None and output.name in source.names():
-                item[output.name] = _like(item[output.name], output.values)
-            else:
-                name = (output.name or "tags") if has_tags else new_name(output, sentence, "tags")
-                item[unused_name(name, list(item))] = output.values
-        for output in columns:
-            if output.confidences:
-                name = output.confidence_name
-                if not _holds_confidences(item.get(name), len(sentence)):
-                    name = unused_name(name, list(item))
-                item[name] = [round(value, 4) for value in output.confidences]
-        # A lone surrogate has no UTF-8, but its backslash escape is valid JSON.
-        yield json.dumps(item, ensure_ascii=False).encode(errors="backslashreplace").decode() + "\n"
+        excerpt = sentence.source if isinstance(sentence.source, Excerpt) else None
+        if parts and (excerpt is None or excerpt.fields is not text):
+            yield _as_line(_joined(text, parts))
+            parts = []
+        if excerpt is None:
+            yield _as_line(_as_object(sentence))
+            continue
+        text = excerpt.fields
+        parts.append(_as_object(sentence))
+        if excerpt.is_last:
+            yield _as_line(_joined(text, parts))
+            parts = []
+    if parts:
+        yield _as_line(_joined(text, parts))
+
+
+def _as_line(item: dict[str, Any]) -> str:
+    # A lone surrogate has no UTF-8, but its backslash escape is valid JSON.
+    return json.dumps(item, ensure_ascii=False).encode(errors="backslashreplace").decode() + "\n"
+
+
+def _joined(text: dict[str, Any], parts: list[dict[str, Any]]) -> dict[str, Any]:
+    item = text.copy()
+    for key in dict.fromkeys(key for part in parts for key in part):
+        lists = (part.get(key) or [None] * len(part["tokens"]) for part in parts)
+        name = "words" if key == "tokens" and key in item else key
+        item[unused_name(name, list(item))] = [value for values in lists for value in values]
+    ends = accumulate(len(part["tokens"]) for part in parts if part["tokens"])
+    item[unused_name("sentences", list(item))] = list(pairwise([0, *ends]))
+    return item
+
+
+def _as_object(sentence: Sentence) -> dict[str, Any]:
+    source = sentence.source if isinstance(sentence.source, Item) else None
+    item: dict[str, Any] = {"tokens": sentence.words}
+    if source is not None:
+        item = {**source.fields, source.word_key: sentence.words}
+    columns = outputs(sentence, source is not None)
+    has_tags = source is not None and bool(source.schema.tags or source.schema.doubt)
+    for output in columns:
+        if source is not None and output.name is not None and output.name in source.names():
+            item[output.name] = _like(item[output.name], output.values)
+        else:
+            name = (output.name or "tags") if has_tags else new_name(output, sentence, "tags")
+            item[unused_name(name, list(item))] = output.values
+    for output in columns:
+        if output.confidences:
+            name = output.confidence_name
+            if not _holds_confidences(item.get(name), len(sentence)):
+                name = unused_name(name, list(item))
+            item[name] = [round(value, 4) for value in output.confidences]
+    return item
 
 
 def _like(old: list[Any], tags: list[Any]) -> list[Any]:
     """Class numbers stay numbers."""
     if int in set(map(type, old)) and all(tag is None or _INTEGER.fullmatch(tag) for tag in tags):
-        return [_UNLABELLED if tag is None else int(tag) for tag in tags]
+        unlabelled = next((x for x in old if x in _UNLABELLED), _UNLABELLED[0])
+        return [unlabelled if tag is None else int(tag) for tag in tags]
     return tags
 
 

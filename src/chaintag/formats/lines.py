@@ -1,45 +1,99 @@
 """A file as numbered lines of text."""
 
 import codecs
+import copy
 import gzip
 import io
 import os
+import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import chain
+from itertools import chain, tee
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias, TypeVar
 
 from chaintag._support.files import FilePath
 from chaintag._support.limits import MAX_LINE_CHARACTERS, MAX_SENTENCE_WORDS, check_sentence_size
-from chaintag.data import CorpusError
+from chaintag.data import CorpusError, Sentence
+from chaintag.data.batch import PAUSE
+from chaintag.formats.live import Live
 
 BLANK = " \t\f\v"  # and nothing else: a no-break space can be a word
 
 _CHUNK_BYTES = 2**16
 _HEAD_LINES = 1000
-_HEAD_CHUNKS = 16
+_HEAD_CHARACTERS = 2**20
 _MOST_BLOCK_LINES = MAX_SENTENCE_WORDS * 3 // 2  # room for comments and multiword ranges
 _ENCODING_HINT = "name the file's encoding with `encoding=`"
+# Files that were joined end to end bring their marks along.
+_BYTE_ORDER_MARK = re.compile(r"^\ufeff(?![ \t])")
+
+OnBad: TypeAlias = Callable[[CorpusError], object]
+_Parsed = TypeVar("_Parsed")
 
 
 class Lines:
-    """Iterate once. Only LF, CRLF and CR end a line. `head` holds the first lines."""
+    """Iterate once. Only LF, CRLF and CR end a line. `head` holds the first lines.
 
-    def __init__(self, stream: Any, name: str, encoding: str) -> None:
-        self.name = name
-        self._chunks = self._decode(stream, encoding)
-        self._first: list[str] = []
-        for count, chunk in enumerate(self._chunks, 1):
-            self._first += chunk
-            if len(self._first) >= _HEAD_LINES or (count >= _HEAD_CHUNKS and self._first):
+    With `live`, None stands between the lines wherever input pauses.
+    """
+
+    def __init__(self, stream: Any, name: str, encoding: str, live: Live | None = None) -> None:
+        self.name, self.encoding, self.has_byte_order_mark = name, encoding, False
+        self.on_bad: OnBad | None = None  # if set, a bad sentence is reported to it and left out
+        rest = self._decode(stream, live)
+        first: list[list[str] | None] = []
+        self.head: list[str] = []
+        size = 0
+        for chunk in rest:
+            first.append(chunk)
+            self.head += (chunk or [])[: _HEAD_LINES - len(self.head)]
+            size += sum(map(len, chunk or []))
+            if len(self.head) == _HEAD_LINES or size >= _HEAD_CHARACTERS:
                 break
-        self.head = self._first[:_HEAD_LINES]
+            is_telling = (x.strip(BLANK) and x[0] != "#" for x in self.head)
+            if chunk is None and live is not None and (live.is_plain or any(is_telling)):
+                break
+        self._chunks: Iterator[list[str] | None] = chain(first, rest)
 
     def __iter__(self) -> Iterator[str]:
-        return chain(self._first, chain.from_iterable(self._chunks))
+        return chain.from_iterable(filter(None, self._chunks))
+
+    def with_pauses(self) -> Iterator[str | None]:
+        return chain.from_iterable([None] if x is None else x for x in self._chunks)
+
+    def twin(self) -> "Lines":
+        """The same lines, for a second reader that keeps step with the first."""
+        twin = copy.copy(self)
+        self._chunks, twin._chunks = tee(self._chunks)
+        return twin
+
+    def filled(self) -> Iterator[tuple[int, str] | None]:
+        """Each line that is not blank, after its number."""
+        number = 0
+        for line in self.with_pauses():
+            if line is None:
+                yield None
+                continue
+            number += 1
+            if line.strip(BLANK):
+                yield number, line
+
+    def parsed(
+        self, parse: Callable[..., _Parsed], pieces: Iterable[tuple[Any, ...] | None]
+    ) -> Iterator[_Parsed | Sentence]:
+        """`parse(*piece)` for each piece that is not bad, and PAUSE for each pause."""
+        for piece in pieces:
+            try:
+                result = PAUSE if piece is None else parse(*piece)
+            except CorpusError as error:
+                if self.on_bad is None:
+                    raise
+                self.on_bad(error)
+            else:
+                yield result
 
     def error(self, line: int | None, cause: object) -> CorpusError:
         return CorpusError(f"{self.name}{'' if line is None else f', line {line}'}: {cause}")
@@ -51,12 +105,14 @@ class Lines:
         except ValueError as error:
             raise self.error(line, error) from None
 
-    def blocks(self) -> Iterator[tuple[int, list[str]]]:
+    def blocks(self) -> Iterator[tuple[int, list[str]] | None]:
         """Each run of lines that are not blank, after the number of its first line."""
         block: list[str] = []
         first = 1
-        for chunk in chain([self._first], self._chunks):
-            for line in chunk:
+        for chunk in self._chunks:
+            if chunk is None:
+                yield None
+            for line in chunk or []:
                 if line.strip(BLANK):
                     block.append(line)
                 elif block:
@@ -70,13 +126,17 @@ class Lines:
         if block:
             yield first, block
 
-    def _decode(self, stream: Any, encoding: str) -> Iterator[list[str]]:
+    def _decode(self, stream: Any, live: Live | None) -> Iterator[list[str] | None]:
+        encoding = self.encoding
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
         unfinished: list[str] = []
         line, unfinished_size = 1, 0
         while True:
+            if live is not None and live.pauses(stream):
+                yield None
+                live.before_waiting()
             try:
-                data = stream.read(_CHUNK_BYTES)
+                data = stream.read1(_CHUNK_BYTES)  # one read, so one Ctrl-D ends a terminal's input
                 text = decoder.decode(data, final=not data)
             except UnicodeError as error:
                 line += getattr(error, "object", b"")[: getattr(error, "start", 0)].count(b"\n")
@@ -86,8 +146,10 @@ class Lines:
             if "\0" in text:
                 line += text.count("\n", 0, text.index("\0"))
                 raise self.error(line, f"a NUL byte; if this is text, {_ENCODING_HINT}")
-            if line == 1 and not unfinished_size:
-                text = text.removeprefix("\ufeff")
+            if line == 1 and not unfinished_size and text.startswith("\ufeff"):
+                text, self.has_byte_order_mark = text[1:], True
+            if not data and (text or unfinished_size) and not text.endswith("\n"):
+                text += "\n"
             *whole, rest = text.split("\n")
             if unfinished_size + len(whole[0] if whole else rest) > MAX_LINE_CHARACTERS:
                 raise self.error(
@@ -97,12 +159,13 @@ class Lines:
                 whole[0] = "".join([*unfinished, whole[0]])
                 unfinished, unfinished_size = [], 0
                 line += len(whole)
+                if "\ufeff" in text or whole[0].startswith("\ufeff"):
+                    whole = [_BYTE_ORDER_MARK.sub("", x) for x in whole]
             unfinished.append(rest)
             unfinished_size += len(rest)
-            if not data:
-                yield [*whole, "".join(unfinished)] if unfinished_size else whole
-                return
             yield whole
+            if not data:
+                return
 
 
 def check_encoding(encoding: str | None) -> str:
@@ -118,7 +181,7 @@ def is_gzip(path: FilePath) -> bool:
 
 
 @contextmanager
-def open_lines(path: FilePath, encoding: str | None) -> Iterator[Lines]:
+def open_lines(path: FilePath, encoding: str | None, live: Live | None = None) -> Iterator[Lines]:
     """The path "-" is standard input."""
     with ExitStack() as stack:
         if path == "-":
@@ -126,4 +189,5 @@ def open_lines(path: FilePath, encoding: str | None) -> Iterator[Lines]:
         else:
             stream, name = stack.enter_context(Path(path).open("rb")), os.fspath(path)
         source = stack.enter_context(gzip.GzipFile(fileobj=stream)) if is_gzip(path) else stream
-        yield Lines(source, name, check_encoding(encoding))
+        may_pause = live is not None and source is stream and not stream.seekable()
+        yield Lines(source, name, check_encoding(encoding), live if may_pause else None)

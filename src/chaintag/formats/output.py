@@ -129,7 +129,7 @@ class Grid:
             if output.is_tags:
                 self._tag = self._places[output.name or ""]
         for output in first:
-            if output.confidences:
+            if output.confidences is not None:
                 self._confidences[output.confidence_name] = self._add(output.confidence_name)
 
     def _add(self, name: str) -> int:

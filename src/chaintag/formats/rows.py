@@ -29,12 +29,19 @@ class Rows(Source):
         return "\n".join([*self.before, *lines, "", *self.after, ""])
 
 
-def sentences_in(blocks: Iterable[tuple[Sentence, Rows]]) -> Iterator[Sentence]:
+def sentences_in(blocks: Iterable[tuple[Sentence, Rows] | Sentence]) -> Iterator[Sentence]:
     """Marks the documents. A block without words joins a neighbour, so that writing keeps it."""
     held: tuple[Sentence, Rows] | None = None
     loose: list[str] = []
     document = None
-    for sentence, rows in blocks:
+    for block in blocks:
+        if isinstance(block, Sentence):  # a pause
+            if held is not None:
+                yield held[0]
+            held = None
+            yield block
+            continue
+        sentence, rows = block
         if not sentence.words:
             loose += [*rows.lines, ""]
             continue

@@ -1,163 +1,170 @@
-"""`csv`: a spreadsheet with a header and a word a row."""
+"""`csv`: a spreadsheet with a header, and a word, a sentence or a text a row."""
 
 import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any
 
-from chaintag._support.limits import MAX_SENTENCE_WORDS
-from chaintag.data import Sentence
-from chaintag.data.source import Schema, Source, Values
-from chaintag.formats import fields, inline
+from chaintag.data import CorpusError, Sentence
+from chaintag.data.source import Schema, Source, Values, Written, find_name
+from chaintag.formats import fields, inline, raw
+from chaintag.formats.csv_layout import Heading, Layout, find_heading, split_line
+from chaintag.formats.csv_rows import Row, SentenceNames, grouped, read_rows, starts_sentence
 from chaintag.formats.lines import BLANK, Lines
 from chaintag.formats.output import Field, Grid, Output, outputs
+from chaintag.text import Split, split_by_rule
 
-_DELIMITERS = ",;\t"
-_MOST_TITLE_LINES = 20
 # A spreadsheet would run these as formulas, but shows them as text behind an apostrophe.
 # Those that already have apostrophes get one more, so that reading can always take one off.
 _FORMULA = re.compile(r"'*[ ]*[=+\-@\t\r]")
 _NUMBER = re.compile(r"[+-]?[0-9]+(?:[.,][0-9]+)?")
+_PRINTED_LIST = re.compile(r"""\[['"].*['"]\]""")
+_SENTENCE_NAMES = ("sentence", "sentence_number", "sentence_index")
 _CELL = Field("\r\n\0", BLANK, BLANK)
-
-
-@dataclass(frozen=True)
-class Layout:
-    names: tuple[str, ...] = ("sentence", "word")
-    word: int = 1
-    tag: int | None = None
-    sentence: tuple[int, ...] = (0,)  # a change in any of these columns starts a sentence
-    delimiter: str = field(default=",", compare=False)
-    title: tuple[tuple[str, ...], ...] = field(default=(), compare=False)
 
 
 @dataclass(slots=True)
 class Cells(Source):
     schema: Schema
     layout: Layout
-    rows: list[list[str]]
+    rows: list[list[str]]  # one for each word, or the one row of an empty text
+    as_written: Written | None = None
 
     def column(self, name: str) -> Values:
         return self.at(fields.column_names(self.layout.names).index(name))
 
     def at(self, place: int) -> Values:
-        return [_as_read(row[place]) or None for row in self.rows]
+        return [_as_read(row[place]) or None for row in self.rows if row[self.layout.word]]
+
+    def written(self) -> Written | None:
+        return self.as_written
+
+    def sentence(self, line: int) -> Sentence:
+        tags = None if self.layout.tag is None else self.at(self.layout.tag)
+        words = [word for word in self.at(self.layout.word) if word]
+        return Sentence.parsed(words, tags, line, self)
 
 
-def _split(line: str, delimiter: str) -> list[str] | None:
-    try:
-        return next(csv.reader([line], delimiter=delimiter, strict=True), [])
-    except csv.Error:
-        return None
-
-
-def find_header(head: list[str]) -> tuple[int, str, fields.Header] | None:
-    """The header's place, the delimiter and the header; a convincing one if there is any."""
-    found = []
-    for index, line in enumerate(head[:_MOST_TITLE_LINES]):
-        for delimiter in _DELIMITERS:
-            header = fields.Header(_split(line[:4096], delimiter) or [])
-            if header.word is not None:
-                found.append((index, delimiter, header))
-    return min(found, key=lambda x: (not x[2].convincing, x[0]), default=None)
-
-
-def read(lines: Lines, column: fields.Column) -> Iterator[Sentence]:
+def read(lines: Lines, column: fields.Column, split: Split | None = None) -> Iterator[Sentence]:
+    """`split` is that of a model that is to tag the file."""
     if not any(line.strip(BLANK) for line in lines.head):
         return
-    if (found := find_header(lines.head)) is None:
-        cause = "csv needs a header with a column named word, token or form"
+    if (heading := find_heading(lines.head)) is None:
+        cause = "csv needs a header with a column named word, token, form or text"
         raise lines.error(1, f"{cause}; for a file without one, try `format=` columns")
-    index, delimiter, header = found
-    assert header.word is not None
-    known_as = fields.column_names(header.names)
+    start = heading.line + 1
     try:
-        choice = header.choose(column, known_as).at(lines, index + 1)
+        choice = heading.header.choose(column, fields.column_names(heading.header.names))
     except ValueError as error:
-        raise lines.error(index + 1, error) from None
-    tag = None if choice.name is None else known_as.index(choice.name)
+        raise lines.error(start, error) from None
+    layout, choice = _layout(lines, heading, choice), choice.at(lines, start)
+    places = heading.columns_of_sentences(lines.head, None if choice.guessed else layout.tag)
+    if places and (layout.tag is None or layout.tag in places):
+        yield from _by_row(lines, layout, choice, read_rows(lines, layout, start), places, split)
+    elif heading.holds_text(lines.head, split is not None):
+        if column is not None:
+            raise lines.error(start, f"the text is raw, and {column!r} has no tag for each word")
+        layout = replace(layout, tag=None, was_text=True)
+        cause = "the text is raw, and no column has a tag for each word"
+        choice = fields.Choice(None, doubt=None if split else cause).at(lines, start)
+        rows = read_rows(lines, layout, start)
+        yield from _by_row(lines, layout, choice, rows, [], split)
+    else:
+        yield from _by_word(lines, layout, choice, heading)
+
+
+def _layout(lines: Lines, heading: Heading, choice: fields.Choice) -> Layout:
+    index, delimiter, header = heading
+    tag = None if choice.name is None else fields.column_names(header.names).index(choice.name)
     names = header.names.copy()
     while not names[-1] and len(names) - 1 != tag:
         names.pop()
     keys = (*header.sentence, *header.document) if header.sentence else ()
-    title = tuple(tuple(_split(line, delimiter) or [line]) for line in lines.head[:index])
-    layout = Layout(tuple(names), header.word, tag, keys, delimiter, title)
-    others = tuple(name for n, name in enumerate(known_as[: len(names)]) if n != header.word)
-    schema, document = choice.schema(lines.name, others), None
-    for first, rows in _group(lines, _rows(lines, layout, index + 1), layout):
-        words, cells = [_as_read(row[layout.word]) for row in rows], Cells(schema, layout, rows)
-        sentence = Sentence.parsed(words, None if tag is None else cells.at(tag), first, cells)
+    title = tuple(tuple(split_line(line, delimiter) or [line]) for line in lines.head[:index])
+    word = header.word or 0
+    return Layout(tuple(names), word, tag, keys, delimiter, title, lines.has_byte_order_mark)
+
+
+def _schema(lines: Lines, layout: Layout, choice: fields.Choice) -> Schema:
+    names = fields.column_names(layout.names)
+    others = tuple(name for n, name in enumerate(names) if n != layout.word)
+    return choice.schema(lines.name, others)
+
+
+def _by_word(
+    lines: Lines, layout: Layout, choice: fields.Choice, heading: Heading
+) -> Iterator[Sentence]:
+    schema, names, header = _schema(lines, layout, choice), SentenceNames(), heading.header
+    document = None
+
+    def parse(first: int, rows: list[list[str]], fault: CorpusError | None) -> Sentence:
+        nonlocal document
         if any(name := [rows[0][n] for n in header.document]):  # it may be given only once
             document = lines.name, *name
+        if fault is not None:
+            raise fault
+        if not names.add(document, name := [rows[0][n] for n in layout.sentence]):
+            cause = f"sentence {name[0]!r:.40} has earlier rows, with others in between"
+            hint = "sort the rows, or add a column named document if the numbers start anew"
+            raise lines.error(first, f"{cause}; {hint}")
+        sentence = Cells(schema, layout, rows).sentence(first)
         sentence.document = document
-        yield sentence
+        return sentence
+
+    return lines.parsed(parse, grouped(lines, read_rows(lines, layout, heading.line + 1), layout))
 
 
-def _records(lines: Lines, layout: Layout, skipped: int) -> Iterator[tuple[int, list[str]]]:
-    rest = iter(lines)
-    for _ in range(skipped):
-        next(rest)
-    if layout.delimiter == "\t":
-        # Most programs write tabs without quoting, and then " is just a word.
-        for number, line in enumerate(rest, skipped + 1):
-            cells = _split(line, "\t") if '"' in line else None
-            quoted = cells is not None and len(cells) >= len(layout.names) and cells[layout.word]
-            yield number, cells if cells and quoted else line.split("\t")
-        return
-    stripped = (line.rstrip(BLANK) + "\n" for line in rest)
-    reader = csv.reader(stripped, delimiter=layout.delimiter, strict=True, skipinitialspace=True)
-    number = skipped + 1
-    try:
-        for cells in reader:
-            yield number, cells
-            number = skipped + reader.line_num + 1
-    except csv.Error as error:
-        raise lines.error(number, f"a quote is not closed or not doubled ({error})") from None
+def _by_row(
+    lines: Lines,
+    layout: Layout,
+    choice: fields.Choice,
+    rows: Iterable[Row | None],
+    places: list[int],
+    split: Split | None,
+) -> Iterator[Sentence]:
+    """Each row becomes a row for each word, with a last column that numbers the sentences.
 
+    Its words are raw text to `split`, unless the columns at `places` have a tag for each.
+    """
+    word, names = layout.word, list(layout.names)
+    if layout.was_text:
+        names[word] = "word"
+    names.append(next((x for x in _SENTENCE_NAMES if not find_name(x, names)), "sid"))
+    layout = replace(layout, names=tuple(names), sentence=(len(names) - 1,))
+    schema, numbers = _schema(lines, layout, choice), map(str, count(1))
 
-def _rows(lines: Lines, layout: Layout, skipped: int) -> Iterator[tuple[int, list[str] | None]]:
-    """Checked rows as wide as the header, and None for each empty one."""
-    width = len(layout.names)
-    needed = [layout.word] if layout.tag is None else [layout.word, layout.tag]
-    for number, record in _records(lines, layout, skipped):
-        cells = [cell.strip(BLANK) for cell in record]
-        if not any(cells) or tuple(cells[:width]) == layout.names:
-            yield number, None
-        elif any(cells[width:]) or len(cells) <= max(needed):
-            raise lines.error(number, f"{len(cells)} cells, where the header has {width}")
-        elif not cells[layout.word]:
-            raise lines.error(number, "the word is empty")
-        elif any("\n" in cells[n] for n in needed):
-            raise lines.error(number, "a word or tag holds a line break; is a quote not doubled?")
-        else:
-            yield number, cells[:width] + [""] * (width - len(cells))
+    def spread(row: list[str], words: list[str], written: Written | None = None) -> Cells:
+        rest = [*row[word + 1 :], next(numbers)]
+        table = [[*row[:word], _as_text(x), *rest] for x in words or [""]]
+        return Cells(schema, layout, table, written)
 
+    def parse(number: int, row: list[str], fault: CorpusError | None) -> list[Sentence]:
+        if fault is not None:
+            raise fault
+        text = _as_read(row[word])
+        if not places:
+            found = raw.written_sentences(lines, number, text, split or split_by_rule)
+            sentences = [spread(row, x.tokens, x).sentence(number) for x in found]
+            for sentence in sentences:
+                sentence.document = lines.name, number
+            return sentences
+        if _PRINTED_LIST.fullmatch(text):
+            raise lines.error(number, "the words are a printed list; save such data as JSON Lines")
+        words = fields.split_spaced(text)
+        cells = spread(row, words)
+        for place in places:
+            tags = fields.split_spaced(_as_read(row[place]))
+            if len(words) != len(tags):
+                raise lines.error(number, f"{len(words)} words, but {len(tags)} tags")
+            for own, value in zip(cells.rows, tags, strict=True):
+                own[place] = _as_text(value)
+        return [cells.sentence(number)]
 
-def _group(
-    lines: Lines, rows: Iterable[tuple[int, list[str] | None]], layout: Layout
-) -> Iterator[tuple[int, list[list[str]]]]:
-    """Sentence names decide once there are any, and empty rows until then."""
-    group: list[list[str]] = []
-    first, named = 0, False
-    for number, row in rows:
-        ends = not named if row is None else bool(group) and _starts(layout, group[-1], row)
-        if ends and group:
-            yield first, group
-            group = []
-        if row is not None:
-            first = first if group else number
-            named = named or any(row[n] for n in layout.sentence[:1])
-            group.append(row)
-            if len(group) > MAX_SENTENCE_WORDS:
-                lines.check_length(first, len(group))
-    if group:
-        yield first, group
-
-
-def _starts(layout: Layout, previous: list[str], row: list[str]) -> bool:
-    return any(row[n] and row[n] != previous[n] for n in layout.sentence)
+    for parsed in lines.parsed(parse, (row for row in rows if row is None or row[1])):
+        yield from [parsed] if isinstance(parsed, Sentence) else parsed
 
 
 def _as_read(cell: str) -> str:
@@ -175,10 +182,12 @@ def _kept_harmless(cell: str) -> str:
 
 def write(sentences: Iterable[Sentence]) -> Iterator[str]:
     """Every sentence takes the layout of the first, so that the result is one table."""
-    layout, grid = Layout(), None
+    layout, grid, taken = Layout(), None, SentenceNames()
     last_row: list[str] = []
     for number, sentence in enumerate(sentences, 1):
         source = sentence.source
+        if not (sentence.words or isinstance(source, Cells)):
+            continue
         if grid is None and isinstance(source, Cells):
             layout = source.layout
         own = source if isinstance(source, Cells) and source.layout == layout else None
@@ -194,22 +203,35 @@ def write(sentences: Iterable[Sentence]) -> Iterator[str]:
             rows = [list(map(_kept_harmless, row)) for row in own.rows]
         else:
             rows = [[""] * len(layout.names) for _ in sentence.words]
-        named = any(rows[0][n] for n in layout.sentence)
-        if layout.sentence and not (named and (not last_row or _starts(layout, last_row, rows[0]))):
-            name = str(number) + "+" * (str(number) in last_row)
+        if layout.sentence and not _is_named(layout, last_row, rows[0], taken, sentence.document):
+            while str(number) in last_row or not taken.add(sentence.document, [str(number)]):
+                number += 1
             for row in rows:
-                row[layout.sentence[0]] = name
+                row[layout.sentence[0]] = str(number)
         last_row, cells = rows[-1], list[Sequence[str]](zip(*rows, strict=True))
-        _CELL.check("csv", "word", sentence.words)
-        cells[layout.word] = list(map(_as_text, sentence.words))
-        rows = list(map(list, grid.filled(cells, columns, own is not None, _as_cells, "")))
+        if sentence.words:
+            _CELL.check("csv", "word", sentence.words)
+            cells[layout.word] = list(map(_as_text, sentence.words))
+            rows = list(map(list, grid.filled(cells, columns, own is not None, _as_cells, "")))
+        else:
+            rows = [row + [""] * len(grid.added) for row in rows]
         text = io.StringIO()
+        text.write("\ufeff" if table and layout.has_byte_order_mark else "")
         # Unless these are quoted too, a spreadsheet set to another delimiter could split a cell.
         risky = any(re.search(r"[,;\t]", cell) for row in rows for cell in row)
         quoting: Any = csv.QUOTE_ALL if risky else csv.QUOTE_MINIMAL
         writer = csv.writer(text, delimiter=layout.delimiter, lineterminator="\n", quoting=quoting)
         writer.writerows([*table, *rows, *([] if layout.sentence else [[]])])
         yield text.getvalue()
+
+
+def _is_named(
+    layout: Layout, last_row: list[str], row: list[str], taken: SentenceNames, document: object
+) -> bool:
+    """Whether a sentence's first row would be read as starting a sentence of its own."""
+    name = [row[n] for n in layout.sentence]
+    starts = not last_row or starts_sentence(layout, last_row, row)
+    return any(name) and starts and taken.add(document, name)
 
 
 def _as_cells(output: Output) -> list[str]:

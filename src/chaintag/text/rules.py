@@ -52,6 +52,14 @@ def split_by_rule(text: str) -> list[TokenSpans]:
     return sentences
 
 
+def is_closed(text: str, last: TokenSpans) -> bool:
+    """Whether a text's last sentence is over: its paragraph is, or it has its final stop."""
+    tokens = (text[start:end].strip(_CLOSES) for start, end in reversed(last))
+    stop = next(filter(None, tokens), None)
+    has_stop = stop is not None and not stop.strip(_ENDS_SENTENCE)
+    return has_stop or bool(PARAGRAPH_BREAK.search(text, last[-1][1]))
+
+
 def _tokens(text: str, start: int, end: int) -> TokenSpans:
     part = text[start:end]
     if not part.isascii():

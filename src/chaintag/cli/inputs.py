@@ -1,0 +1,51 @@
+"""How the commands read their input."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+
+from chaintag.cli.messages import inert, with_flags
+from chaintag.data import CorpusError, Sentence
+from chaintag.formats.live import Live
+from chaintag.formats.tagging import open_for_model
+from chaintag.tagger import Tagger
+
+_PATIENCE = 0.1  # seconds; a busy writer's gaps are shorter, so its batches stay large
+
+
+class BadSentences:
+    """Stops at the first or, with `skip`, counts them all and says so at the end."""
+
+    def __init__(self, skip: bool) -> None:
+        self._skip, self._count, self._first = skip, 0, ""
+
+    def add(self, error: CorpusError) -> None:
+        if not self._skip:
+            raise CorpusError(f"{error} (--skip-bad leaves out such sentences)") from None
+        self._count, self._first = self._count + 1, self._first or str(error)
+
+    def __enter__(self) -> None:
+        return None
+
+    def __exit__(self, *_: object) -> None:
+        if self._count:
+            which = "sentence:" if self._count == 1 else "sentences. The first:"
+            note = f"Left out {self._count:,} bad {which} {with_flags(self._first)}"
+            print(inert(note), file=sys.stderr)
+
+
+def open_for(
+    tagger: Tagger,
+    path: str,
+    format: str | None,
+    column: str | None,
+    encoding: str | None,
+    by_line: bool = False,
+) -> AbstractContextManager[tuple[str, Iterator[Sentence]]]:
+    if by_line and (column is not None or format not in (None, "text", "tokens")):
+        raise ValueError("--lines reads raw text, or words with --format tokens, and no columns")
+    format = format or ("text" if by_line else None)
+    live = Live(0 if by_line else _PATIENCE, sys.stdout.flush, format in ("text", "tokens"))
+    return open_for_model(
+        path, format, column, encoding, tagger.tagset, tagger.split, live, by_line
+    )

@@ -1,0 +1,34 @@
+"""Checks that what a command writes destroys nothing that it reads."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from chaintag._support.files import FilePath, check_writable, descriptor_of, is_same_file
+from chaintag.data import Sentence
+from chaintag.formats.parallel import tags_beside
+from chaintag.formats.tagging import what_is_lost
+
+
+def check_apart(output: str, *inputs: FilePath | None) -> None:
+    check_writable(output)
+    if any(is_same_file(path, output) for path in filter(None, inputs)):
+        raise ValueError(f"writing to {output} would destroy an input; choose another name")
+
+
+def checked_for_tags(output: str, file: str, model: str | None) -> str:
+    """The path to write to, where "-" stands for any name of standard output."""
+    if output != "-" and descriptor_of(output) != 1:
+        check_apart(output, model, tags_beside(file))
+        return output
+    if is_same_file(file, "-"):
+        raise ValueError("standard output is the input file; to tag a file in place, use -o")
+    return "-"
+
+
+def check_in_place(
+    output: str, file: str, found: str, written: str, first: Sequence[Sentence]
+) -> None:
+    is_at_stake = output != "-" and is_same_file(file, output) and Path(output).stat().st_size
+    if is_at_stake and (lost := what_is_lost(found, written, first)):
+        cause = f"writing {written} to {output} would destroy the input and lose {lost}"
+        raise ValueError(f"{cause}; choose another name")

@@ -1,0 +1,238 @@
+"""The shape of a file in `columns`: whether lines have it, and which columns hold what."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from statistics import median
+
+from chaintag.formats import fields, inline
+from chaintag.formats.fields import DOCUMENT_START, Choice
+from chaintag.formats.lines import BLANK
+from chaintag.formats.sample import (
+    MOST,
+    NEARLY_ALL,
+    Sample,
+    in_capitals,
+    mark_spans,
+    span_tags,
+    usual_rows,
+)
+
+METADATA = re.compile(r"# ?(?:[\w.:-]+ = |[\w.:-]+ =$|new(?:doc|par)\b)")
+NAMES = re.compile(r"# ?global\.columns ?= ?(.+)")
+
+_CONFIDENCE = re.compile(r"[01]\.[0-9]+")
+_QUOTED = re.compile(r'"(?:[^"]|"")+"')
+_LONG_WORD = 12  # lines that are usually longer are text in a script without spaces
+
+Table = list[list[str]]
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str = "\t"
+    names: tuple[str, ...] = ("1",)
+    word: int = 0
+    tag: int | None = None
+    header: str | None = field(default=None, compare=False)
+    tags_in_capitals: bool = field(default=False, compare=False)
+    numbered: bool = field(default=False, compare=False)  # by the first column
+    quoted: bool = False  # as spreadsheets quote
+    fewest_cells: int | None = field(default=None, compare=False)  # if a row may stop early
+
+    @property
+    def width(self) -> int:
+        return len(self.names)
+
+    def split(self, line: str) -> list[str]:
+        if self.separator == " ":
+            return fields.split_spaced(line)
+        cells = line.split("\t")
+        if " " in line:
+            cells = [cell.strip(" ") for cell in cells]
+        while not cells[-1] and len(cells) > self.width:
+            cells.pop()
+        if self.fewest_cells and len(cells) >= self.fewest_cells:
+            cells += [""] * (self.width - len(cells))
+        if self.quoted:
+            return [x[1:-1].replace('""', '"') if _QUOTED.fullmatch(x) else x for x in cells]
+        return cells
+
+    def join(self, cells: Sequence[str]) -> str:
+        if self.quoted:
+            cells = ['"' + x.replace('"', '""') + '"' if {*x} & {*'",'} else x for x in cells]
+        return self.separator.join(cells)
+
+    def is_comment(self, line: str) -> bool:
+        """For a line that starts with #, ahead of a sentence's words. It may well be a word."""
+        cells = self.split(line)
+        if self.numbered or len(cells) != self.width or METADATA.match(line):
+            return True
+        if self.separator == "\t":
+            return line.startswith("# ") and self.width == 1
+        return self.tags_in_capitals and cells[0] == "#" and cells[-1][0].islower()
+
+
+def fits(sample: Sample) -> bool:
+    """Whether the lines are a table of words with their tags or other values."""
+    if any(NAMES.match(line) or DOCUMENT_START.match(line) for line in sample.head):
+        return True
+    table = sample.tabbed if sample.has_tabs else sample.spaced
+    rows = usual_rows(table)
+    if not rows or len(rows[0]) == 1 or (len(rows) < MOST * len(table) and not sample.has_tabs):
+        return False
+    if inline.fits_pairs(sample) and not (sample.in_blocks or sample.named):
+        return False
+    if sample.has_tabs and 2 * sum(" " in row[-1].strip() for row in rows) > len(rows):
+        return len(rows[0]) > 2 and _has_tags(sample, rows)  # two such cells are running text
+    if sample.has_tabs and (sample.in_blocks or sample.named or not sample.may_be_prose):
+        return True
+    if len(rows) == len(table) > 1 and fields.Header(rows[0]).convincing:
+        return True
+    is_regular = sample.in_blocks and len(rows) == len(table) and not sample.may_be_prose
+    if is_regular and (sample.shape_is_telling or all(row[-1].isdecimal() for row in rows)):
+        return True
+    return _has_tags(sample, rows)
+
+
+def _has_tags(sample: Sample, rows: Table) -> bool:
+    first, *others = zip(*rows, strict=True)
+    if any(mark_spans(x) and "O" in x for x in (first, *others)):
+        return True
+    if sample.may_be_prose and not sample.in_blocks:  # a list, such as of towns and their states
+        return sample.are_surely_tags(others[-1])
+    return sample.are_tags(first, others[-1])
+
+
+def fits_untagged(sample: Sample) -> bool:
+    """Whether there is a word a line."""
+    words = [row[0] for row in sample.spaced if len(row) == 1]
+    enough = len(sample.lines) * (1 if sample.may_be_prose else NEARLY_ALL)
+    if not words or len(words) < enough or not (sample.in_blocks or sample.named):
+        return False
+    return not sample.may_be_prose or median(map(len, words)) <= _LONG_WORD
+
+
+def find_layout(head: list[str], column: fields.Column) -> tuple[Layout, Choice]:
+    filled = [line for line in head if line.strip(BLANK)]
+    sample = [line for line in filled if not fields.is_markup(line)]
+    sample = sample or [x for x in filled if not (METADATA.match(x) or DOCUMENT_START.match(x))]
+    if not sample:
+        return Layout(), Choice(None)
+    layout = _shape(sample, column)
+    table = [row for row in map(layout.split, sample) if len(row) == layout.width]
+    declared = next((match[1].split() for match in map(NAMES.match, head) if match), None)
+    header = fields.Header(declared or layout.split(sample[0]))
+    is_named = len(header.names) == layout.width and (declared or _heads(header, table))
+    if is_named and header.word is not None:
+        names, line = tuple(fields.column_names(header.names)), None if declared else sample[0]
+        numbered = header.word > 0 and _count_to([x for x in head if x != line], layout) > 0
+        layout = replace(layout, names=names, word=header.word, header=line, numbered=numbered)
+        return layout, header.choose(column, names)
+
+    columns = list(zip(*table, strict=True))
+    numbered = layout.width > 1 and _count_to(head, layout) > (1 if layout.width > 2 else 3)
+    tags_first = layout.width == 2 and not numbered and _tags_come_first(columns, column)
+    word = int(numbered or tags_first)
+    if column is not None:
+        choice = Choice(layout.names[fields.find_column(column, [""] * layout.width, word)], True)
+    else:
+        choice = Choice("1") if tags_first else _default_tags(columns, word)
+    capitals = not any(row[-1][:1].islower() for row in table)
+    return replace(layout, word=word, numbered=numbered, tags_in_capitals=capitals), choice
+
+
+def _shape(sample: list[str], column: fields.Column) -> Layout:
+    """The separator, the width and the quoting."""
+    tabbed = 2 * sum("\t" in line for line in sample) >= len(sample)
+    tabbed = tabbed and any("\t" in line.strip(BLANK) for line in sample)
+    layout = Layout("\t" if tabbed else " ")
+    table = [layout.split(line) for line in sample]
+    # An empty last cell is a cell if other rows fill it.
+    lengths = sorted({len(row) for row in table})
+    votes = Counter(
+        width
+        for line, row in zip(sample, table, strict=True)
+        for width in lengths
+        if len(row) <= width <= (line.count("\t") + 1 if tabbed else len(row))
+    )
+    width, fewest = votes.most_common(1)[0][0], None
+    if tabbed and len(lengths) > 1 and str(column).isdecimal():
+        width, fewest = lengths[-1], max(int(str(column)), 2)
+    if width > 1 and all(len(x) > 1 and x[0] == x[-1] == '"' for row in table for x in row):
+        raise ValueError(
+            "every field is in quotes; add a header such as word, tag to read it as csv"
+        )
+    quotes = {cell for row in table for cell in row if '"' in cell}
+    quoted = tabbed and bool(quotes & {'""""', '","'}) and all(map(_QUOTED.fullmatch, quotes))
+    names = tuple(fields.column_names([""] * width))
+    return replace(layout, names=names, quoted=quoted, fewest_cells=fewest)
+
+
+def _heads(header: fields.Header, table: Table) -> bool:
+    """Whether the first row is one of names."""
+    first, *rows = table
+    # "word POS" could also be a first word and its tag, if that tag comes up again.
+    if any(row[-1] == first[-1] and row != first for row in rows):
+        return False
+    return header.convincing or any(
+        mark_spans(values) and len(name) > 1 and not span_tags([name])
+        for name, *values in zip(*table, strict=True)
+    )
+
+
+def _count_to(head: list[str], layout: Layout) -> int:
+    """How far the first column counts up by one through every sentence, or 0 if it does not."""
+    runs = (list(run) for filled, run in groupby(head, lambda x: bool(x.strip(BLANK))) if filled)
+    firsts = [[layout.split(x)[0] for x in run if not fields.is_markup(x)] for run in runs]
+    firsts = [[cell for cell in run if not fields.NOT_A_WORD.fullmatch(cell)] for run in firsts]
+    counts = all(
+        run in ([str(n) for n in range(start, start + len(run))] for start in (0, 1))
+        for run in firsts
+    )
+    return max(map(len, firsts), default=0) if counts else 0
+
+
+def _tags_come_first(columns: list[tuple[str, ...]], column: fields.Column) -> bool:
+    first, last = columns
+    if mark_spans(last):
+        return False
+    if str(column) == "1":
+        return mark_spans(first) or fields.less_varied(first, last) or not in_capitals(last)
+    return mark_spans(first) and not in_capitals(last)
+
+
+def _default_tags(columns: list[tuple[str, ...]], word: int) -> Choice:
+    candidates = list(range(word + 1, len(columns)))
+    if len(candidates) > 1 and all(map(_CONFIDENCE.fullmatch, columns[-1])):
+        candidates.pop()
+    if not candidates:
+        return Choice(None)
+    last, spans = candidates[-1], [n for n in candidates if mark_spans(columns[n])]
+    if word and len(candidates) > 1:  # such files follow no convention about the last column
+        outside = [n for n in candidates if {*columns[n]} == {"O"}]
+        found = spans or outside or candidates
+    elif last in spans:
+        found = [n for n in spans if n == last or _is_rival(columns[n], columns[last])]
+    else:
+        is_varied = len({tag for tag in columns[last] if tag[:1].isalpha()}) > 1
+        found = spans if spans and not (is_varied and in_capitals(columns[last])) else [last]
+    if len(found) > 1:
+        listed = ", ".join(str(n + 1) for n in found)
+        doubt = f"several columns could hold the tags ({listed}); {fields.COLUMN_HINT}"
+        return Choice(None, doubt=doubt)
+    if fields.less_varied(columns[word], columns[found[0]]):
+        raise ValueError(
+            "the words usually come before the tags, but here the last column is the more varied; "
+            f"add a header that names the columns, or {fields.COLUMN_HINT}"
+        )
+    return Choice(str(found[0] + 1))
+
+
+def _is_rival(tags: Sequence[str], last: Sequence[str]) -> bool:
+    """By convention chunks come before entities, and gold tags before their predictions."""
+    marked = [(tag, other) for tag, other in zip(tags, last, strict=True) if tag != "O"]
+    is_predicted = sum(tag == other for tag, other in marked) >= MOST * len(marked)
+    return not is_predicted and not {"B-NP", "I-NP"} & {*tags}

@@ -1,0 +1,116 @@
+"""The shape of a file in `csv`: whether lines have it, its header, and what a row holds."""
+
+import csv
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from chaintag.formats import fields
+from chaintag.formats.lines import BLANK, Lines
+from chaintag.formats.sample import MOST, NEARLY_ALL, Sample, in_capitals, mark_spans
+
+_DELIMITERS = ",;\t"
+_MOST_TITLE_LINES = 20
+_SEVERAL_WORDS = re.compile(r"\S[ \t\n]+\S|\w[，。！？]")
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: tuple[str, ...] = ("sentence", "word")
+    word: int = 1
+    tag: int | None = None
+    sentence: tuple[int, ...] = (0,)  # a change in any of these columns starts a sentence
+    delimiter: str = field(default=",", compare=False)
+    title: tuple[tuple[str, ...], ...] = field(default=(), compare=False)
+    has_byte_order_mark: bool = field(default=False, compare=False)
+    was_text: bool = field(default=False, compare=False)  # whose spacing is gone
+
+
+class Heading(NamedTuple):
+    line: int  # from 0
+    delimiter: str
+    header: fields.Header
+
+    def rows(self, head: list[str]) -> list[list[str]]:
+        """The filled rows that follow, as far as they can be read."""
+        rows: list[list[str]] = []
+        quoting: Any = csv.QUOTE_NONE if self.delimiter == "\t" else csv.QUOTE_MINIMAL
+        with suppress(csv.Error):  # the reader says what is wrong
+            lines = (line + "\n" for line in head[self.line + 1 :])
+            rows += csv.reader(lines, delimiter=self.delimiter, quoting=quoting)
+        return [row for row in rows if "".join(row).strip(BLANK)]
+
+    def holds_text(self, head: list[str], may_be_prose: bool) -> bool:
+        """Whether the words' column is `text`, and has running text in it."""
+        place = self.header.word
+        if place is None or self.header.names[place].lower() != "text":
+            return False
+        cells = [row[place] for row in self.rows(head) if row[place:] and row[place]]
+        n_long = sum(bool(_SEVERAL_WORDS.search(cell)) for cell in cells)
+        if may_be_prose and not self.header.sentence:
+            return n_long > (0.1 * len(cells) if self.header.convincing else 0)
+        return 2 * n_long > len(cells)
+
+    def columns_of_sentences(self, head: list[str], named: int | None) -> list[int]:
+        """Those with a tag for each word of a row's sentence. `named` is known to hold tags."""
+        word, found = self.header.word or 0, []
+        rows = [row for row in self.rows(head) if row[word:]]
+        long = [(size, row) for row in rows if (size := len(row[word].split())) > 1]
+        if not long or 2 * len(long) < len(rows):
+            return []
+        for place in range(len(self.header.names)):
+            cells = ((size, "".join(row[place : place + 1]).split()) for size, row in long)
+            agreeing = [tags for size, tags in cells if len(tags) == size]
+            tags = [tag for cell in agreeing for tag in cell]
+            are_tags = place == named or in_capitals(tags) or mark_spans(tags)
+            if place != word and 2 * len(agreeing) >= len(long) and are_tags:
+                found.append(place)
+        return found
+
+
+def split_line(line: str, delimiter: str) -> list[str] | None:
+    try:
+        return next(csv.reader([line], delimiter=delimiter, strict=True), [])
+    except csv.Error:
+        return None
+
+
+def find_heading(head: list[str]) -> Heading | None:
+    """A convincing one if there is any."""
+    found = []
+    for index, line in enumerate(head[:_MOST_TITLE_LINES]):
+        for delimiter in _DELIMITERS:
+            header = fields.Header(split_line(line[:4096], delimiter) or [])
+            if header.word is not None:
+                found.append(Heading(index, delimiter, header))
+    return min(found, key=lambda x: (not x.header.convincing, x.line), default=None)
+
+
+def fits(sample: Sample) -> bool:
+    if (heading := find_heading(sample.head)) is None:
+        return False
+    (index, delimiter, header), rows = heading, heading.rows(sample.head)
+    names = sample.head[index].strip(BLANK)
+    n_full = sum(len(row) == len(header.names) for row in rows)
+    if not header.convincing:
+        is_table = index == 0 and delimiter in names and " " not in names and n_full == len(rows)
+        return is_table and heading.holds_text(sample.head, False)
+    if delimiter == "\t":  # "word<tab>POS" is also what a row of columns looks like
+        last = "\t" + names.rpartition("\t")[2]
+        after_rows = any("\t" in x.strip(BLANK) for x in sample.head[:index])
+        recurs = any(line.endswith(last) for line in sample.lines if line != names)
+        return not recurs and not (after_rows and not header.sentence)
+    if sample.may_be_prose and index > 0 and n_full < MOST * max(len(rows), 1):
+        return False
+    return 2 * sum(delimiter in line for line in sample.lines) > len(sample.lines)
+
+
+def refuse_headless(sample: Sample, lines: Lines) -> None:
+    if sum(map(len, sample.spaced)) >= 2 * len(sample.lines):
+        return
+    for delimiter in ",;":
+        words, tags = fields.split_at_last(delimiter, sample.lines)
+        if len(words) >= NEARLY_ALL * len(sample.lines) and sample.are_tags(words, tags):
+            cause = f"this looks like csv without a header, such as word{delimiter}tag"
+            raise lines.error(1, cause)

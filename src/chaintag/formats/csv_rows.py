@@ -1,0 +1,119 @@
+"""The rows of a `csv` file, checked and grouped into sentences."""
+
+import csv
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TypeAlias
+
+from chaintag._support.limits import MAX_SENTENCE_WORDS
+from chaintag.data import CorpusError
+from chaintag.formats.csv_layout import Layout, split_line
+from chaintag.formats.lines import BLANK, Lines
+
+# Each stream here has None where input pauses.
+Row: TypeAlias = tuple[int, list[str], CorpusError | None]  # line, cells, and what is wrong
+Group: TypeAlias = tuple[int, list[list[str]], CorpusError | None]
+
+_SHORT_LINE = 4096  # without quotes, one needs neither the parser nor its limit on cells
+_MOST_NAMES = 100_000  # remembered, so that memory stays flat
+
+
+class SentenceNames:
+    """Those in use. One that ends in no digit may be a mere mark, or the sentence's text."""
+
+    def __init__(self) -> None:
+        self._seen: set[tuple[object, ...]] = set()
+
+    def add(self, document: object, name: Sequence[str]) -> bool:
+        """Whether it is new."""
+        if (document, *name) in self._seen:
+            return False
+        if len(self._seen) >= _MOST_NAMES:
+            self._seen.clear()
+        if name and name[0][-1:].isdecimal():
+            self._seen.add((document, *name))
+        return True
+
+
+def _records(lines: Lines, layout: Layout, skipped: int) -> Iterator[tuple[int, list[str]] | None]:
+    rest = lines.with_pauses()
+    unpaused = (line for line in rest if line is not None)
+    number = 1 + len(list(islice(unpaused, skipped)))
+    waiting: list[str] = []
+
+    def next_line() -> str | None:
+        line = waiting.pop() if waiting else next(unpaused, None)
+        return None if line is None else line.rstrip(BLANK) + "\n"
+
+    feed = iter(next_line, None)
+    reader = csv.reader(feed, delimiter=layout.delimiter, strict=True, skipinitialspace=True)
+    for line in rest:
+        if line is None:
+            yield None
+        elif layout.delimiter == "\t":
+            # Most programs write tabs without quoting, and then " is just a word.
+            cells = split_line(line, "\t") if '"' in line else None
+            quoted = cells is not None and len(cells) >= len(layout.names) and cells[layout.word]
+            yield number, cells if cells and quoted else line.split("\t")
+            number += 1
+        elif '"' not in line and len(line) < _SHORT_LINE:
+            yield number, line.split(layout.delimiter)
+            number += 1
+        else:
+            waiting.append(line)
+            n_read = reader.line_num
+            try:
+                cells = next(reader)
+            except csv.Error as error:
+                cause = f"a quote is not closed or not doubled ({error})"
+                raise lines.error(number, cause) from None
+            yield number, cells
+            number += reader.line_num - n_read
+
+
+def read_rows(lines: Lines, layout: Layout, skipped: int) -> Iterator[Row | None]:
+    """Each is as wide as the header, or has no cells if it is empty."""
+    width = len(layout.names)
+    needed = [layout.word] if layout.tag is None else [layout.word, layout.tag]
+    for record in _records(lines, layout, skipped):
+        if record is None:
+            yield None
+            continue
+        number, cells, cause = record[0], [cell.strip(BLANK) for cell in record[1]], None
+        if not any(cells) or tuple(cells[:width]) == layout.names:
+            yield number, [], None
+            continue
+        if any(cells[width:]) or len(cells) <= max(needed):
+            cause = f"{len(cells)} cells, where the header has {width}"
+        elif not layout.was_text and not cells[layout.word]:
+            cause = "the word is empty"
+        elif not layout.was_text and any("\n" in cells[n] for n in needed):
+            cause = "a word or tag holds a line break; is a quote not doubled?"
+        fault = None if cause is None else lines.error(number, cause)
+        yield number, cells[:width] + [""] * (width - len(cells)), fault
+
+
+def grouped(lines: Lines, rows: Iterable[Row | None], layout: Layout) -> Iterator[Group | None]:
+    """Sentence names decide once there are any, and empty rows until then."""
+    group: list[list[str]] = []
+    first, named, fault = 0, False, None
+    for item in rows:
+        if item is None:
+            yield None
+            continue
+        number, row, own_fault = item
+        if group and (starts_sentence(layout, group[-1], row) if row else not named):
+            yield first, group, fault
+            group, fault = [], None
+        if row:
+            first, fault = first if group else number, fault or own_fault
+            named = named or any(row[n] for n in layout.sentence[:1])
+            group.append(row)
+            if len(group) > MAX_SENTENCE_WORDS:
+                lines.check_length(first, len(group))
+    if group:
+        yield first, group, fault
+
+
+def starts_sentence(layout: Layout, previous: list[str], row: list[str]) -> bool:
+    return any(row[n] and row[n] != previous[n] for n in layout.sentence)

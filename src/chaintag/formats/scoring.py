@@ -1,0 +1,38 @@
+"""Gold and predicted tags from one file, which is read once so that it may be a pipe."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from chaintag._support.files import FilePath
+from chaintag.data import Sentence
+from chaintag.formats.corpus import check_arguments, read_lines
+from chaintag.formats.detect import detect_format
+from chaintag.formats.lines import open_lines
+
+
+@contextmanager
+def open_two_columns(
+    path: FilePath,
+    format: str | None,
+    gold: str | None,
+    predicted: str | None,
+    encoding: str | None,
+    labels: Sequence[str] | None,
+) -> Iterator[tuple[Iterator[Sentence], Iterator[Sentence]]]:
+    """By default the last two, as conlleval takes them."""
+    check_arguments(path, format, encoding)
+    with open_lines(path, encoding) as lines:
+        found = format or detect_format(path, lines)
+        if found == "conllu":
+            if predicted is None:
+                cause = "CoNLL-U has no column for predictions"
+                hint = "give a second file, or name one with `predicted_column=`"
+                raise lines.error(None, f"{cause}; {hint}")
+            gold = gold or "upos"
+        elif format is None and found in ("tokens", "pairs"):  # tags of any look, in rows alike
+            found = "columns"
+        twin = lines.twin()
+        yield (
+            read_lines(lines, found, gold or "-2", labels),
+            read_lines(twin, found, predicted or "-1", labels),
+        )

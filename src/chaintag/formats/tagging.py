@@ -1,0 +1,70 @@
+"""A file that a model is to tag: how it is read, and which format its tags are written in."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+from chaintag._support.files import FilePath
+from chaintag.data import Sentence
+from chaintag.formats import inline, jsonl, raw, spreadsheet
+from chaintag.formats.corpus import READERS, WRITERS, check_arguments
+from chaintag.formats.detect import detect_format, format_of_name
+from chaintag.formats.fields import Column
+from chaintag.formats.lines import open_lines
+from chaintag.formats.live import Live
+from chaintag.text import Split
+
+_READERS_OF_TEXT = {"text": raw.read, "jsonl": jsonl.read, "csv": spreadsheet.read}
+
+
+@contextmanager
+def open_for_model(
+    path: FilePath,
+    format: str | None,
+    column: Column,
+    encoding: str | None,
+    tagset: Collection[str],
+    split: Split,
+    live: Live | None = None,
+    by_line: bool = False,
+) -> Iterator[tuple[str, Iterator[Sentence]]]:
+    """The format and the sentences. With `live`, PAUSE stands among them where input waits."""
+    check_arguments(path, format, encoding)
+    with ExitStack() as stack:
+        lines = stack.enter_context(open_lines(path, encoding, live))
+        found = format or detect_format(path, lines, tagset, may_be_prose=column is None)
+        if found == "text" and by_line:
+            sentences = raw.read_by_line(lines, split)
+        elif found in _READERS_OF_TEXT:
+            sentences = _READERS_OF_TEXT[found](lines, column, split)
+        else:
+            sentences = READERS[found](lines, column)
+        yield found, _then_closed(sentences, stack)
+
+
+def _then_closed(sentences: Iterator[Sentence], stack: ExitStack) -> Iterator[Sentence]:
+    """Windows cannot replace a file that is still open."""
+    yield from sentences
+    stack.close()
+
+
+def output_format(found: str, first: Sequence[Sentence], path: FilePath, asked: str | None) -> str:
+    """`first` has the first tagged sentence, if there is one."""
+    has_room = found not in ("pairs", "slash") or all(map(inline.holds, first))
+    own = found if found in WRITERS and has_room else None
+    if chosen := asked or format_of_name(path) or own:
+        return chosen
+    likely = format_of_name(path, likely=True) if found in ("text", "tokens") else None
+    return likely or "columns"
+
+
+def what_is_lost(found: str, written: str, first: Sequence[Sentence]) -> str | None:
+    """What output in one format may lack of input in another."""
+    if not first:
+        return "all that it holds, as it has no words"
+    source = first[0].source
+    if found == "text" or (isinstance(source, spreadsheet.Cells) and source.layout.was_text):
+        return "the spacing of its text"
+    if isinstance(source, inline.Line):
+        keeps_all = written in ("columns", "csv") or all(map(inline.holds, first))
+        return None if keeps_all else "its own tags"
+    return None if found == written else "its other columns and comments"

@@ -1,0 +1,162 @@
+"""Made-up files in the shapes that people save."""
+
+from pathlib import Path
+
+import pytest
+
+from chaintag import CorpusError, Tagger, read_corpus, read_documents, write_corpus
+
+FILES = Path(__file__).parents[1] / "cases" / "files"
+ADA = "Ada:B-PER Stone:I-PER visited:O Oslo:B-LOC .:O"
+
+
+def shown(sentences):
+    return [" ".join(w if t is None else f"{w}:{t}" for w, t in x) for x in sentences]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "n_sentences", "first"),
+    [
+        ("nested_layers.tsv", {}, 10, ADA),
+        ("space_after.conll", {}, 10, ADA),
+        ("germeval_style.tsv", {}, 10, ADA),
+        ("sentence_tab_tags.iob", {}, 10, ADA),
+        ("sentence_per_row.csv", {}, 10, ADA),
+        ("tag_first.bio", {}, 10, ADA),
+        ("tag_first.bio", {"column": 1}, 10, ADA),
+        ("tag_first_short.bio", {}, 5, ADA),
+        ("tag_first_short.bio", {"column": "1"}, 5, ADA),
+        ("pipes.iob", {}, 3, "Ada:B-PER left:O"),
+        ("pipes.iob", {"column": 2}, 3, "Ada:NNP left:VBD"),
+        ("pipes_long.iob", {}, 10, "Ada:B-PER Stone:I-PER visited:O"),
+        ("word_underscore_tag.txt", {}, 3, "The:DT cat:NN sat:VBD .:."),
+        ("parallel.seq.in", {}, 2, "ada:B-PER visited:O oslo:B-LOC"),
+        ("entities_in_misc.conllu", {"column": "name"}, 10, ADA),
+        ("hipe_style.tsv", {"column": 2}, 10, ADA),
+        ("ragged_nested.tsv", {"column": 2}, 1, "Bank:B-ORG of:I-ORG Peru:I-ORG closed:O .:O"),
+        ("three_columns.conllu", {"format": "columns"}, 10, ADA),
+        ("tabs_no_header.csv", {"format": "columns"}, 10, ADA),
+        ("digits.txt", {}, 3, "1:1 2:2 3:3 4:1 5:2 6:3"),
+        ("bom_midfile.conll", {}, 2, "Ada:B-PER left:O"),
+        ("ranges.conllup", {}, 1, "de:ADP le:DET chat:NOUN"),
+        ("excel_quoted.tsv", {}, 2, 'He:PRON ,:PUNCT ":PUNCT'),
+        ("class_numbers.jsonl", {}, 2, "Ada:1 left:0"),
+        ("class_numbers.jsonl", {"labels": ["O", "B-PER"]}, 2, "Ada:B-PER left:O"),
+    ],
+)
+def test_a_file_is_read_as_meant(name, options, n_sentences, first):
+    sentences = shown(read_corpus(FILES / name, **options))
+    assert (len(sentences), sentences[0]) == (n_sentences, first)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("three_columns.conllu", {}, "line 1: .*`format=` columns"),
+        ("tabs_no_header.csv", {}, "line 1: .*`format=` columns"),
+        ("ragged_nested.tsv", {}, "line 3: .*`column=`"),
+        ("hipe_style.tsv", {}, "NE-COARSE-LIT, NE-NESTED.*`column=`"),
+        ("one_spaced_line.tsv", {}, "line 9: 1 columns"),
+        ("blank_word.conll", {}, "line 3: the word is empty"),
+        ("csv_interleaved_id.csv", {}, "line 5: sentence '0' has earlier rows"),
+        ("class_numbers.jsonl", {"labels": ["O"]}, "line 1: `labels=` .* 0 to 0, but a tag is '1'"),
+        ("offsets.jsonl", {}, "character offsets"),
+        ("token_objects.jsonl", {}, "character offsets"),
+        ("standoff.ann", {}, "character offsets"),
+        ("webanno_style.tsv", {}, "character offsets"),
+        ("../tagging/reviews.csv", {}, "the text is raw"),
+        ("../tagging/reviews.csv", {"column": "stars"}, "the text is raw"),
+    ],
+)
+def test_a_file_is_refused_with_its_cause(name, options, message):
+    with pytest.raises(CorpusError, match=message):
+        Tagger.train(read_corpus(FILES / name, **options))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.tsv", "Bank\tB-ORG\tO\nPeru\tI-ORG\tB-LOC\n", r"\(2, 3\).*`column=`"),
+        ("a", "a b\tB-X O\nc d\tO O\ne f\tO\n", "line 3: 2 words, but 1 tags"),
+        ("a", "a b\tB-X O\nc d\tO O\ne\xa0f\tO\xa0O\n", "line 3: 1 words, but 2 tags"),
+        ("a.csv", "text,tags\na b,B-X O\nc d,O O\ne f,O\n", "line 4: 2 words, but 1 tags"),
+        ("a.csv", "text,pos,ner\na b,X Y,B-X O\n", r"\(pos, ner\).*`column=`"),
+        ("a.csv", "tokens,tags\n['a' 'b'],['O' 'O']\n", "line 2: .*printed list"),
+        ("a", "a|X|O b|X|B-Y\nc|X|O d|O\n", r"line 2: expected word\|TAG\|TAG"),
+    ],
+)
+def test_doubts_and_mismatches_are_errors(write, name, content, message):
+    with pytest.raises(CorpusError, match=message):
+        shown(read_corpus(write(name, content)))
+
+
+def test_a_row_may_have_several_columns_of_tags(write):
+    (sentence,) = read_corpus(write("a.csv", "text,pos,ner\na b,X Y,B-X O\n"), column="ner")
+    assert (sentence.columns["pos"], sentence.tags) == (["X", "Y"], ["B-X", "O"])
+
+
+def test_a_file_of_tags_must_be_as_long_as_its_words(write):
+    write("seq.out", "O O\n")
+    with pytest.raises(CorpusError, match="line 2: 1 words, but 0 tags in .*seq.out"):
+        list(read_corpus(write("seq.in", "a b\nc\n")))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.conll", "a\tX\n\nb\tX\nb X\n\nc\tX\n"),
+        ("a.conllu", "\n".join(x + "\t_\tX" + "\t_" * 6 + "\n" for x in ("1\ta", "2\tb", "1\tc"))),
+        ("a.pairs", "a X\nb X b\nc X\n"),
+        ("a.slash", "a/X\nb/X b\nc/X\n"),
+        ("a.csv", "sentence,word,tag\n1,a,X\n2,,X\n2,b,X\n3,c,X\n"),
+        ("a.jsonl", '{"tokens":["a"],"tags":["X"]}\n{"tokens":\n{"tokens":["c"],"tags":["X"]}\n'),
+    ],
+)
+def test_a_bad_sentence_is_left_out_whole_if_asked(write, name, content):
+    path, errors = write(name, content), []
+    assert shown(read_corpus(path, skip_bad=errors.append)) == ["a:X", "c:X"]
+    assert len(errors) == 1
+    with pytest.warns(UserWarning, match="left out a sentence: .*line"):
+        assert len(list(read_corpus(path, skip_bad=True))) == 2
+
+
+@pytest.mark.parametrize("name", ["blank_for_outside.csv", "underscore_for_outside.tsv"])
+def test_blanks_are_outside(name):
+    assert "O" in Tagger.train(FILES / name, kind="hmm").tagset
+
+
+def test_joined_files_are_two_documents():
+    assert [x.text for x in read_documents(FILES / "bom_midfile.conll")] == ["Ada left", "Ben ran"]
+
+
+def test_minus_one_is_unlabelled():
+    assert shown(read_corpus(FILES / "class_numbers.jsonl"))[1] == "Ben ran"
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("entities_in_misc.conllu", {"column": "name"}),
+        ("hipe_style.tsv", {"column": 2}),
+        ("germeval_style.tsv", {}),
+        ("tag_first.bio", {}),
+        ("ranges.conllup", {}),
+        ("excel_quoted.tsv", {}),
+    ],
+)
+def test_a_file_is_written_as_it_was_read(tmp_path, name, options):
+    write_corpus(read_corpus(FILES / name, **options), tmp_path / name)
+    assert (tmp_path / name).read_bytes().split() == (FILES / name).read_bytes().split()
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_a_csv_keeps_its_byte_order_mark(write, mark):
+    content = f"{mark}sentence,word,tag\n1,é,X\n2,b,X\n"
+    write_corpus(read_corpus(path := write("a.csv", content)), path)
+    assert path.read_bytes() == content.encode()
+
+
+def test_joined_csv_files_get_sentence_numbers_that_differ(write, tmp_path):
+    path = write("a.csv", "sentence,word,tag\n2,a,X\n3,b,X\n")
+    write_corpus([path, path], tmp_path / "both.csv")
+    assert shown(read_corpus(tmp_path / "both.csv")) == ["a:X", "b:X"] * 2
