@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -60,3 +62,22 @@ def train(kind):
 @pytest.fixture(scope="session")
 def tagger(train):
     return train(toy.parts_of_speech())
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs the command in an ASCII locale, and returns its output or else its `errors`."""
+
+    def run(*arguments, stdin="", fails=False, errors=False):
+        ended = subprocess.run(
+            [sys.executable, "-m", "chaintag", *map(str, arguments)],
+            input=stdin.encode(),
+            capture_output=True,
+            cwd=tmp_path,
+            env={**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"},
+        )
+        assert bool(ended.returncode) == fails, ended.stderr
+        assert b"Traceback" not in ended.stderr
+        return (ended.stderr if fails or errors else ended.stdout).decode()
+
+    return run

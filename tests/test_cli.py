@@ -1,7 +1,4 @@
 import json
-import os
-import subprocess
-import sys
 from html.parser import HTMLParser
 
 import pytest
@@ -10,25 +7,6 @@ import toy
 from chaintag import Tagger, read_corpus, write_corpus
 from chaintag.chain import builds
 from chaintag.inference.decoding import DECODERS
-
-
-@pytest.fixture
-def run(tmp_path):
-    """Runs the command in an ASCII locale, and returns its output or, if it `fails`, its error."""
-
-    def run(*arguments, stdin="", fails=False):
-        ended = subprocess.run(
-            [sys.executable, "-m", "chaintag", *map(str, arguments)],
-            input=stdin.encode(),
-            capture_output=True,
-            cwd=tmp_path,
-            env={**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"},
-        )
-        assert bool(ended.returncode) == fails, ended.stderr
-        assert b"Traceback" not in ended.stderr
-        return (ended.stderr if fails else ended.stdout).decode()
-
-    return run
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 from chaintag import inference, storage
 from chaintag._support.arguments import names_in, seed_or_random
 from chaintag._support.arrays import Floats
-from chaintag._support.files import FilePath, replacing
+from chaintag._support.files import FilePath, check_holds_model_or_nothing, replacing
 from chaintag._support.progress import Progress, silent
 from chaintag._support.threads import check_threads
 from chaintag.chain import Chain
@@ -80,6 +80,7 @@ class Tagger:
 
     def save(self, path: FilePath) -> None:
         """Write one file, which replaces an old one only once it is complete."""
+        check_holds_model_or_nothing(path)
         with replacing(path) as file:
             storage.write(file, self._set.contents())
 

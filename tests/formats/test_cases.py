@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from chaintag import CorpusError, Tagger, read_corpus, read_documents, write_corpus
+from chaintag import CorpusError, Sentence, Tagger, read_corpus, read_documents, write_corpus
 
 FILES = Path(__file__).parents[1] / "cases" / "files"
 ADA = "Ada:B-PER Stone:I-PER visited:O Oslo:B-LOC .:O"
@@ -160,3 +160,36 @@ def test_joined_csv_files_get_sentence_numbers_that_differ(write, tmp_path):
     path = write("a.csv", "sentence,word,tag\n2,a,X\n3,b,X\n")
     write_corpus([path, path], tmp_path / "both.csv")
     assert shown(read_corpus(tmp_path / "both.csv")) == ["a:X", "b:X"] * 2
+
+
+def test_a_new_document_starts_a_sentence_in_a_csv(write):
+    path = write("a.csv", "doc_id,word,tag\nx,a,A\nx,b,B\ny,c,A\n")
+    assert [document.text for document in read_documents(path)] == ["a b", "c"]
+    assert next(read_corpus(path)).place(1).endswith("line 3")
+
+
+def test_files_in_one_table_keep_their_tags_under_their_names(write, tmp_path):
+    first = write("a.csv", "word,tag,ner\nAda,NOUN,B-PER\n")
+    second = write("b.csv", "word,ner\nOslo,B-LOC\n")
+    write_corpus([first, second], tmp_path / "both.csv")
+    assert shown(read_corpus(tmp_path / "both.csv", column="ner")) == ["Ada:B-PER", "Oslo:B-LOC"]
+
+
+def test_a_table_never_puts_predictions_over_gold_tags(write, tmp_path):
+    gold = list(read_corpus(write("a.csv", "word,ner\nAda,B-PER\n\nOslo,B-LOC\n")))
+    tagged = Tagger.train([[("Oslo", "PROPN")]], layers="upos").tag_corpus(gold[1:])
+    with pytest.raises(CorpusError, match="first sentence"):
+        write_corpus([gold[0], *tagged], tmp_path / "mixed.csv")
+
+
+def test_tags_are_read_back_beside_added_columns(tmp_path):
+    sentence = Sentence(["Ada", "left"], ["N", "V"], columns={"lemma": ["Ada", "leave"]})
+    write_corpus([sentence], tmp_path / "a.conll")
+    assert list(read_corpus(tmp_path / "a.conll")) == [sentence]
+
+
+@pytest.mark.parametrize("name", ["a.conll", "a.conllu"])
+def test_an_underscore_that_is_a_tag_is_not_written_as_no_tag(write, tmp_path, name):
+    path = write("a.jsonl", '{"tokens": ["a", "b"], "tags": ["_", "X"]}\n')
+    with pytest.raises(CorpusError, match="cannot hold the tag '_'"):
+        write_corpus([path], tmp_path / name)

@@ -246,22 +246,32 @@ def test_a_file_keeps_the_counts_of_its_corpus(train):
     assert moves == {"keys": [0, 2], "counts": [2, 1], "tags": [1, 2, 0], "values": [1, 1, 1]}
 
 
+OLD_MODEL = Tagger.train([[("old", "X")]], kind="hmm").to_bytes()
+
+
+def test_saving_refuses_to_replace_a_corpus(write):
+    path = write("corpus", "Ada B-PER\n")
+    with pytest.raises(FileExistsError, match="no model"):
+        SMALL.save(path)
+    assert path.read_text() == "Ada B-PER\n"
+
+
 @pytest.mark.parametrize("failure", [OSError(28, "No space left on device"), KeyboardInterrupt()])
 def test_a_failed_save_leaves_the_old_file_whole(write, monkeypatch, failure):
     def fail(_):
         raise failure
 
-    path = write("model", "old")
+    path = write("model", OLD_MODEL)
     monkeypatch.setattr(os, "fsync", fail)
     with contextlib.suppress(type(failure)):
         SMALL.save(path)
-    assert path.read_text() == "old"
+    assert path.read_bytes() == OLD_MODEL
     assert list(path.parent.iterdir()) == [path]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs links and modes")
 def test_saving_keeps_links_and_permissions(write, tmp_path):
-    target = write("model", "old")
+    target = write("model", OLD_MODEL)
     target.chmod(0o600)
     (tmp_path / "link").symlink_to(target)
     SMALL.save(tmp_path / "link")

@@ -16,7 +16,9 @@ from chaintag.chain.chain import DEFAULT_SWEEPS
 from chaintag.cli import display, inputs, options, outputs
 from chaintag.cli.messages import inert
 from chaintag.cli.options import option
+from chaintag.cli.summary import splitting, training_summary
 from chaintag.data.batch import PAUSE
+from chaintag.data.schemes import AUTO
 from chaintag.evaluation.alignment import score_files
 from chaintag.explain import explain_sentence, html_page
 from chaintag.formats import read_corpus, write_corpus
@@ -65,6 +67,7 @@ def train(
         str | None, option("The columns to predict. Default: the tag column.", metavar="A,B")
     ] = None,
     features: Annotated[str | None, option("Columns that the crf may read.", metavar="A,B")] = None,
+    scheme: options.Scheme = AUTO,
     template: Annotated[
         list[str] | None, option("One more feature template; repeatable.", metavar="TEXT")
     ] = None,
@@ -83,26 +86,26 @@ def train(
     """Train a model on a tagged corpus."""
     outputs.check_apart(output, *corpus, dev, vectors)
     check_holds_model_or_nothing(output)
-    bad = inputs.BadSentences(skip_bad)
-    reading: dict[str, Any] = {"format": format, "column": column, "encoding": encoding}
-    reading |= {"labels": options.names(labels), "skip_bad": bad.add}
+    check_arguments(output, format, encoding)
+    bad, formats = inputs.BadSentences(skip_bad), list[str]()
+    reading = format, column, encoding, checked_labels(options.names(labels)), bad.add
     given = {"epochs": epochs, "vectors": vectors, "device": device, "templates": template or None}
     chosen: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     with bad, display.progress_bar() as progress:
         tagger = Tagger.train(
-            chain.from_iterable([read_corpus(path, **reading) for path in corpus]),
+            chain(*(read_sentences(path, *reading, on_format=formats.append) for path in corpus)),
             layers=options.names(layers),
             features=options.names(features) or (),
+            scheme=scheme,
             kind=kind,
-            dev=None if dev is None else read_corpus(dev, **reading),
+            dev=None if dev is None else read_sentences(dev, *reading),
             seed=seed,
             progress=progress,
             **chosen,
         )
         tagger.save(output)
-    learnt = tagger.describe()["layers"].items()
-    sizes = ", ".join(f"{len(layer['tags']):,} tags for {name}" for name, layer in learnt)
-    print(inert(f"Saved {output}: {kind}, {sizes}"), file=sys.stderr)
+    for line in (*training_summary(tagger.describe(), formats), f"Saved {output}: {kind}"):
+        print(inert(line), file=sys.stderr)
 
 
 @app.command()
@@ -225,6 +228,7 @@ def score(
         str | None,
         typer.Argument(metavar="PREDICTED", help="Default: GOLD's last two columns hold both."),
     ] = None,
+    scheme: options.Scheme = AUTO,
     strict: options.Strict = False,
     json: options.Json = False,
     format: options.Format = None,
@@ -237,14 +241,14 @@ def score(
     names = checked_labels(options.names(labels))
     if predicted is None:
         with open_two_columns(gold, format, column, predicted_column, encoding, names) as both:
-            report = score_files(*both, (gold, gold), strict)
+            report = score_files(*both, (gold, gold), strict, scheme)
     elif gold == predicted == "-":
         raise ValueError("standard input can be only one of the two files")
     else:
         reading: dict[str, Any] = {"format": format, "encoding": encoding, "labels": names}
         truth = read_corpus(gold, column=column, **reading)
         guesses = read_corpus(predicted, column=predicted_column or column, **reading)
-        report = score_files(truth, guesses, (gold, predicted), strict)
+        report = score_files(truth, guesses, (gold, predicted), strict, scheme)
     if not report.n_words:
         raise ValueError(f"{gold} has no tagged words; if it should, check --format and --column")
     if json:
@@ -305,10 +309,7 @@ def info(
         ("Kind", facts["kind"]),
         ("Known words", f"{facts['known_words']:,}"),
         ("Reads columns", ", ".join(facts["features"]) or None),
-        (
-            "Splits text",
-            "as learnt" if facts["learnt_splitting"] else "at white space and punctuation",
-        ),
+        ("Splits text", splitting(facts)),
         ("Credit", facts["credit"]),
     ]
     for name, layer in facts["layers"].items():

@@ -59,7 +59,11 @@ def print_reports(reports: Mapping[str, Report], *, of_decoders: bool) -> None:
     print_table(["Decoder", *rates, "Mean log p"] if of_decoders else ["", *rates], rows)
     if first.n_impossible_gold:
         print(f"Left out of the gold mean: {first.n_impossible_gold:,} that the model rules out.")
+    _print_omissions(first)
     if len(reports) == 1:
+        if first.macro_f1 is not None:
+            means = f"macro {percent(first.macro_f1)}, weighted {percent(first.weighted_f1)}"
+            print(f"\nMean F1 of the {'tags' if first.f1 is None else 'types of span'}: {means}")
         _print_rows("Span", first.per_span)
         _print_rows("Tag", first.per_tag)
         if first.confusions:
@@ -82,12 +86,21 @@ def print_layers(reports: Mapping[str, Report]) -> None:
         for decoder, report in reports.items()
     )
     print_table([*["Layer", "Decoder"][: 1 + several], "Scored", *rates], rows, "01"[: 1 + several])
+    for layer, report in first.layers.items():
+        _print_omissions(report, f"{layer}: ")
     print("\nName one layer with --layers to see its tags and confusions.")
 
 
 def _print_size(report: Report) -> None:
     unknown = "" if report.n_unknown is None else f", {report.n_unknown:,} of the words unknown"
     print(f"{report.n_words:,} words in {report.n_sentences:,} sentences{unknown}\n")
+
+
+def _print_omissions(report: Report, label: str = "") -> None:
+    if report.n_left_out:
+        print(inert(f"{label}Words left out for having no gold tag: {report.n_left_out:,}"))
+    if strays := " ".join(report.stray_tags[:_MOST_TAG_ROWS]):
+        print(inert(f"{label}Gold tags that mark no span, counted as outside: {strays}"))
 
 
 def _rates(reports: Collection[Report]) -> dict[str, str]:

@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
+from chaintag.data.schemes import AUTO, NONE
+from chaintag.data.spans import SCHEMES
 from chaintag.formats.corpus import READERS
 from chaintag.tagger import Tagger
 
@@ -39,6 +41,9 @@ Lines = Annotated[bool, option("Each line is a sentence, answered as it arrives.
 Seed = Annotated[int, option("The same seed gives the same result.", metavar="N")]
 Sweeps = Annotated[int, option("Gibbs sweeps.", metavar="N")]
 BurnIn = Annotated[int | None, option("Gibbs sweeps to drop. Default: half.", metavar="N")]
+Scheme = Annotated[
+    str, option(f"How tags mark spans: {', '.join((AUTO, *SCHEMES, NONE))}.", metavar="NAME")
+]
 Strict = Annotated[bool, option("A span that breaks its scheme is no span.", "--strict")]
 Json = Annotated[bool, option("Print the report as JSON.", "--json")]
 

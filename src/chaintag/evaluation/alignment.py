@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise, zip_longest
-from unicodedata import normalize
 
 from chaintag.data import Sentence
 from chaintag.data.matching import is_empty
@@ -10,6 +9,7 @@ from chaintag.data.schemes import AUTO
 from chaintag.data.source import Values
 from chaintag.evaluation.report import Report
 from chaintag.evaluation.tally import Tally
+from chaintag.text.letters import normalized
 
 _SENTENCES_AT_A_TIME = 1000
 _BOUNDARY = "-X-"  # as in conlleval, a row of this ends a sentence and is no word
@@ -80,7 +80,7 @@ def _aligned(
         if truth.words != guess.words:
             for place, words in enumerate(zip_longest(truth.words, guess.words), 1):
                 left, right = (
-                    "the end of the sentence" if word is None else repr(normalize("NFC", word))
+                    "the end of the sentence" if word is None else repr(normalized("NFC", word))
                     for word in words
                 )
                 if left != right:

@@ -1,7 +1,5 @@
 """The words that a model knows, and a batch's words as numbers."""
 
-from unicodedata import normalize
-
 cimport numpy as cnp
 from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, int64_t, uint64_t
@@ -18,6 +16,8 @@ from chaintag.features._letters cimport (
     extend,
 )
 from chaintag.features.spelling cimport spell
+
+from chaintag.text.letters import normalized
 
 cdef extern from "Python.h":
     bint is_string "PyUnicode_Check"(PyObject* item)
@@ -146,7 +146,7 @@ cdef class Lexicon:
         for n in range(n_missed):
             word, t = others[n], missed[n]
             if PyUnicode_KIND(<PyObject*>word) > 1:  # Latin-1 has no combining marks
-                word = normalize("NFC", word)
+                word = normalized("NFC", word)
                 keys[t] = key_of_word(<PyObject*>word)
                 known = find(&self.table, keys[t])
                 if known.key and known.value < n_known:

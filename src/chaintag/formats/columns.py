@@ -109,6 +109,8 @@ class _Table:
         own = first.source if isinstance(first.source, ColumnRows) else None
         layout = self._layout = own.layout if own else Layout()
         columns = outputs(first, bool(own), inline.own_columns(first))
+        if not (own or first.predictions):  # without a header, the last column is read as the tags
+            columns.sort(key=lambda output: output.is_tags)
         self._grid = Grid(layout.names, layout.tag, first, columns, bool(own))
         self._separator = layout.separator if layout.width > 1 else "\t"
         self._join = layout.join if layout.quoted else self._separator.join

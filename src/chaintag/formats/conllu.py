@@ -196,8 +196,6 @@ def write(sentences: Iterable[Sentence]) -> Iterator[str]:
 
 def _named_for_new_rows(columns: list[Output]) -> list[Output]:
     """Tags that may well be parts of speech go under UPOS, unless other tags are named for it."""
-    for output in columns:
-        as_fields("conllu", output, TABBED)  # while it still shows whether it had a name
     found = [_NEW.find(output.name or UNNAMED) for output in columns]
     return [
         replace(x, name=name or ("upos" if x.is_tags and "upos" not in found else x.name))

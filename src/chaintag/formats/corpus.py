@@ -91,11 +91,15 @@ def read_sentences(
     labels: Sequence[str] | None = None,
     on_bad: OnBad | None = None,
     tagset: Collection[str] = (),
+    on_format: Callable[[str], None] | None = None,
 ) -> Iterator[Sentence]:
     """The `tagset` of a model to be scored helps to tell the format."""
     with open_lines(path, encoding) as lines:
         lines.on_bad = on_bad
-        yield from read_lines(lines, format or detect_format(path, lines, tagset), column, labels)
+        found = format or detect_format(path, lines, tagset)
+        if on_format is not None:
+            on_format(found)
+        yield from read_lines(lines, found, column, labels)
 
 
 def read_lines(
@@ -110,7 +114,8 @@ def _read_documents(
 ) -> Iterator[Document]:
     with open_lines(path, encoding) as lines:
         found = format or detect_format(path, lines)
-        if found in ("text", format is None and "tokens") and column is None:
+        fits_nothing_else = format is None and found == "tokens"
+        if (found == "text" or fits_nothing_else) and column is None:
             yield Document("\n".join(lines))
         else:
             yield from documents_in(read_lines(lines, found, column))

@@ -93,8 +93,14 @@ def read_rows(lines: Lines, layout: Layout, skipped: int) -> Iterator[Row | None
         yield number, cells[:width] + [""] * (width - len(cells)), fault
 
 
-def grouped(lines: Lines, rows: Iterable[Row | None], layout: Layout) -> Iterator[Group | None]:
-    """Sentence names decide once there are any, and empty rows until then."""
+def grouped(
+    lines: Lines, rows: Iterable[Row | None], layout: Layout, document: Sequence[int]
+) -> Iterator[Group | None]:
+    """Sentence names decide once there are any, and empty rows until then.
+
+    A new value in one of the `document` columns always starts a sentence.
+    """
+    keys = (*layout.sentence, *document)
     group: list[list[str]] = []
     first, named, fault = 0, False, None
     for item in rows:
@@ -102,7 +108,7 @@ def grouped(lines: Lines, rows: Iterable[Row | None], layout: Layout) -> Iterato
             yield None
             continue
         number, row, own_fault = item
-        if group and (starts_sentence(layout, group[-1], row) if row else not named):
+        if group and (starts_sentence(keys, group[-1], row) if row else not named):
             yield first, group, fault
             group, fault = [], None
         if row:
@@ -115,5 +121,5 @@ def grouped(lines: Lines, rows: Iterable[Row | None], layout: Layout) -> Iterato
         yield first, group, fault
 
 
-def starts_sentence(layout: Layout, previous: list[str], row: list[str]) -> bool:
-    return any(row[n] and row[n] != previous[n] for n in layout.sentence)
+def starts_sentence(keys: Sequence[int], previous: list[str], row: list[str]) -> bool:
+    return any(row[n] and row[n] != previous[n] for n in keys)

@@ -9,7 +9,8 @@ from chaintag.data import CorpusError, Sentence
 from chaintag.data.layer import UNNAMED
 from chaintag.data.matching import unused_name
 from chaintag.data.sentence import Prediction
-from chaintag.data.source import NO_VALUE, Values
+from chaintag.data.source import NO_VALUE, Values, says_nothing
+from chaintag.formats.rows import Rows
 
 
 class Field:
@@ -42,6 +43,7 @@ class Output:
     is_tags: bool  # whether these are the sentence's `tags`
     confidences: list[float] | None = None
     blank: str | None = None  # the tag that its layer writes as no value
+    is_verbatim: bool = False  # whether _ is a tag like any other, as in jsonl
 
     @property
     def confidence_name(self) -> str:
@@ -62,14 +64,15 @@ def outputs(sentence: Sentence, own_format: bool, also: Sequence[str] = ()) -> l
         found[prediction.column] = prediction
     result = []
     for name in dict.fromkeys([*found, *changed]) if changed else found:
-        values = sentence.tags if name is None else sentence.column(name)
-        if len(values) != len(sentence.words):
-            sentence.cells(name)  # says what is wrong
         made, is_tags = found.get(name), name == tag_column
-        confidences, blank = (made.confidences, made.layer.blank) if made else (None, None)
-        result.append(
-            Output(name, values, is_tags, sentence.confidences if is_tags else confidences, blank)
-        )
+        output = Output(name, sentence.checked_column(name), is_tags)
+        if made is not None:
+            output.confidences, output.blank = made.confidences, made.layer.blank
+        elif is_tags and name != "feats":
+            output.is_verbatim = name is None or not isinstance(sentence.source, Rows)
+        if is_tags:
+            output.confidences = sentence.confidences
+        result.append(output)
     return result
 
 
@@ -90,8 +93,8 @@ def cannot_hold(format_name: str, noun: str, value: str) -> CorpusError:
 
 
 def as_fields(format_name: str, output: Output, field: Field) -> list[str]:
-    """The values, with _ for each missing one."""
-    if output.name is None and NO_VALUE in output.values:  # it would be read back as None
+    """The values, with _ for each missing one. So a real _ would be read back as None."""
+    if output.is_verbatim and NO_VALUE in output.values:
         raise cannot_hold(format_name, "tag", NO_VALUE)
     texts: list[Any] = output.values
     if not all(texts):
@@ -149,7 +152,8 @@ class Grid:
         cells = cells + [[empty] * len(cells[0])] * len(self.added)
         for output in columns:
             place = self._places.get(output.name or "")
-            if output.is_tags and (place is None or not has_own_rows):
+            is_matched = place is not None and not says_nothing(output.name or UNNAMED)
+            if output.is_tags and not (has_own_rows or is_matched):
                 place = self._tag
             cells[_settled(place, output.name or "tags")] = as_cells(output)
             if output.confidences:

@@ -32,12 +32,16 @@ class Cells(Source):
     layout: Layout
     rows: list[list[str]]  # one for each word, or the one row of an empty text
     as_written: Written | None = None
+    is_one_row: bool = False  # in the file
 
     def column(self, name: str) -> Values:
         return self.at(fields.column_names(self.layout.names).index(name))
 
     def at(self, place: int) -> Values:
         return [_as_read(row[place]) or None for row in self.rows if row[self.layout.word]]
+
+    def lines_before(self, word: int) -> int:
+        return 0 if self.is_one_row else word
 
     def written(self) -> Written | None:
         return self.as_written
@@ -114,7 +118,8 @@ def _by_word(
         sentence.document = document
         return sentence
 
-    return lines.parsed(parse, grouped(lines, read_rows(lines, layout, heading.line + 1), layout))
+    rows = read_rows(lines, layout, heading.line + 1)
+    return lines.parsed(parse, grouped(lines, rows, layout, header.document))
 
 
 def _by_row(
@@ -139,7 +144,7 @@ def _by_row(
     def spread(row: list[str], words: list[str], written: Written | None = None) -> Cells:
         rest = [*row[word + 1 :], next(numbers)]
         table = [[*row[:word], _as_text(x), *rest] for x in words or [""]]
-        return Cells(schema, layout, table, written)
+        return Cells(schema, layout, table, written, is_one_row=True)
 
     def parse(number: int, row: list[str], fault: CorpusError | None) -> list[Sentence]:
         if fault is not None:
@@ -230,7 +235,7 @@ def _is_named(
 ) -> bool:
     """Whether a sentence's first row would be read as starting a sentence of its own."""
     name = [row[n] for n in layout.sentence]
-    starts = not last_row or starts_sentence(layout, last_row, row)
+    starts = not last_row or starts_sentence(layout.sentence, last_row, row)
     return any(name) and starts and taken.add(document, name)
 
 

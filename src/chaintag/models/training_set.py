@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from chaintag.data.pieces import words_in
 from chaintag.data.source import Values
 from chaintag.models.labels import Labels
 from chaintag.models.splitter import WrittenText
+from chaintag.text.letters import normalized
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class TrainingSet:
 
 def by_frequency(spellings: list[str], words: Integers) -> tuple[list[str], Integers]:
     """Ties are alphabetical: in order of first sight, rare words would spell out the corpus."""
-    composed = [normalize("NFC", word) for word in spellings]
+    composed = [normalized("NFC", word) for word in spellings]
     alphabetical = sorted(set(composed))
     number = {word: n for n, word in enumerate(alphabetical)}
     words = np.array([number[word] for word in composed], np.int32)[words]

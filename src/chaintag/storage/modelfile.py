@@ -11,6 +11,7 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 
 from chaintag._support.arrays import Array
+from chaintag._support.files import MODEL_SIGNATURE
 from chaintag._support.limits import MAX_UNPACKED_BYTES
 from chaintag.data.source import find_name
 from chaintag.storage import version1
@@ -24,8 +25,7 @@ from chaintag.storage.record import (
 )
 
 VERSION = 2
-_MAGIC = b"\x89chaintag\r\n\x1a"
-_START = struct.Struct(f"<{len(_MAGIC)}sI")  # of every version: the magic and the version
+_START = struct.Struct(f"<{len(MODEL_SIGNATURE)}sI")  # the same in every version
 _INDEX_SIZE = struct.Struct("<Q")
 _CHECKSUM_BYTES = 32
 _LARGEST_COMPRESSED = 2**24  # a bigger block is stored as it is, and read straight into its array
@@ -68,7 +68,7 @@ def write(file: BinaryIO, contents: Contents, compression: int = 6) -> None:
         "layers": [[name, blocks_of(fields)] for name, fields in contents.layers.items()],
     }
     text = json.dumps(index, separators=(",", ":")).encode()
-    head = _START.pack(_MAGIC, VERSION) + _INDEX_SIZE.pack(len(text)) + text
+    head = _START.pack(MODEL_SIGNATURE, VERSION) + _INDEX_SIZE.pack(len(text)) + text
     for block in (head, hashlib.sha256(head).digest(), *stored):
         file.write(block)
 
@@ -83,7 +83,7 @@ def _smaller(block: Any, compression: int) -> Any:
 def read(file: BinaryIO, layers: Sequence[str] | None = None) -> Contents:
     """With those layers, in that order, or else all. Other layers' bytes are never touched."""
     start = file.read(_START.size)
-    if len(start) < _START.size or not start.startswith(_MAGIC):
+    if len(start) < _START.size or not start.startswith(MODEL_SIGNATURE):
         raise ModelFileError("not a chaintag model file")
     version = _START.unpack(start)[1]
     if version > VERSION:

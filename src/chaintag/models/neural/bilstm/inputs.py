@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
-from unicodedata import normalize
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from chaintag._support.arrays import Floats, Integers
+from chaintag.text.letters import normalized
 
 PADDING, UNKNOWN, EDGE = range(3)
 _RESERVED = 3
@@ -47,7 +47,7 @@ class Alphabet:
     def of(cls, vocabulary: list[str], vector_words: list[str]) -> "Alphabet":
         whole = [word.lower() for word in vocabulary]
         forms = list(dict.fromkeys(whole + [x for form in whole for x in _SEPARATOR.split(form)]))
-        return cls(forms, sorted(set(normalize("NFD", "".join(vocabulary)))), vector_words)
+        return cls(forms, sorted(set(normalized("NFD", "".join(vocabulary)))), vector_words)
 
     @property
     def sizes(self) -> list[int]:
@@ -62,7 +62,7 @@ class Alphabet:
         forms, letters, vectors = self._numbers
         table = np.zeros((len(words), _WIDTH), np.int64)
         for row, word in zip(table, words, strict=True):
-            parts = normalize("NFD", word)
+            parts = normalized("NFD", word)
             if len(parts) > 2 * _LETTERS_PER_END:
                 parts = parts[:_LETTERS_PER_END] + parts[-_LETTERS_PER_END:]
             row[: len(parts) + 2] = [EDGE, *(letters.get(part, UNKNOWN) for part in parts), EDGE]

@@ -1,12 +1,11 @@
 """Word vectors from a word2vec or GloVe text file."""
 
-from unicodedata import normalize
-
 import numpy as np
 
 from chaintag._support.arrays import Floats
 from chaintag._support.files import FilePath
 from chaintag.formats.lines import BLANK, open_lines
+from chaintag.text.letters import normalized
 
 _MOST_UNSEEN_WORDS = 100_000  # these files list the commonest words first
 
@@ -27,7 +26,7 @@ def read_vectors(path: FilePath, vocabulary: list[str]) -> tuple[list[str], Floa
                 if is_header:
                     continue
             word, *values = line.rsplit(" ", size)
-            word = normalize("NFC", word)
+            word = normalized("NFC", word)
             if word in vectors or (len(vectors) >= _MOST_UNSEEN_WORDS and word not in wanted):
                 continue
             try:
