@@ -102,6 +102,7 @@ def test_word_vectors_carry_over_to_unseen_words(write, header):
     vectors = write("vectors", header + "aa 1 0 0 \nbb 0 1 0\nqq 1 0 0\nzz 0 1 0\n")
     corpus = [[("aa", "A")], [("bb", "B")]] * 30
     tagger = Tagger.train(corpus, kind="bilstm-crf", vectors=vectors, epochs=4, hidden_size=8)
+    vectors.unlink()
     tagger.save(vectors)
     odds = np.diff(Tagger.load(vectors).chain([["qq"], ["ZZ"], ["zz"]]).emissions).ravel()
     assert odds[0] < min(odds[1:])

@@ -148,7 +148,7 @@ def test_the_summary_says_what_was_read(write):
         "sentences": 3,
         "untagged_sentences": 0,
         "words": 5,
-        "unused_columns": ["sentence", "pos"],
+        "unused_columns": ["pos"],
         "layers": {"tag": {"column": "tag", "unlabelled_words": 1, "mended_tags": 1}},
     }
 

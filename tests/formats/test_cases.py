@@ -193,3 +193,25 @@ def test_an_underscore_that_is_a_tag_is_not_written_as_no_tag(write, tmp_path, n
     path = write("a.jsonl", '{"tokens": ["a", "b"], "tags": ["_", "X"]}\n')
     with pytest.raises(CorpusError, match="cannot hold the tag '_'"):
         write_corpus([path], tmp_path / name)
+
+
+def test_sentence_numbers_may_be_full_width_and_count_as_used(write):
+    path = write("a.csv", "sentence,word,tag,note\n\uff11,a,A,odd\n1,b,B,\n2,c,A,\n")
+    read = Tagger.train(path).describe()["corpus"]
+    assert (read["sentences"], read["unused_columns"]) == (2, ["note"])
+
+
+def test_quotes_between_tabs_are_text_unless_they_had_a_purpose(write):
+    path = write("a.tsv", 'word\ttag\n"no"\tX\n","\tY\n""""\tY\n')
+    assert shown(read_corpus(path)) == ['"no":X ,:Y ":Y']
+
+
+def test_a_first_column_of_sentence_ids_is_not_taken_for_the_words(write):
+    path = write("a.tsv", "".join(f"{n}\tAda\tB-PER\n{n}\tran\tO\n\n" for n in range(12)))
+    with pytest.raises(CorpusError, match="holds no words; add a header"):
+        list(read_corpus(path))
+
+
+def test_an_id_that_comes_in_runs_names_the_sentences(write):
+    path = write("a.csv", "tweet_id,token,label\n11,Ada,X\n11,ran,O\n12,He,O\n12,sat,O\n")
+    assert shown(read_corpus(path)) == ["Ada:X ran:O", "He:O sat:O"]

@@ -237,3 +237,41 @@ def test_a_row_without_text_keeps_its_cells(tag, write):
     rows = list(csv.reader(tag(path, confidence=True).splitlines()))
     assert [row[:2] for row in rows[1:]] == [["1", ""], ["2", "I"], ["2", "agree"], ["3", ""]]
     assert rows[0][3:] == ["tag", "confidence"] and {len(row) for row in rows} == {5}
+
+
+def test_one_foreign_tag_keeps_a_column(tag, write):
+    before = "I\tPRON\nagree\tVERB\n\n" * 19 + "Acme\tORG\n\n"
+    assert tag(write("a.tsv", before)).endswith("Acme\tORG\tPROPN\n\n")
+
+
+def test_a_column_that_turns_to_other_tags_is_not_replaced(tag, write):
+    path = write("a.tsv", "I\tPRON\nran\tVERB\n\n" * 30_000 + "Ada\tB-PER\nran\tO\n\n" * 10_000)
+    with pytest.raises(ValueError, match="starts with this model's tags"):
+        tag(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "kept"),
+    [
+        ("a.jsonl", '{"words": ["I", "ran"], "confidence": [0.41, 0.73]}\n', "[0.41, 0.73]"),
+        ("a.conllu", "1\tI" + "\t_" * 7 + "\tConfidence=high\n", "Confidence=high|"),
+    ],
+)
+def test_the_users_own_confidences_stay(tag, write, name, before, kept):
+    assert kept in tag(write(name, before), confidence=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "before"),
+    [
+        ("a.tsv", "Great food here.\tpos\nBad service today.\tneg\n"),
+        ("a.tsv", "id\treview\tstars\n1\tGreat food here.\t5\n2\tBad service today.\t1\n"),
+        ("a.txt", "# Great food here\nmilk\neggs\n\n# Bad service\nkeys\nwallet\n"),
+        ("a.csv", "id,text,tokens\n1,Great food here.,4\n2,So did I.,4\n"),
+        ("a.tsv", 'id\ttext\tlabel\n1\t"Will return.\nGreat food"\tpos\n2\tBad day\tneg\n'),
+        ("a.csv", "sentence_id,text\n1,Yes\n2,Okay\n3,Great food here.\n4,Why did you go?\n"),
+        ("a.csv", "id,text,tags\n1,Great food here,food review\n2,Bad day,my complaint\n"),
+    ],
+)
+def test_running_text_in_a_table_is_split_into_words(tag, write, name, before):
+    assert "food/NOUN" in tag(write(name, before), to="slash").split()

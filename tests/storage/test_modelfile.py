@@ -57,14 +57,16 @@ def is_refused(content):
 
 
 def sealed_v1(text, arrays):
-    head = modelfile._START.pack(modelfile._MAGIC, 1)
+    head = modelfile._START.pack(modelfile.MODEL_SIGNATURE, 1)
     head += struct.pack("<QQ", len(text), len(text) + len(arrays))
     content = head + zlib.compress(text + arrays, 0)
     return content + hashlib.sha256(content).digest()
 
 
 def sealed_v2(index, blocks):
-    head = modelfile._START.pack(modelfile._MAGIC, 2) + struct.pack("<Q", len(index)) + index
+    head = (
+        modelfile._START.pack(modelfile.MODEL_SIGNATURE, 2) + struct.pack("<Q", len(index)) + index
+    )
     return head + hashlib.sha256(head).digest() + b"".join(blocks)
 
 
@@ -166,7 +168,7 @@ def test_a_file_with_a_good_checksum_and_bad_values_never_reaches_a_kernel(kind,
 def test_the_header_alone_can_refuse_a_file():
     newer = bytearray(SMALL.to_bytes())
     newer[12] = modelfile.VERSION + 1
-    huge_v1 = modelfile._START.pack(modelfile._MAGIC, 1) + struct.pack("<QQ", 0, 2**31 + 1)
+    huge_v1 = modelfile._START.pack(modelfile.MODEL_SIGNATURE, 1) + struct.pack("<QQ", 0, 2**31 + 1)
     index = json.dumps({"shared": [[1, 2**31 + 1, ""]], "layers": [["a", []]]}).encode()
     for content, message in [
         (newer, "upgrade chaintag"),

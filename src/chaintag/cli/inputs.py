@@ -45,7 +45,8 @@ def open_for(
     if by_line and (column is not None or format not in (None, "text", "tokens")):
         raise ValueError("--lines reads raw text, or words with --format tokens, and no columns")
     format = format or ("text" if by_line else None)
-    live = Live(0 if by_line else _PATIENCE, sys.stdout.flush, format in ("text", "tokens"))
+    fewest_lines = {"text": 0, "tokens": 0, "csv": 2}.get(format or "", 1)
+    live = Live(0 if by_line else _PATIENCE, sys.stdout.flush, fewest_lines)
     return open_for_model(
         path, format, column, encoding, tagger.tagset, tagger.split, live, by_line
     )

@@ -44,12 +44,26 @@ class Layer:
                 "column, choose that with `column=`"
             )
 
-    def _kind(self, tag: str) -> str | None:
+    def _kind(self, tag: str) -> tuple[str] | str | None:
         """Spans of one type are of one kind in any scheme. What lies outside is None."""
         if self.scheme and tag in OUTSIDE_TAGS:
             return None
         mark = self.scheme and mark_of(tag, self.scheme == "IO")
-        return mark.label if mark else tag
+        return (mark.label,) if mark else tag
+
+    def respelt(self, tag: str) -> str:
+        """The layer's own way to write a span tag or O, if it has one."""
+        if self.scheme is None or tag in self.tags:
+            return tag
+        return self._by_meaning.get(self._meaning(tag), tag)
+
+    @cached_property
+    def _by_meaning(self) -> dict[object, str]:
+        return {self._meaning(tag): tag for tag in self.tags}
+
+    def _meaning(self, tag: str) -> object:
+        mark = mark_of(tag, self.scheme == "IO")
+        return (mark.role, mark.label) if mark else self._kind(tag)
 
     def tags_of(self, cells: Values) -> Values:
         """From cells, among which EMPTY_CELL may be."""

@@ -23,8 +23,10 @@ class Mark(NamedTuple):
         return _ROLES.get(self.letter, INSIDE)
 
     @property
-    def style(self) -> tuple[int, bool]:
-        return self.place, self.tag[self.place].islower()
+    def style(self) -> tuple[int, bool, str]:
+        """The letter's place, whether it is small, and what joins it to the type."""
+        joint = self.tag[-2] if self.place else self.tag[1:2]
+        return self.place, self.tag[self.place].islower(), joint
 
     def with_letter(self, letter: str) -> str:
         """The tag that has another letter, and is otherwise spelt alike."""
@@ -63,7 +65,7 @@ def are_mostly_span_tags(counts: Mapping[str, int]) -> bool:
         marks = [mark for mark in marks if mark.label]
     if not marks or 2 * n_strays >= sum(counts.values()):
         return False
-    if not n_strays and any(mark.label and mark.style == (0, False) for mark in marks):
+    if not n_strays and any(mark.label and mark.style[:2] == (0, False) for mark in marks):
         return True
     roles, has_outside = {mark.role for mark in marks}, any(x in counts for x in OUTSIDE_TAGS)
     return BEGIN in roles or (INSIDE in roles and (has_outside or len(counts) == 1))

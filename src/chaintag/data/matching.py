@@ -2,15 +2,17 @@
 are a model's input.
 """
 
+from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from operator import attrgetter
 
 from chaintag.data.layer import UNNAMED, Layer
 from chaintag.data.sentence import Sentence
 from chaintag.data.source import NO_VALUE, CorpusError, Schema, Values, find_name, says_nothing
 
-_OWN_SHARE = 0.9  # of a column's values must be a layer's tags for the column to be that layer
+# Far into a column of a layer's own, a rare tag may come up that training never saw.
+_MOST_STRAYS, _MOST_STRAY_SHARE = 10, 0.1
 
 
 def gold_columns(names: Sequence[str], sentence: Sentence) -> list[str | None]:
@@ -74,9 +76,8 @@ class Destinations:
     def __init__(self, layers: Sequence[Layer]) -> None:
         self._layers, self._names = layers, [layer.name for layer in layers]
         self._columns: dict[Schema, list[str]] = {}
-        self._unproven: dict[
-            Schema, list[tuple[Layer, str]]
-        ] = {}  # replaced for being empty so far
+        self._watched: dict[Schema, list[tuple[Layer, str]]] = {}  # replaced for what they hold
+        self._proven: set[tuple[Schema, str]] = set()  # those that were not merely empty
 
     def of(self, sentences: Sequence[Sentence]) -> list[list[str]]:
         """For each sentence, the column of each layer."""
@@ -88,38 +89,40 @@ class Destinations:
                 continue
             if schema not in self._columns:
                 self._columns[schema] = self._choose(schema, run)
-            self._check_unproven(schema, run)
+            self._check_watched(schema, run)
             result += [self._columns[schema]] * len(run)
         return result
 
     def _choose(self, schema: Schema, sample: list[Sentence]) -> list[str]:
         chosen: list[str] = []
-        unproven = self._unproven[schema] = []
+        watched = self._watched[schema] = []
         named = _named_columns(self._names, sample[0])
         for layer, column in zip(self._layers, named, strict=True):
             by_user = schema.chosen and column == schema.tags
             if column is None or (says_nothing(column) and not by_user):
                 if column is None and not chosen and _may_fill(layer, schema, named):
                     column = schema.tags
-                if column is None or _is_own(layer, column, sample) is False:
+                if column is None or _count_strays(layer, column, sample)[0]:
                     name = UNNAMED if layer.name.isdecimal() else layer.name
                     column = unused_name(name, [*sample[0].columns, *chosen])
                 else:
-                    unproven.append((layer, column))
+                    watched.append((layer, column))
             chosen.append(column)
         return chosen
 
-    def _check_unproven(self, schema: Schema, sentences: list[Sentence]) -> None:
-        for layer, column in self._unproven[schema].copy():
-            is_own = _is_own(layer, column, sentences)
-            if is_own is False:
+    def _check_watched(self, schema: Schema, sentences: list[Sentence]) -> None:
+        for layer, column in self._watched[schema]:
+            n_strays, n_values = _count_strays(layer, column, sentences)
+            is_proven = (schema, column) in self._proven
+            if n_strays > is_proven * max(_MOST_STRAYS, _MOST_STRAY_SHARE * n_values):
+                start = "with this model's tags" if is_proven else "empty"
                 raise CorpusError(
-                    f"{schema.file}: column {column} starts empty, but from line "
-                    f"{sentences[0].line} on it holds values that are not this model's tags; to "
+                    f"{schema.file}: column {column} starts {start}, but after line "
+                    f"{sentences[0].line} it holds values that are not this model's tags; to "
                     "replace them, choose it with `column=`"
                 )
-            if is_own:
-                self._unproven[schema].remove((layer, column))
+            if n_values:
+                self._proven.add((schema, column))
 
 
 def _may_fill(layer: Layer, schema: Schema, named: list[str | None]) -> bool:
@@ -128,12 +131,13 @@ def _may_fill(layer: Layer, schema: Schema, named: list[str | None]) -> bool:
     return schema.tags not in named and not is_for_other_tags
 
 
-def _is_own(layer: Layer, column: str, sentences: list[Sentence]) -> bool | None:
-    """None if the column has nothing to go by."""
+def _count_strays(layer: Layer, column: str, sentences: list[Sentence]) -> tuple[int, int]:
+    """How many values are not the layer's tags, and how many there are to go by."""
     tags = set(layer.tags)
-    silent = {None} | (tags & {"O", layer.blank})
-    values = [x for sentence in sentences for x in sentence.column(column) if x not in silent]
-    return sum(map(tags.__contains__, values)) >= _OWN_SHARE * len(values) if values else None
+    counts = Counter(chain.from_iterable(sentence.column(column) for sentence in sentences))
+    for silent in {None} | (tags & {"O", layer.blank}):
+        del counts[silent]
+    return sum(n for value, n in counts.items() if value not in tags), counts.total()
 
 
 def input_values(sentence: Sentence, name: str, may_be_empty: bool) -> Values:

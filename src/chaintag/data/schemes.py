@@ -51,10 +51,13 @@ def find_scheme(names: Sequence[str], tags: Integers, offsets: Integers, asked: 
     counts = Counter(
         dict(zip(names, np.bincount(tags + 1, minlength=1)[1:].tolist(), strict=False))
     )
-    if asked == AUTO and not are_mostly_span_tags(counts):
+    strays = strays_among(names)
+    letters = {mark.letter for mark in map(mark_of, names) if mark and mark.label}
+    stands_for_outside = len(strays) == 1 and {"B", "I"} <= letters  # such as 0 or OTHER
+    if asked == AUTO and not (stands_for_outside or are_mostly_span_tags(counts)):
         return None
-    for tag in strays_among(names):
-        raise StrayTagError(tag, "is neither O nor a span tag such as B-PER, as most others are")
+    for tag in strays:
+        raise StrayTagError(tag, "is neither O nor a span tag such as B-PER")
     if asked != AUTO:
         return asked
     spans = SpanTags(names)
@@ -75,7 +78,7 @@ def _total(marks: list[Mark], counts: Counter[str], letters: str) -> int:
 
 
 def _refuse_odd_ones(marks: list[Mark], counts: Counter[str], scheme: str) -> None:
-    styles = Counter[tuple[int, bool]]()
+    styles = Counter[object]()
     for mark in marks:
         styles[mark.style] += counts[mark.tag]
     for mark in marks:

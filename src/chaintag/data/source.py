@@ -80,6 +80,10 @@ class Source(ABC):
     def names(self) -> Sequence[str]:
         return self.schema.names
 
+    def numbering(self) -> Sequence[str]:
+        """Those of `names` that only number the words or the sentences."""
+        return ()
+
     def lines_before(self, word: int) -> int:
         """From the line of the first word to that of this one."""
         return 0

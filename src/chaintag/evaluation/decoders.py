@@ -14,12 +14,14 @@ from chaintag.data.layer import EMPTY_CELL
 from chaintag.data.matching import gold_columns
 from chaintag.data.schemes import AUTO, NONE
 from chaintag.data.source import NO_VALUE, Values
+from chaintag.evaluation.gold import in_terms_of
 from chaintag.evaluation.report import Report, share
 from chaintag.evaluation.tally import Tally
 from chaintag.inference import Decoding, Sweeps, decode_stream
 from chaintag.models import Model
 
 _FOREIGN = -2
+_NO_VALUES = {None, NO_VALUE, EMPTY_CELL}
 
 
 def score_decoders(
@@ -70,20 +72,19 @@ def log_probabilities(chain: Chain, log_z: Floats, tags: Values, layer: Layer) -
 class _LayerScores:
     def __init__(self, layer: Layer, decoders: Sequence[str], strict: bool) -> None:
         self.layer = layer
-        scheme = {None: NONE, "IO": "IO"}.get(
-            layer.scheme, AUTO
-        )  # the gold tags may have their own
+        scheme = {None: NONE, "IO": "IO"}.get(layer.scheme, AUTO)
         self._tallies = {decoder: Tally(strict=strict, scheme=scheme) for decoder in decoders}
         self._log_probs = dict.fromkeys(decoders, 0.0)
         self._gold_log_prob, self._impossible, self._has_values = 0.0, 0, False
 
     def add(self, cells: list[Values], decoding: Decoding, known: Booleans) -> None:
+        self._has_values = self._has_values or any(set(x) - _NO_VALUES for x in cells)
+        cells = in_terms_of(self.layer, cells)
         gold = counted = list(map(self.layer.tags_of, cells))
         if self.layer.scheme and not self.layer.blank and gold != cells:
             # This corpus may leave blank what lies outside, though the model's own did not.
             counted = [[EMPTY_CELL if cell == NO_VALUE else cell for cell in x] for x in cells]
         chain, flat = decoding.chain, [tag for tags in gold for tag in tags]
-        self._has_values = self._has_values or not set(flat) <= {None, NO_VALUE}
         scored = np.array([tags.count(None) < len(tags) for tags in gold])
         log_z = chain.log_partition()
         gold_log_probs = log_probabilities(chain, log_z, flat, self.layer)[scored]

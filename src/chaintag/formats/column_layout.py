@@ -25,6 +25,7 @@ NAMES = re.compile(r"# ?global\.columns ?= ?(.+)")
 
 _CONFIDENCE = re.compile(r"[01]\.[0-9]+")
 _QUOTED = re.compile(r'"(?:[^"]|"")+"')
+_FEWEST_REPEATS = 20  # of a first cell, that words would not have by chance
 _LONG_WORD = 12  # lines that are usually longer are text in a script without spaces
 
 Table = list[list[str]]
@@ -85,8 +86,11 @@ def fits(sample: Sample) -> bool:
         return False
     if inline.fits_pairs(sample) and not (sample.in_blocks or sample.named):
         return False
-    if sample.has_tabs and 2 * sum(" " in row[-1].strip() for row in rows) > len(rows):
-        return len(rows[0]) > 2 and _has_tags(sample, rows)  # two such cells are running text
+    columns = list(zip(*rows, strict=True)) if sample.has_tabs else [()]
+    if _is_running_text(columns[-1]):
+        return len(columns) > 2 and _has_tags(sample, rows)
+    if sample.may_be_prose and any(map(_is_running_text, columns)):
+        return _has_tags(sample, rows)
     if sample.has_tabs and (sample.in_blocks or sample.named or not sample.may_be_prose):
         return True
     if len(rows) == len(table) > 1 and fields.Header(rows[0]).convincing:
@@ -95,6 +99,10 @@ def fits(sample: Sample) -> bool:
     if is_regular and (sample.shape_is_telling or all(row[-1].isdecimal() for row in rows)):
         return True
     return _has_tags(sample, rows)
+
+
+def _is_running_text(cells: Sequence[str]) -> bool:
+    return 2 * sum(" " in cell.strip() for cell in cells) > len(cells)
 
 
 def _has_tags(sample: Sample, rows: Table) -> bool:
@@ -112,7 +120,9 @@ def fits_untagged(sample: Sample) -> bool:
     enough = len(sample.lines) * (1 if sample.may_be_prose else NEARLY_ALL)
     if not words or len(words) < enough or not (sample.in_blocks or sample.named):
         return False
-    return not sample.may_be_prose or median(map(len, words)) <= _LONG_WORD
+    remarks = (x for x in sample.head if x.startswith("#") and not METADATA.match(x))
+    is_prose = median(map(len, words)) > _LONG_WORD or any(" " in x.strip() for x in remarks)
+    return not (sample.may_be_prose and is_prose)
 
 
 def find_layout(head: list[str], column: fields.Column) -> tuple[Layout, Choice]:
@@ -134,6 +144,11 @@ def find_layout(head: list[str], column: fields.Column) -> tuple[Layout, Choice]
 
     columns = list(zip(*table, strict=True))
     numbered = layout.width > 1 and _count_to(head, layout) > (1 if layout.width > 2 else 3)
+    if layout.width > 2 and _names_sentences(_first_cells(head, layout)):
+        raise ValueError(
+            "the first column is the same throughout each sentence, so it holds no words; add a "
+            "header that names the columns, such as sentence, word, tag"
+        )
     tags_first = layout.width == 2 and not numbered and _tags_come_first(columns, column)
     word = int(numbered or tags_first)
     if column is not None:
@@ -183,10 +198,20 @@ def _heads(header: fields.Header, table: Table) -> bool:
     )
 
 
+def _first_cells(head: list[str], layout: Layout) -> Table:
+    """Those of each sentence."""
+    runs = (list(run) for filled, run in groupby(head, lambda x: bool(x.strip(BLANK))) if filled)
+    return [[layout.split(x)[0] for x in run if not fields.is_markup(x)] for run in runs]
+
+
+def _names_sentences(firsts: Table) -> bool:
+    long = [run for run in firsts if len(run) > 1]
+    return sum(map(len, long)) >= _FEWEST_REPEATS and all(len(set(run)) == 1 for run in long)
+
+
 def _count_to(head: list[str], layout: Layout) -> int:
     """How far the first column counts up by one through every sentence, or 0 if it does not."""
-    runs = (list(run) for filled, run in groupby(head, lambda x: bool(x.strip(BLANK))) if filled)
-    firsts = [[layout.split(x)[0] for x in run if not fields.is_markup(x)] for run in runs]
+    firsts = _first_cells(head, layout)
     firsts = [[cell for cell in run if not fields.NOT_A_WORD.fullmatch(cell)] for run in firsts]
     counts = all(
         run in ([str(n) for n in range(start, start + len(run))] for start in (0, 1))

@@ -21,6 +21,9 @@ class ColumnRows(Rows):
     def table(self) -> list[list[str]]:
         return [self.layout.split(self.lines[index]) for index in self.word_lines]
 
+    def numbering(self) -> Sequence[str]:
+        return self.layout.names[:1] if self.layout.numbered else ()
+
     def column(self, name: str) -> Values:
         place = self.layout.names.index(name)
         return fields.read_tags([cells[place] for cells in self.table()])

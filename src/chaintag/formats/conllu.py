@@ -7,6 +7,7 @@ from functools import partial
 
 from chaintag.data import Sentence
 from chaintag.data.layer import UNNAMED
+from chaintag.data.matching import unused_name
 from chaintag.data.source import NO_VALUE, Schema, Values, Written, find_name, says_nothing
 from chaintag.formats import fields
 from chaintag.formats.lines import BLANK, Lines
@@ -21,6 +22,7 @@ _NUMBERS = {str(number): number for number in range(1, 256)}  # quicker than mak
 _ROW = re.compile(r"[0-9]+(?:[-.][0-9]+)?\t(?:[^\t]*\t){8}")
 _NOTE = TABBED.without("|")
 _PARTS_OF_SPEECH = re.compile(r"u?pos[\W_]?(tags?)?", re.IGNORECASE)
+_WRITTEN_CONFIDENCE = re.compile(r"[01]\.[0-9]{4}")
 _TEXT_COMMENT = re.compile(r"#\s*text\s*=\s*(.*)")
 _BREAK_COMMENT = re.compile(r"#\s*new(par|doc)\b")
 
@@ -190,8 +192,15 @@ def write(sentences: Iterable[Sentence]) -> Iterator[str]:
         for output in columns:
             if output.confidences:
                 key = _as_key(output.confidence_name.title().replace("_", ""))
+                key = unused_name(key, _others_keys(table))
                 _set_notes(table, key, map(written_confidence, output.confidences))
         yield rows.text(map("\t".join, table))
+
+
+def _others_keys(table: Table) -> list[str]:
+    """All but those that hold confidences from an earlier run."""
+    notes = (note for cells in table if "=" in cells[_MISC] for note in _notes(cells[_MISC]))
+    return [key for key, value in notes if not _WRITTEN_CONFIDENCE.fullmatch(value)]
 
 
 def _named_for_new_rows(columns: list[Output]) -> list[Output]:

@@ -4,6 +4,7 @@ import csv
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from chaintag.formats import fields
@@ -12,6 +13,7 @@ from chaintag.formats.sample import MOST, NEARLY_ALL, Sample, in_capitals, mark_
 
 _DELIMITERS = ",;\t"
 _MOST_TITLE_LINES = 20
+_TEXT_ID = re.compile(r"(tweet|text|post|review|example|sample|utterance|sequence|message)?[ _]?id")
 _SEVERAL_WORDS = re.compile(r"\S[ \t\n]+\S|\w[，。！？]")
 
 
@@ -41,20 +43,38 @@ class Heading(NamedTuple):
             rows += csv.reader(lines, delimiter=self.delimiter, quoting=quoting)
         return [row for row in rows if "".join(row).strip(BLANK)]
 
+    def correct_roles(self, head: list[str]) -> None:
+        """Where the rows show more than the names do."""
+        header, rows = self.header, self.rows(head)
+        names = [name.lower() for name in header.names]
+        columns = [["".join(row[n : n + 1]).strip() for row in rows] for n in range(len(names))]
+        if rows and "text" in names and all(map(str.isdecimal, columns[header.word or 0])):
+            header.word = names.index("text")  # the other one counts its words
+        below = "\n".join(x.strip(BLANK + _DELIMITERS) for x in head[self.line + 1 :]).strip()
+        if not header.sentence and "\n\n" not in below:
+            ids = (n for n, name in enumerate(names) if _TEXT_ID.fullmatch(name))
+            header.sentence = [n for n in ids if _comes_in_runs(columns[n])][:1]
+
     def holds_text(self, head: list[str], may_be_prose: bool) -> bool:
         """Whether the words' column is `text`, and has running text in it."""
         place = self.header.word
         if place is None or self.header.names[place].lower() != "text":
             return False
-        cells = [row[place] for row in self.rows(head) if row[place:] and row[place]]
+        rows = self.rows(head)
+        cells = [row[place] for row in rows if row[place:] and row[place]]
+        keys = {tuple("".join(row[n : n + 1]) for n in self.header.sentence) for row in rows}
         n_long = sum(bool(_SEVERAL_WORDS.search(cell)) for cell in cells)
-        if may_be_prose and not self.header.sentence:
+        if may_be_prose and (not self.header.sentence or len(keys) == len(rows)):
             return n_long > (0.1 * len(cells) if self.header.convincing else 0)
         return 2 * n_long > len(cells)
 
-    def columns_of_sentences(self, head: list[str], named: int | None) -> list[int]:
-        """Those with a tag for each word of a row's sentence. `named` is known to hold tags."""
-        word, found = self.header.word or 0, []
+    def columns_of_sentences(
+        self, head: list[str], named: int | None, may_be_prose: bool
+    ) -> list[int]:
+        """Those with a tag for each word of a row's sentence. `named` is thought to hold tags."""
+        word, found, needed = self.header.word or 0, [], 0.5
+        if may_be_prose and self.header.names[word].lower() == "text":
+            named, needed = None, NEARLY_ALL  # a label of two words may meet a text of two
         rows = [row for row in self.rows(head) if row[word:]]
         long = [(size, row) for row in rows if (size := len(row[word].split())) > 1]
         if not long or 2 * len(long) < len(rows):
@@ -64,9 +84,14 @@ class Heading(NamedTuple):
             agreeing = [tags for size, tags in cells if len(tags) == size]
             tags = [tag for cell in agreeing for tag in cell]
             are_tags = place == named or in_capitals(tags) or mark_spans(tags)
-            if place != word and 2 * len(agreeing) >= len(long) and are_tags:
+            if place != word and len(agreeing) >= needed * len(long) and are_tags:
                 found.append(place)
         return found
+
+
+def _comes_in_runs(values: list[str]) -> bool:
+    runs = [value for value, _ in groupby(values)]
+    return 1 < len(runs) == len(set(runs)) and len(values) >= 1.5 * len(runs)
 
 
 def split_line(line: str, delimiter: str) -> list[str] | None:
@@ -84,7 +109,10 @@ def find_heading(head: list[str]) -> Heading | None:
             header = fields.Header(split_line(line[:4096], delimiter) or [])
             if header.word is not None:
                 found.append(Heading(index, delimiter, header))
-    return min(found, key=lambda x: (not x.header.convincing, x.line), default=None)
+    heading = min(found, key=lambda x: (not x.header.convincing, x.line), default=None)
+    if heading is not None:
+        heading.correct_roles(head)
+    return heading
 
 
 def fits(sample: Sample) -> bool:

@@ -15,6 +15,7 @@ Row: TypeAlias = tuple[int, list[str], CorpusError | None]  # line, cells, and w
 Group: TypeAlias = tuple[int, list[list[str]], CorpusError | None]
 
 _SHORT_LINE = 4096  # without quotes, one needs neither the parser nor its limit on cells
+_PLAIN_DIGITS = {0xFF10 + n: str(n) for n in range(10)}
 _MOST_NAMES = 100_000  # remembered, so that memory stays flat
 
 
@@ -40,6 +41,7 @@ def _records(lines: Lines, layout: Layout, skipped: int) -> Iterator[tuple[int, 
     unpaused = (line for line in rest if line is not None)
     number = 1 + len(list(islice(unpaused, skipped)))
     waiting: list[str] = []
+    quotes_all = '"' in lines.head[skipped - 1]  # even the header
 
     def next_line() -> str | None:
         line = waiting.pop() if waiting else next(unpaused, None)
@@ -50,11 +52,8 @@ def _records(lines: Lines, layout: Layout, skipped: int) -> Iterator[tuple[int, 
     for line in rest:
         if line is None:
             yield None
-        elif layout.delimiter == "\t":
-            # Most programs write tabs without quoting, and then " is just a word.
-            cells = split_line(line, "\t") if '"' in line else None
-            quoted = cells is not None and len(cells) >= len(layout.names) and cells[layout.word]
-            yield number, cells if cells and quoted else line.split("\t")
+        elif layout.delimiter == "\t" and not _is_cut_in_quotes(line, layout):
+            yield number, _split_at_tabs(line, layout, quotes_all)
             number += 1
         elif '"' not in line and len(line) < _SHORT_LINE:
             yield number, line.split(layout.delimiter)
@@ -69,6 +68,24 @@ def _records(lines: Lines, layout: Layout, skipped: int) -> Iterator[tuple[int, 
                 raise lines.error(number, cause) from None
             yield number, cells
             number += reader.line_num - n_read
+
+
+def _split_at_tabs(line: str, layout: Layout, quotes_all: bool) -> list[str]:
+    """Most programs write tabs without quoting, so quotes are text unless they had a purpose."""
+    plain = line.split("\t")
+    cells = split_line(line, "\t") if '"' in line else None
+    if cells is None or len(cells) < len(layout.names) or not cells[layout.word]:
+        return plain
+    unquoted = "".join(set(cells) - set(plain))
+    is_whole = len(plain) > 1 and all(cell.startswith('"') for cell in plain)
+    return cells if quotes_all or is_whole or {*unquoted} & {*'",;\t'} else plain
+
+
+def _is_cut_in_quotes(line: str, layout: Layout) -> bool:
+    """Whether a row of tabs stops early, in a quoted text that goes on in the next line."""
+    if not layout.was_text or '"' not in line or line.count("\t") + 1 >= len(layout.names):
+        return False
+    return line.rpartition("\t")[2].startswith('"') and split_line(line, "\t") is None
 
 
 def read_rows(lines: Lines, layout: Layout, skipped: int) -> Iterator[Row | None]:
@@ -122,4 +139,11 @@ def grouped(
 
 
 def starts_sentence(keys: Sequence[int], previous: list[str], row: list[str]) -> bool:
-    return any(row[n] and row[n] != previous[n] for n in keys)
+    """Full-width digits, which East Asian keyboards type, name what plain ones do."""
+    return any(
+        row[n] not in ("", previous[n]) and _plain(row[n]) != _plain(previous[n]) for n in keys
+    )
+
+
+def _plain(name: str) -> str:
+    return name if name.isascii() else name.translate(_PLAIN_DIGITS)

@@ -188,7 +188,8 @@ def _as_object(sentence: Sentence) -> dict[str, Any]:
     for output in columns:
         if output.confidences:
             name = output.confidence_name
-            if not _holds_confidences(item.get(name), len(sentence)):
+            is_retagged = source is not None and output.name in source.names()
+            if not (is_retagged and _holds_confidences(item.get(name), len(sentence))):
                 name = unused_name(name, list(item))
             item[name] = [round(value, 4) for value in output.confidences]
     return item
@@ -204,4 +205,5 @@ def _like(old: list[Any], tags: list[Any]) -> list[Any]:
 
 def _holds_confidences(value: Any, n_words: int) -> bool:
     """From an earlier run, which these replace."""
-    return isinstance(value, list) and [type(x) for x in value] == [float] * n_words
+    are_numbers = isinstance(value, list) and [type(x) for x in value] == [float] * n_words
+    return are_numbers and all(0 <= x == round(x, 4) <= 1 for x in value)

@@ -54,7 +54,7 @@ class Lines:
             if len(self.head) == _HEAD_LINES or size >= _HEAD_CHARACTERS:
                 break
             is_telling = (x.strip(BLANK) and x[0] != "#" for x in self.head)
-            if chunk is None and live is not None and (live.is_plain or any(is_telling)):
+            if chunk is None and live and sum(map(bool, is_telling)) >= live.fewest_lines:
                 break
         self._chunks: Iterator[list[str] | None] = chain(first, rest)
 

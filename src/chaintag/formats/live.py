@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 class Live(NamedTuple):
     patience: float  # the seconds without input that make a pause
     before_waiting: Callable[[], object]
-    is_plain: bool = False  # whether the first line is enough to go on, even if it starts with #
+    fewest_lines: int = 1  # to tell a layout by, besides blank lines and those that start with #
 
     def pauses(self, stream: Any) -> bool:
         """Whether reading has to wait. Windows cannot tell for a pipe, so there it always may."""

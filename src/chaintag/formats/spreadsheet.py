@@ -40,6 +40,9 @@ class Cells(Source):
     def at(self, place: int) -> Values:
         return [_as_read(row[place]) or None for row in self.rows if row[self.layout.word]]
 
+    def numbering(self) -> Sequence[str]:
+        return [fields.column_names(self.layout.names)[n] for n in self.layout.sentence]
+
     def lines_before(self, word: int) -> int:
         return 0 if self.is_one_row else word
 
@@ -58,14 +61,17 @@ def read(lines: Lines, column: fields.Column, split: Split | None = None) -> Ite
         return
     if (heading := find_heading(lines.head)) is None:
         cause = "csv needs a header with a column named word, token, form or text"
-        raise lines.error(1, f"{cause}; for a file without one, try `format=` columns")
+        raise lines.error(
+            1, f"{cause}; rename one, or for a file with no header try `format=` columns"
+        )
     start = heading.line + 1
     try:
         choice = heading.header.choose(column, fields.column_names(heading.header.names))
     except ValueError as error:
         raise lines.error(start, error) from None
     layout, choice = _layout(lines, heading, choice), choice.at(lines, start)
-    places = heading.columns_of_sentences(lines.head, None if choice.guessed else layout.tag)
+    named, may_be_prose = None if choice.guessed else layout.tag, bool(split) and column is None
+    places = heading.columns_of_sentences(lines.head, named, may_be_prose)
     if places and (layout.tag is None or layout.tag in places):
         yield from _by_row(lines, layout, choice, read_rows(lines, layout, start), places, split)
     elif heading.holds_text(lines.head, split is not None):

@@ -26,7 +26,7 @@ def find_temperatures(
     options: dict[str, Any],
 ) -> list[float] | None:
     """None if the model can fit its own as it trains, or if there is too little to go by."""
-    has_dev = dev is not None and len(dev.words) >= FEWEST_DEV_WORDS
+    has_dev = dev is not None and dev.n_labelled >= FEWEST_DEV_WORDS
     own = model.calibrates_itself_from
     if own is not None and (has_dev or len(corpus.words) >= own):
         return None

@@ -13,7 +13,7 @@ from chaintag._support.limits import check_tag_count
 from chaintag.chain import Chain, Moves, as_labels
 from chaintag.data import CorpusError, Layer, Sentence
 from chaintag.data.layer import EMPTY_CELL, blank_tag
-from chaintag.data.marks import are_mostly_span_tags
+from chaintag.data.marks import OUTSIDE_TAGS, are_mostly_span_tags
 from chaintag.data.schemes import AUTO, NONE, StrayTagError, find_scheme, mended
 from chaintag.data.source import NO_VALUE, Values
 from chaintag.data.spans import SpanTags
@@ -21,6 +21,7 @@ from chaintag.linear import Table
 from chaintag.models.state import Counts
 
 _SCORES_AT_A_TIME = 2**20
+_LEAST_OUTSIDE = 0.05  # of the labelled words, where most words are unlabelled
 
 
 class Labels(NamedTuple):
@@ -99,10 +100,26 @@ class LabelReader:
                 f"{self._first_seen[error.tag]}: the tag {error.tag!r:.40} {error}. Mend it, or "
                 "say with `scheme=` how to read the tags; none takes them as they are"
             ) from None
+        if found is not None:
+            self._check_outside_is_learnt(names, tags, offsets)
         names, tags, n_mended = _in_scheme(names, tags, offsets, found)
         check_tag_count(len(names))
         layer = Layer(name, tuple(sorted(names)), found, blank)
         return Labels(layer, _renumbered(tags, list(names), list(layer.tags)), n_mended)
+
+    def _check_outside_is_learnt(self, names: list[str], tags: Integers, offsets: Integers) -> None:
+        """Otherwise the model would put every word into a span."""
+        labelled = np.add.reduceat((tags >= 0).astype(np.int64), offsets[:-1])
+        n_labelled, n_words = labelled.sum(), np.diff(offsets)[labelled > 0].sum()
+        outside = [tag for tag in names if tag in OUTSIDE_TAGS]
+        n_outside = np.isin(tags, [names.index(tag) for tag in outside]).sum()
+        if 2 * n_labelled < n_words and n_outside < _LEAST_OUTSIDE * n_labelled:
+            place = self._first_seen.get(outside[0]) if outside else None
+            few = f"few are O (the first: {place})" if place else "none is O"
+            raise CorpusError(
+                f"most words have no tag and {few}, so a model could not learn what lies outside "
+                "the spans. Tag those words O, or pass `scheme=` none to take the tags as they are"
+            )
 
     def labels_like(self, layer: Layer, offsets: Integers) -> Labels | None:
         """For a dev corpus. Tags that the layer lacks count as unlabelled."""
@@ -113,7 +130,7 @@ class LabelReader:
         layer.check_fits(dict(zip(names, np.bincount(tags + 1)[1:], strict=True)), "dev corpus")
         marks_spans = layer.scheme and SpanTags(names, layer.scheme).labels
         names, tags, _ = _in_scheme(names, tags, offsets, layer.scheme if marks_spans else None)
-        return Labels(layer, _renumbered(tags, list(names), list(layer.tags)))
+        return Labels(layer, _renumbered(tags, list(map(layer.respelt, names)), list(layer.tags)))
 
     def _counts(self) -> dict[str, int]:
         counts = np.bincount(np.frombuffer(self._stream, np.int32) + 1)[1:].tolist()

@@ -140,7 +140,8 @@ class _Reader:
     def _summary(self, corpus: TrainingSet, n_untagged: int) -> dict[str, Any]:
         first = self._first
         read = [x or first.tag_column for x in self._gold_columns(first)]
-        used = {*read, *map(first.find, self._columns)}
+        numbering = first.source.numbering() if first.source else ()
+        used = {*read, *map(first.find, self._columns), *numbering}
         return {
             "sentences": len(corpus.offsets) - 1,
             "untagged_sentences": n_untagged,

@@ -33,7 +33,7 @@ def train_models(
         raise TypeError(f"kind {kind!r} has no option `{unknown[0]}=`; it has {names}")
 
     corpus = read_training_set(counted(sentences, run.progress, "Reading sentences"), wanted)
-    dev = None if dev_sentences is None else read_dev_set(dev_sentences, corpus)
+    dev = None if dev_sentences is None else read_dev_set(dev_sentences, corpus).apart_from(corpus)
 
     def train() -> Sequence[Model]:
         temperatures = find_temperatures(model, corpus, dev, run, options)

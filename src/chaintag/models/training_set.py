@@ -17,6 +17,8 @@ from chaintag.models.labels import Labels
 from chaintag.models.splitter import WrittenText
 from chaintag.text.letters import normalized
 
+_CHANCE_COPIES = 0.1  # of the words
+
 
 @dataclass(frozen=True)
 class TrainingSet:
@@ -38,7 +40,24 @@ class TrainingSet:
     @cached_property
     def families(self) -> Integers:
         """For each sentence, the first of its copies and near copies."""
-        return families(self.words, self.offsets)
+        return _families(self.vocabulary, self.words, self.offsets)
+
+    @property
+    def n_labelled(self) -> int:
+        return max(int(np.count_nonzero(labels.tags >= 0)) for labels in self.labels)
+
+    def apart_from(self, other: "TrainingSet") -> "TrainingSet | None":
+        """Without its copies of the other's sentences, if there are more than chance brings."""
+        words = np.concatenate([other.words, self.words + len(other.vocabulary)])
+        offsets = np.concatenate([other.offsets, self.offsets[1:] + len(other.words)])
+        n_others = len(other.offsets) - 1
+        is_new = (
+            _families(other.vocabulary + self.vocabulary, words, offsets)[n_others:] >= n_others
+        )
+        if np.diff(self.offsets)[~is_new].sum() <= _CHANCE_COPIES * len(self.words):
+            return self
+        rest = self.part(np.flatnonzero(is_new)) if is_new.any() else None
+        return rest if rest and all(x.tags.max() >= 0 for x in rest.labels) else None
 
     def words_of(self, sentences: Integers) -> Integers:
         return words_in(np.column_stack([self.offsets[sentences], self.offsets[sentences + 1]]))
@@ -60,6 +79,13 @@ class TrainingSet:
         """Whether some sentence has no value at all in that column."""
         values = self.columns[column]
         return any(is_empty(values[first:end]) for first, end in pairwise(self.offsets.tolist()))
+
+
+def _families(vocabulary: list[str], words: Integers, offsets: Integers) -> Integers:
+    """A copy in another case is a copy too."""
+    firsts: dict[str, int] = {}
+    folded = [firsts.setdefault(word.casefold(), n) for n, word in enumerate(vocabulary)]
+    return families(np.array(folded, np.int32)[words], offsets)
 
 
 def by_frequency(spellings: list[str], words: Integers) -> tuple[list[str], Integers]:

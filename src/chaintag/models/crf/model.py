@@ -93,7 +93,7 @@ class Crf(Model):
         dropout: float | None = None,
         templates: Iterable[str] | None = None,
     ) -> list["Crf"]:
-        if run.temperatures or (dev is not None and len(dev.words) < FEWEST_DEV_WORDS):
+        if run.temperatures or (dev is not None and dev.n_labelled < FEWEST_DEV_WORDS):
             dev = None
         trainer = AdaGrad(
             whole_number("epochs", epochs, least=1),
