@@ -44,7 +44,7 @@ def test_train_says_what_it_read(run, write):
         "Read 8 words in 3 sentences, as columns",
         "Sentences left out for having no tags: 1",
         "Layer tag, from column 3",
-        "  Tags: 4 (B-LOC B-PER I-LOC O)",
+        "  Tags: 3 (B-LOC B-PER O)",
         "  Unlabelled words: 2",
         "  Span scheme: IOB2",
         "  Tags mended to fit it: 1",

@@ -122,9 +122,9 @@ def test_the_bilstm_stops_early_and_leaves_torchs_generator_alone():
     state, tasks = torch.get_rng_state(), []
     Tagger.train(
         [[("a", "A")], [("b", "B")]] * 20,
-        dev=[[("a", "A")]],
+        dev=[[("a", "A"), ("b", "B")]],
         kind="bilstm-crf",
-        epochs=10_000,
+        epochs=1000,
         hidden_size=2,
         progress=lambda task, done, total: tasks.append(task),
     )

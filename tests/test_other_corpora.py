@@ -73,4 +73,17 @@ def test_dev_loses_its_copies_of_training_sentences():
 
 def test_the_training_corpus_as_dev_changes_nothing():
     corpus = toy.parts_of_speech()
-    assert Tagger.train(corpus, dev=corpus).to_bytes() == Tagger.train(corpus).to_bytes()
+    tagger = Tagger.train(corpus, dev=corpus)
+    assert tagger.to_bytes() == Tagger.train(corpus).to_bytes()
+    assert tagger.describe()["corpus"]["dev_copies"] == len(corpus)
+
+
+def test_very_many_tags_are_scored_without_log_probabilities(monkeypatch):
+    monkeypatch.setattr("chaintag.evaluation.decoders._MOST_TAGS_TO_SUM", 3)
+    report = Tagger.train([ADA] * 5).evaluate([ADA])
+    assert (report.f1, report.mean_log_prob, report.gold_log_prob) == (1, None, None)
+
+
+def test_a_mix_of_iob1_and_iob2_keeps_the_tags_of_both():
+    tagger = Tagger.train([ADA] * 10 + [retagged(lambda tag: tag.replace("B-", "I-"))] * 30)
+    assert tagger.scheme == "IOB2" and tagger.tag([word for word, _ in ADA]) == ADA

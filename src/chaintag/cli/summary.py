@@ -19,6 +19,8 @@ def training_summary(facts: Mapping[str, Any], formats: Iterable[str]) -> Iterat
     )
     if corpus["untagged_sentences"]:
         yield f"Sentences left out for having no tags: {corpus['untagged_sentences']:,}"
+    if n_copies := corpus.get("dev_copies"):
+        yield f"Dev sentences left out for being copies of training ones: {n_copies:,}"
     for name, layer in facts["layers"].items():
         read, tags = corpus["layers"][name], layer["tags"]
         source = "" if read["column"] in (None, name) else f", from column {read['column']}"

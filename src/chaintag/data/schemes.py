@@ -24,6 +24,9 @@ AUTO, NONE = "auto", "none"
 # The ways that spans can be marked, likeliest first. BILOU is IOBES in other letters.
 READINGS = ("IOB2", "IOB1", "IOBES", "IOE2", "IOE1")
 
+# So many spans that start with B are a part in IOB2, whose tags IOB1 would take away.
+_FEWEST_OF_IOB2, _SHARE_OF_IOB2 = 10, 0.05
+
 _ALIASES = {"BIO": "IOB2", "BIOES": "IOBES", "BILUO": "BILOU", "AUTO": AUTO, "NONE": NONE}
 _LETTERS = {"IOB1": "BIM", "IOB2": "BIM", "IOBES": "BIMES", "BILOU": "BIMLU", "IOE": "IMEL"}
 
@@ -65,6 +68,9 @@ def find_scheme(names: Sequence[str], tags: Integers, offsets: Integers, asked: 
     reading = min(READINGS, key=n_misfits.__getitem__)
     if spans.labels == [""] and n_misfits[reading]:  # letters that only happen to be B or E
         return None
+    if reading == "IOB1" and n_misfits[reading] >= _FEWEST_OF_IOB2:
+        is_mixed = n_misfits[reading] > _SHARE_OF_IOB2 * len(spans.find(tags, offsets).first)
+        reading = "IOB2" if is_mixed else reading
     marks = [mark for mark in spans.marks if mark]
     scheme = "IOE" if reading.startswith("IOE") else reading
     if scheme == "IOBES" and _total(marks, counts, "LU") > _total(marks, counts, "ES"):

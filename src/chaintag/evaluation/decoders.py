@@ -6,7 +6,7 @@ from itertools import repeat
 
 import numpy as np
 
-from chaintag._support.arrays import Booleans, Floats, offsets_from
+from chaintag._support.arrays import Booleans, Floats, Integers, offsets_from
 from chaintag.chain import Chain, as_labels
 from chaintag.chain.partial import UNLABELLED
 from chaintag.data import Layer, Sentence
@@ -21,6 +21,7 @@ from chaintag.inference import Decoding, Sweeps, decode_stream
 from chaintag.models import Model
 
 _FOREIGN = -2
+_MOST_TAGS_TO_SUM = 2048  # beyond this, log Z takes milliseconds a word
 _NO_VALUES = {None, NO_VALUE, EMPTY_CELL}
 
 
@@ -74,6 +75,7 @@ class _LayerScores:
         self.layer = layer
         scheme = {None: NONE, "IO": "IO"}.get(layer.scheme, AUTO)
         self._tallies = {decoder: Tally(strict=strict, scheme=scheme) for decoder in decoders}
+        self._has_log_probs = len(layer.tags) <= _MOST_TAGS_TO_SUM
         self._log_probs = dict.fromkeys(decoders, 0.0)
         self._gold_log_prob, self._impossible, self._has_values = 0.0, 0, False
 
@@ -84,16 +86,21 @@ class _LayerScores:
         if self.layer.scheme and not self.layer.blank and gold != cells:
             # This corpus may leave blank what lies outside, though the model's own did not.
             counted = [[EMPTY_CELL if cell == NO_VALUE else cell for cell in x] for x in cells]
-        chain, flat = decoding.chain, [tag for tags in gold for tag in tags]
+        paths = {decoder: decoding.tags(decoder) for decoder in self._tallies}
+        for decoder, tally in self._tallies.items():
+            tally.add(counted, decoding.named(paths[decoder]), known)
+        if self._has_log_probs:
+            self._add_log_probs(gold, decoding.chain, paths)
+
+    def _add_log_probs(self, gold: list[Values], chain: Chain, paths: dict[str, Integers]) -> None:
+        flat = [tag for tags in gold for tag in tags]
         scored = np.array([tags.count(None) < len(tags) for tags in gold])
         log_z = chain.log_partition()
         gold_log_probs = log_probabilities(chain, log_z, flat, self.layer)[scored]
         possible = np.isfinite(gold_log_probs)
         self._gold_log_prob += float(gold_log_probs[possible].sum())
         self._impossible += int(np.count_nonzero(~possible))
-        for decoder, tally in self._tallies.items():
-            tags = decoding.tags(decoder)
-            tally.add(counted, decoding.named(tags), known)
+        for decoder, tags in paths.items():
             self._log_probs[decoder] += float((chain.path_score(tags) - log_z)[scored].sum())
 
     def report(self, decoder: str) -> Report:
@@ -105,6 +112,8 @@ class _LayerScores:
         report = self._tallies[decoder].report()
         counts = {tag: row.gold for tag, row in report.per_tag.items() if row.gold}
         self.layer.check_fits(counts, "corpus")
+        if not self._has_log_probs:
+            return report
         return replace(
             report,
             mean_log_prob=share(self._log_probs[decoder], report.n_sentences),

@@ -33,7 +33,11 @@ def train_models(
         raise TypeError(f"kind {kind!r} has no option `{unknown[0]}=`; it has {names}")
 
     corpus = read_training_set(counted(sentences, run.progress, "Reading sentences"), wanted)
-    dev = None if dev_sentences is None else read_dev_set(dev_sentences, corpus).apart_from(corpus)
+    dev, summary = None, corpus.summary
+    if dev_sentences is not None:
+        whole = read_dev_set(dev_sentences, corpus)
+        dev = whole.apart_from(corpus)
+        summary = summary | {"dev_copies": len(whole.offsets) - (len(dev.offsets) if dev else 1)}
 
     def train() -> Sequence[Model]:
         temperatures = find_temperatures(model, corpus, dev, run, options)
@@ -43,4 +47,4 @@ def train_models(
     if corpus.text.is_enough():
         jobs.append(lambda: Splitter.train(corpus.text, run.seed))
     models, *splitter = thread_map(lambda job: job(), jobs, run.threads)
-    return ModelSet(tuple(models), next(iter(splitter), None), summary=corpus.summary)
+    return ModelSet(tuple(models), next(iter(splitter), None), summary=summary)
