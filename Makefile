@@ -4,16 +4,29 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 COMPILED := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.h')
-BENCHMARKS ?= recurrences scaling layer tagging training files accuracy entities untagged estimator
+# Each is a script in benchmarks/, and after a colon one of its parts.
+SLOW ?= accuracy:bilstm accuracy:bilstm_confidence untagged:transformer untagged:student raw_text:plot
+BENCHMARKS ?= accuracy english entities untagged raw_text tagging training crfsuite estimator \
+	recurrences layer scaling files $(SLOW)
+FLOOR_TESTS := tests/adapters tests/storage/test_saved.py tests/test_english.py tests/test_lemmas.py \
+	tests/test_splitting.py tests/test_untagged.py tests/test_cli.py tests/chain/test_inputs.py
 
-.PHONY: demo test lint bench sanitize install-check clean
+.PHONY: demo test test-floors test-oldest-torch lint bench sanitize fuzz install-check clean
 .PRECIOUS: $(VENV)/has-%
 
 demo: $(VENV)/built
 	echo "They can't fish here." | $(BIN)/chaintag tag
 
 test: $(VENV)/built $(VENV)/has-test
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2
+
+# On the oldest versions that pyproject.toml allows, with the extensions that are built already.
+test-floors: $(VENV)/built $(VENV)/floors/ready
+	cp -r $(VENV)/lib/*/site-packages/chaintag-*.dist-info $(VENV)/floors/lib/*/site-packages/
+	PYTHONPATH=$(abspath src) $(VENV)/floors/bin/pytest $(FLOOR_TESTS)
+
+test-oldest-torch: $(VENV)/built $(VENV)/oldest-torch/ready
+	PYTHONPATH=$(abspath src) $(VENV)/oldest-torch/bin/python -m pytest tests/adapters/test_torch.py
 
 lint: $(VENV)/built $(VENV)/has-test $(VENV)/has-lint
 	$(BIN)/ruff check .
@@ -23,10 +36,17 @@ lint: $(VENV)/built $(VENV)/has-test $(VENV)/has-lint
 	$(BIN)/mypy
 
 bench: $(VENV)/built $(VENV)/has-test $(VENV)/has-bench
-	for name in $(BENCHMARKS); do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in $(BENCHMARKS); do \
+		$(BIN)/python benchmarks/$$(echo $$name: | sed 's/:/.py /; s/://') || exit; done
 
+# The tests left out exercise other people's compiled code, or start many slow processes.
 sanitize: $(VENV)/built $(VENV)/has-test
-	scripts/sanitize.sh $(BIN)/python
+	scripts/sanitize.sh $(BIN)/python -m pytest --capture=sys \
+		-k "not (bilstm or transformer or neural or torch or pipelines or docs or cli or real)"
+
+fuzz: $(VENV)/built $(VENV)/has-fuzz
+	for name in crfsuite model; do \
+		scripts/sanitize.sh $(BIN)/python scripts/fuzz.py $$name 600 build/fuzz/$$name || exit; done
 
 install-check: $(VENV)/has-build
 	scripts/check_installs.sh $(BIN)/python
@@ -38,6 +58,16 @@ clean:
 $(VENV)/ready:
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet 'pip>=25.1'
+	touch $@
+
+$(VENV)/floors/ready: pyproject.toml | $(VENV)/ready
+	$(PYTHON) -m venv --clear $(VENV)/floors
+	$(BIN)/pip --python $(VENV)/floors/bin/python install --quiet --group floors
+	touch $@
+
+$(VENV)/oldest-torch/ready: | $(VENV)/ready
+	micromamba create --quiet --yes --prefix $(abspath $(@D)) --channel conda-forge pytorch-cpu=2.4 \
+		pytest hypothesis python=$$($(BIN)/python -c "import sysconfig as s; print(s.get_python_version())")
 	touch $@
 
 $(VENV)/has-%: pyproject.toml | $(VENV)/ready

@@ -74,6 +74,7 @@ setup(
             "wraparound": False,
             "cdivision": True,
             "auto_pickle": False,
+            "freethreading_compatible": True,
         },
     ),
     cmdclass={"build_ext": BuildExtensions},

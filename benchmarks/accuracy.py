@@ -4,13 +4,12 @@ import random
 import sys
 import time
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 from corpora import CORPORA, EWT, WNUT
 from measure import print_table
 
-from chaintag import Report, Sentence, Tagger, read_corpus
+from chaintag import Report, Sentence, Tagger
 from chaintag.inference.decoding import DECODERS
 
 
@@ -113,50 +112,8 @@ def decoders() -> None:
     print_table(["HMM on Brown", "Words", "Sentences", "Unknown words"], rows)
 
 
-def calibration_error(tagger: Tagger) -> float:
-    """The gap between confidence and accuracy, averaged over 15 bins by their share of words."""
-    test = EWT.read("test")
-    tagged = list(tagger.tag_corpus(test, confidence=True))
-    confidence = np.concatenate([sentence.confidences for sentence in tagged])
-    right = np.concatenate([x.tags for x in tagged]) == np.concatenate([x.tags for x in test])
-    gaps = np.bincount(np.minimum(confidence * 15, 14).astype(int), confidence - right)
-    return np.abs(gaps).sum() / len(right)
-
-
-def raw_text_scores(tagger: Tagger, path: Path) -> list[float]:
-    """F1 of words, of sentences and of tagged words, with paragraphs set apart by blank lines."""
-    text, words, sentences = "", set(), set()
-    for sentence in read_corpus(path):
-        written = sentence.written
-        text += "\n\n" if written.starts_paragraph else " "
-        first, text = len(text), text + written.text
-        for (start, end), tag in zip(written.spans(), sentence.tags, strict=True):
-            words.add((first + start, first + end, tag))
-        sentences.add((first, len(text)))
-    found = tagger.annotate(text)
-    found_words = {(x.start, x.end, x.tag) for tokens in found for x in tokens}
-    pairs = [
-        ({x[:2] for x in words}, {x[:2] for x in found_words}),
-        (sentences, {(tokens[0].start, tokens[-1].end) for tokens in found}),
-        (words, found_words),
-    ]
-    return [2 * len(gold & guess) / (len(gold) + len(guess)) for gold, guess in pairs]
-
-
-def english() -> None:
-    tagger = Tagger.pretrained("en")
-    names = ("Raw text, word F1", "Raw text, sentence F1", "Raw text, F1 of boundaries and tag")
-    scores = map(percent, raw_text_scores(tagger, EWT.path("test")))
-    rows = [
-        *zip(names, scores, strict=True),
-        ("Accuracy on the treebank's words", headline(tagger.evaluate(EWT.path("test")))),
-        ("Calibration error of word confidence", f"{calibration_error(tagger):.4f}"),
-    ]
-    print_table(["The English model on EWT test", ""], rows)
-
-
 if __name__ == "__main__":
-    quick = (models, layers, decoders, english, repeats, confidence)
+    quick = (models, layers, decoders, repeats, confidence)
     parts = {part.__name__: part for part in (*quick, bilstm, bilstm_confidence)}
     for name in sys.argv[1:] or [part.__name__ for part in quick]:
         parts[name]()

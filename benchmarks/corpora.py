@@ -37,6 +37,7 @@ CORPORA = {
     "Spanish entities": Corpus("conll2002/esp.{}", ("train", "testb")),
     "CoNLL-2000 chunks": Corpus("conll2000/{}.txt"),
 }
+GUM = Corpus("gum/en_gum-ud-{}.conllu", ("dev", "dev"))
 UNER = Corpus("uner-ewt/en_ewt-ud-{}.iob2")
 
 

@@ -1,4 +1,7 @@
-"""The PyTorch layer beside pytorch-crf: one thread, a batch of 32 sentences of 24 words."""
+"""The PyTorch layer beside pytorch-crf: one thread, a batch of 32 sentences of 24 words.
+
+They take turns call by call, as in training each call follows other work.
+"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -9,20 +12,18 @@ from measure import best_times, print_table, versus
 
 from chaintag.torch import CRF
 
-BATCH, LENGTH, REPEATS = 32, 24, 20
+BATCH, LENGTH = 32, 24
 
 
 def learn(layer: torch.nn.Module, emissions: torch.Tensor, *targets: torch.Tensor) -> None:
-    for _ in range(REPEATS):
-        emissions.grad = None
-        layer.zero_grad()
-        (-layer(emissions, *targets)).backward()
+    emissions.grad = None
+    layer.zero_grad()
+    (-layer(emissions, *targets)).backward()
 
 
 def decode(layer: CRF, emissions: torch.Tensor, _: torch.Tensor, mask: torch.Tensor) -> None:
     with torch.no_grad():
-        for _ in range(REPEATS):
-            layer.decode(emissions, mask)
+        layer.decode(emissions, mask)
 
 
 def compare(n_tags: int) -> Iterator[list[object]]:
@@ -30,8 +31,8 @@ def compare(n_tags: int) -> Iterator[list[object]]:
     emissions = torch.randn(BATCH, LENGTH, n_tags, requires_grad=True)
     tags, mask = torch.randint(n_tags, (BATCH, LENGTH)), torch.ones(BATCH, LENGTH, dtype=torch.bool)
     for name, work in (("Loss with backward", learn), ("`decode`", decode)):
-        times = best_times(*(partial(work, x, emissions, tags, mask) for x in layers), rounds=15)
-        yield [name, n_tags, *versus(BATCH * LENGTH * REPEATS, *times)]
+        times = best_times(*(partial(work, x, emissions, tags, mask) for x in layers), rounds=300)
+        yield [name, n_tags, *versus(BATCH * LENGTH, *times)]
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Other taggers, each set up in its fastest fair form."""
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -40,23 +41,31 @@ def _shape(word: str) -> str:
     return shape
 
 
-def train_crfsuite(sentences: Iterable[Sentence], path: Path) -> None:
+def with_features(sentences: Iterable[Sentence]) -> Iterator[tuple[Any, Any]]:
+    return ((features(x.words), x.tags) for x in sentences)
+
+
+def train_crfsuite(pairs: Iterable[tuple[Any, Any]], path: Path, algorithm: str = "lbfgs") -> None:
     import pycrfsuite
 
-    trainer = pycrfsuite.Trainer(
-        params={"c1": 0.1, "c2": 0.1, "max_iterations": 100}, verbose=False
-    )
-    for sentence in sentences:
-        trainer.append(features(sentence.words), sentence.tags)
+    trainer = pycrfsuite.Trainer(algorithm, crfsuite_parameters(algorithm), verbose=False)
+    for pair in pairs:
+        trainer.append(*pair)
     trainer.train(str(path))
 
 
-def load_crfsuite(path: Path) -> Predict:
+def crfsuite_parameters(algorithm: str) -> dict[str, float]:
+    if algorithm == "lbfgs":
+        return {"c1": 0.1, "c2": 0.1, "max_iterations": 100}
+    return {"max_iterations": 20 if algorithm == "l2sgd" else 10}
+
+
+def open_crfsuite(path: Path) -> Any:
     import pycrfsuite
 
     tagger = pycrfsuite.Tagger()
     tagger.open(str(path))
-    return lambda sentences: [tagger.tag(features(words)) for words in sentences]
+    return tagger
 
 
 def rustling_hmm(sentences: list[Sentence]) -> Predict:
@@ -85,3 +94,10 @@ def nltk_perceptron(sentences: list[Sentence]) -> Callable[[list[str]], list[tup
     model = PerceptronTagger(load=False)
     model.train([list(sentence) for sentence in sentences], nr_iter=5)
     return model.tag
+
+
+def english_spacy(**options: object) -> Any:
+    """conda-forge has it as spacy-model-en_core_web_sm. SPACY_MODEL may name its folder."""
+    import spacy
+
+    return spacy.load(os.environ.get("SPACY_MODEL", "en_core_web_sm"), **options)

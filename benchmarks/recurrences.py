@@ -65,9 +65,22 @@ def compare(n_tags: int) -> Iterator[list[object]]:
         ("Gibbs", small, "gibbs", {"sweeps": SWEEPS}, "plain Python", small.python_gibbs),
     ):
         ours = (partial(problem.run, method, width, **options) for width in problem.emissions)
-        narrow, wide, peer_time = best_times(*ours, theirs, rounds=15 if options else 150)
+        narrow, wide, peer_time = best_times(*ours, theirs, rounds=5 if options else 50)
         count = problem.n_words * options.get("sweeps", 1)
         yield [name, n_tags, peer, *versus(count, wide, peer_time), f"{peer_time / narrow:.1f}x"]
+
+
+def many_tags() -> list[object]:
+    problem = Problem(1024, 16)
+    ours = (partial(problem.run, "log_partition", width) for width in problem.emissions)
+    narrow, wide, theirs = best_times(*ours, problem.hmmlearn_log_z, rounds=5)
+    return [
+        "log Z",
+        "1,024",
+        "hmmlearn",
+        *versus(problem.n_words, wide, theirs),
+        f"{theirs / narrow:.1f}x",
+    ]
 
 
 def thread_gains() -> Iterator[list[object]]:
@@ -81,6 +94,6 @@ if __name__ == "__main__":
     print(f"Kernels: {builds.NAME}. Rates are words, or Gibbs updates, a second.")
     print_table(
         ["Work", "Tags", "Peer", "Ours, float64", "Theirs", "Ratio", "Ratio, float32"],
-        (row for n_tags in (17, 49) for row in compare(n_tags)),
+        [*(row for n_tags in (4, 17, 49) for row in compare(n_tags)), many_tags()],
     )
     print_table(["960,000 words, 17 tags", "Two threads", "One thread", "Ratio"], thread_gains())

@@ -1,12 +1,13 @@
-"""Tagging from lists of strings, beside other taggers. Also draws accuracy against speed.
+"""Tagging from lists of strings, beside other taggers.
 
-For each timing our model is loaded anew and the test text is read anew, so nothing is cached.
+For each timing our model is loaded anew and the test text is read anew. So nothing is cached, but
+in the row where it has first tagged its training text.
 """
 
-import argparse
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,6 @@ from corpora import CORPORA, Corpus
 from measure import Work, best_prepared, print_table, versus
 
 from chaintag import Tagger, score_tags
-
-Point = tuple[str, float, float]  # name, words a second, accuracy
 
 
 def on_fresh_text(corpus: Corpus, tagger: Callable[[], peers.Predict], split: str = "test") -> Work:
@@ -38,47 +37,62 @@ def saved(corpus: Corpus, kind: str, folder: Path) -> Callable[[], Tagger]:
     return partial(Tagger.load, path)
 
 
-def english(folder: Path, points: list[Point]) -> Iterator[list[str]]:
+def english(folder: Path, accuracies: dict[str, float]) -> Iterator[list[str]]:
     corpus = CORPORA["EWT UPOS"]
     train, test = corpus.read("train"), corpus.read("test")
     words, n_words = [x.words for x in test], sum(map(len, test))
     hmm, crf = saved(corpus, "hmm", folder), saved(corpus, "crf", folder)
-    peers.train_crfsuite(train, folder / "crfsuite")
-    crfsuite = partial(peers.load_crfsuite, folder / "crfsuite")
+    peers.train_crfsuite(peers.with_features(train), folder / "crfsuite")
     rust_hmm, rust_perceptron = peers.rustling_hmm(train), peers.rustling_perceptron(train)
     nltk = one_at_a_time(peers.nltk_perceptron(train))
     tagset = hmm().tagset
 
-    def plot(name: str, seconds: float, tags: list[list[Any]]) -> None:
-        points.append((name, n_words / seconds, score_tags(test, tags).word_accuracy))
+    def score(name: str, tags: list[list[Any]]) -> None:
+        accuracies[name] = score_tags(test, tags).word_accuracy
 
     ours, theirs = race(corpus, lambda: hmm().predict, lambda: rust_hmm)
-    plot("chaintag HMM", ours, hmm().predict(words))
-    plot("rustling HMM", theirs, [[tagset[n] for n in x] for x in rust_hmm(words)])
-    yield ["HMM `predict`, EWT", "rustling's HMM", *versus(n_words, ours, theirs)]
+    score("rustling HMM", [[tagset[n] for n in x] for x in rust_hmm(words)])
+    yield ["HMM `predict`", "rustling's HMM", *versus(n_words, ours, theirs)]
 
-    ours, single, theirs, perceptron = race(
+    items, ready = list(map(peers.features, words)), peers.open_crfsuite(folder / "crfsuite")
+    seen = [x.words for x in train]
+
+    def in_use() -> peers.Predict:
+        (predict := partial(crf().predict, threads=1))(seen)
+        return predict
+
+    ours, single, warm, usual, fastest = race(
         corpus,
         lambda: crf().predict,
         lambda: partial(crf().predict, threads=1),
-        crfsuite,
-        lambda: rust_perceptron,
+        in_use,
+        lambda: lambda sentences: [ready.tag(peers.features(x)) for x in sentences],
+        lambda: lambda _: list(map(ready.tag, items)),
     )
-    plot("chaintag CRF", ours, crf().predict(words))
-    plot("CRFsuite", theirs, crfsuite()(words))
-    plot("rustling perceptron", perceptron, rust_perceptron(words))
-    yield ["CRF `predict`, EWT", "CRFsuite", *versus(n_words, ours, theirs)]
-    yield ["The same on one thread", "CRFsuite", *versus(n_words, single, theirs)]
+    score("CRFsuite", list(map(ready.tag, items)))
+    score("rustling perceptron", rust_perceptron(words))
+    yield [
+        "CRF `predict`, one thread",
+        "CRFsuite, features ready",
+        *versus(n_words, single, fastest),
+    ]
+    yield ["The same", "CRFsuite, features in Python", *versus(n_words, single, usual)]
+    yield [
+        "The same, after other text",
+        "CRFsuite, features ready",
+        *versus(n_words, warm, fastest),
+    ]
+    yield ["CRF `predict`", "CRFsuite, features ready", *versus(n_words, ours, fastest)]
 
     ours, theirs = race(corpus, lambda: one_at_a_time(crf().tag), lambda: nltk, rounds=7)
-    plot("NLTK perceptron", theirs, [[tag for _, tag in pairs] for pairs in nltk(words)])
+    score("NLTK perceptron", [[tag for _, tag in pairs] for pairs in nltk(words)])
     yield ["CRF `tag`, a sentence a call", "NLTK's perceptron", *versus(n_words, ours, theirs)]
 
     brown = CORPORA["Brown"]
     runs = (lambda n=n: partial(crf().predict, threads=n) for n in (2, 1))
     times = best_prepared(*(partial(on_fresh_text, brown, x, "train") for x in runs), rounds=7)
     size = sum(map(len, brown.read("train")))
-    yield ["CRF `predict`, Brown, two threads", "one thread", *versus(size, *times)]
+    yield ["CRF `predict`, Brown", "Itself on one thread", *versus(size, *times)]
 
 
 def korean(folder: Path) -> Iterator[list[str]]:
@@ -94,30 +108,9 @@ def korean(folder: Path) -> Iterator[list[str]]:
         yield [name, "rustling's perceptron", *versus(n_words, seconds, theirs)]
 
 
-def draw(points: list[Point], path: Path) -> None:
-    from matplotlib.figure import Figure
-
-    figure = Figure((7, 4), layout="constrained")
-    axes = figure.subplots()
-    for name, speed, accuracy in points:
-        place = (speed, 100 * accuracy)
-        axes.scatter(*place, color="#e8710a" if "chaintag" in name else "#566373", zorder=2)
-        axes.annotate(name, place, (0, 7), textcoords="offset points", ha="center")
-    axes.set(xscale="log", xlabel="Words a second", ylabel="Accuracy on EWT UPOS test (%)")
-    axes.margins(0.13)
-    axes.grid(color="#e3e7ed")
-    figure.savefig(path, dpi=110)
-
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--plot", type=Path, help="a picture to write")
-    picture = parser.parse_args().plot
-    points: list[Point] = []
-    header = ["Work", "Peer", "Ours", "Theirs", "Ratio"]
+    found: dict[str, float] = {}
     with tempfile.TemporaryDirectory() as name:
-        print_table(header, english(Path(name), points))
-        print_table(header, korean(Path(name)))
-    print_table(["Tagger", "EWT UPOS"], ([name, f"{100 * x:.2f}"] for name, _, x in points))
-    if picture:
-        draw(points, picture)
+        rows = chain(english(Path(name), found), korean(Path(name)))
+        print_table(["Work", "Peer", "Ours", "Theirs", "Ratio"], rows)
+    print_table(["Peer", "EWT UPOS"], ([name, f"{100 * x:.2f}"] for name, x in found.items()))

@@ -15,8 +15,8 @@ from measure import Work, peak_megabytes, print_table
 from chaintag import Tagger, read_corpus
 
 
-def ours_from_lists(name: str = "EWT UPOS") -> Work:
-    return partial(Tagger.train, CORPORA[name].read("train"))
+def ours_from_lists(name: str = "EWT UPOS", threads: int | None = None) -> Work:
+    return partial(Tagger.train, CORPORA[name].read("train"), threads=threads)
 
 
 def ours_from_the_file() -> Work:
@@ -24,12 +24,12 @@ def ours_from_the_file() -> Work:
     return partial(Tagger.train, EWT.path("train"))
 
 
-def crfsuite() -> Work:
-    sentences = EWT.read("train")
+def crfsuite(algorithm: str) -> Work:
+    pairs = list(peers.with_features(EWT.read("train")))
 
     def work() -> None:
         with tempfile.TemporaryDirectory() as folder:
-            peers.train_crfsuite(sentences, Path(folder, "model"))
+            peers.train_crfsuite(pairs, Path(folder, "model"), algorithm)
 
     return work
 
@@ -61,12 +61,18 @@ def row(name: str, ours: tuple[float, float], theirs: tuple[float, float] | None
 
 
 if __name__ == "__main__":
-    lists, file, theirs = in_turns(ours_from_lists, ours_from_the_file, crfsuite)
+    lists, single, file, theirs = in_turns(
+        ours_from_lists,
+        partial(ours_from_lists, threads=1),
+        ours_from_the_file,
+        partial(crfsuite, "ap"),
+    )
     fits = [*in_turns(*(partial(estimator, x) for x in ("chaintag.sklearn", "sklearn_crfsuite")))]
     (korean,) = in_turns(partial(ours_from_lists, "Korean-GSD XPOS"))
     rows = [
         row("`Tagger.train`, EWT from lists", lists, theirs),
-        row("The same from the file, with the text splitter", file, theirs),
+        row("The same on one thread", single, theirs),
+        row("From the file, with the text splitter", file, theirs),
         row("`chaintag.sklearn.CRF.fit`, EWT", *fits),
         row("`Tagger.train`, 1,067 tags", korean, None),
     ]

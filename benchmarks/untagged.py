@@ -1,7 +1,7 @@
 """What untagged text, a pretrained encoder and a teacher add.
 
 Name parts to run only those. `transformer` and `student` take two hours, so they run only
-when named, and keep the teacher and its labels in the current folder.
+when named, and keep the teacher and its labels in build/bench.
 """
 
 import sys
@@ -16,7 +16,8 @@ from measure import best_times, data_folder, print_table
 from chaintag import Tagger, read_corpus
 
 LAYERS = ["upos", "xpos", "feats", "ner"]
-TEACHER, LABELS = Path("teacher.chaintag"), Path("teacher.jsonl")
+KEPT = Path(__file__).parents[1] / "build/bench"
+TEACHER, LABELS = KEPT / "teacher.chaintag", KEPT / "teacher.jsonl"
 
 
 def texts() -> list[Path]:
@@ -69,6 +70,7 @@ def scores(name: str, tagger: Tagger) -> list[str]:
 
 def teacher() -> Tagger:
     if not TEACHER.exists():
+        KEPT.mkdir(parents=True, exist_ok=True)
         corpus, dev = map(ewt_with_entities, ("train", "dev"))
         encoder = "distilbert/distilroberta-base"
         Tagger.train(corpus, layers=LAYERS, dev=dev, kind="transformer", encoder=encoder).save(

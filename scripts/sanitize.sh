@@ -1,13 +1,20 @@
 #!/usr/bin/env bash
-# Builds a copy with AddressSanitizer and runs the tests on it. Needs Linux and GCC.
+# Builds a copy with AddressSanitizer, and runs Python on it. Needs Linux and GCC.
 set -euo pipefail
-python=${1:?usage: sanitize.sh PYTHON}
+python=${1:?usage: sanitize.sh PYTHON ARGUMENT...}
 target=$PWD/build/sanitize
 
 CFLAGS="-fsanitize=address -fno-omit-frame-pointer" LDFLAGS=-fsanitize=address \
     "$python" setup.py --quiet build --build-base "$target" --build-lib "$target/lib"
 
-# The tests left out exercise other people's compiled code, or start many slow processes.
-LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so)" \
-    ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc PYTHONPATH=$target/lib \
-    "$python" -m pytest --capture=sys -k "not (bilstm or transformer or neural or torch or pipelines or docs or cli or real)"
+# libFuzzer must come first, or the sanitizer's own hooks would keep all coverage from it.
+fuzzer=
+if [[ ${2-} == */fuzz.py ]]; then
+    fuzzer=$target/libfuzzer.so
+    archive=$("$python" -c "import atheris; print(atheris.path())")/libclang_rt.fuzzer_no_main.a
+    g++ -shared -o "$fuzzer" -Wl,--whole-archive "$archive" -Wl,--no-whole-archive
+fi
+
+LD_PRELOAD="$fuzzer $(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so)" \
+    ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0 \
+    PYTHONMALLOC=malloc PYTHONPATH=$target/lib:tests "$@"

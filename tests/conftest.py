@@ -49,8 +49,8 @@ def write(tmp_path):
 
 @pytest.fixture(scope="session", params=KINDS)
 def kind(request):
-    if request.param == "bilstm-crf":
-        pytest.importorskip("torch")
+    for module in {"bilstm-crf": ["torch"], "transformer": ["transformers"]}.get(request.param, []):
+        pytest.importorskip(module)
     return request.param
 
 

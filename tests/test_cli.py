@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 import pytest
 import toy
 
-from chaintag import Tagger, read_corpus, write_corpus
+from chaintag import Sentence, Tagger, read_corpus, write_corpus
 from chaintag.chain import builds
 from chaintag.inference.decoding import DECODERS
 
@@ -36,8 +36,8 @@ def test_tag_raw_text(run):
         == "I/PRON agree/VERB ./PUNCT\nThanks/NOUN !/PUNCT\n"
     )
     lines = run("tag", "--to", "conllu", "--confidence", stdin="Go\nhome.").splitlines()
-    assert lines[0] == "# text = Go home."
-    assert "\tSpaceAfter=No|Confidence=0." in lines[2]
+    assert lines[:2] == ["# sent_id = 1", "# text = Go home."]
+    assert "\tSpaceAfter=No|Confidence=0." in lines[3]
     assert run("tag") == ""
 
 
@@ -71,7 +71,7 @@ def test_several_layers(run, treebank):
     assert {x["n_words"] for x in report["layers"].values()} == {report["n_words"]}
     assert run("tag", "-m", "model", stdin="We walk").splitlines()[1] == "walk\tVERB\tverb\t_"
     only_xpos = run("tag", "-m", "model", "--layers", "xpos", "--to", "conllu", stdin="We walk")
-    assert only_xpos.splitlines()[2].startswith("2\twalk\t_\t_\tverb\t_\t")
+    assert only_xpos.splitlines()[3].startswith("2\twalk\t_\t_\tverb\t_\t")
     assert "Number=Sing" in run("info", "model")
     assert "only upos, xpos, feats" in run("tag", "-m", "model", "--layers", "ner", fails=True)
 
@@ -136,3 +136,15 @@ def test_explain_keeps_text_as_text(run, tmp_path):
 def test_errors_are_one_clear_line(run, treebank, arguments, message):
     error = run(*arguments.split(), fails=True)
     assert message in error and error.count("\n") == 1
+
+
+@pytest.mark.parametrize("layers", ["upos", "lemma,feats,xpos"])
+def test_raw_text_is_written_as_the_library_writes_it(run, tmp_path, layers):
+    text = "#1 isn't _ here.\n\n  Dr. Lee's dog-\nwalk cost $5… “Really?”\n" * 1500
+    (tmp_path / "a.txt").write_text(text, "utf-8")
+    tagger = Tagger.pretrained("en", layers.split(","))
+    sentences = [Sentence([x.text for x in own]) for own in tagger.annotate(text)]
+    write_corpus(tagger.tag_corpus(sentences), tmp_path / "expected")
+    assert run("tag", str(tmp_path / "a.txt"), "--layers", layers) == (
+        tmp_path / "expected"
+    ).read_text("utf-8")

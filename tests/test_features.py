@@ -13,7 +13,7 @@ from chaintag.data import Batch
 from chaintag.features.context import attributes_in
 from chaintag.features.spelling import spell
 from chaintag.features.templates import Templates
-from chaintag.features.word_types import ATTRIBUTES, WordTypes
+from chaintag.features.word_types import ATTRIBUTES, WordTypes, class_keys
 from chaintag.models.crf import ambiguity
 
 FAR_AND_WIDE = [
@@ -59,7 +59,7 @@ def test_the_crfs_fast_scores_are_the_sum_of_its_features(n_tags, more):
     model, (templates, columns, classes, weights, _) = tagger._first, tagger._first._own
     unseen = Sentence(["Zork-12", "NEW"], columns={"kind": ["z", "x"]})
     test = [unseen, Sentence([]), *corpus[:3], *ideograms(n_tags, 9, seed=1)]
-    types = ambiguity.word_types(spell(model.lexicon.words), classes, None)
+    types = ambiguity.word_types(class_keys(model.lexicon.words), classes, None)
     keys = keys_of(templates, Batch.of(test, n_tags, model.needs), types, columns)
     values, n_tags = weights.values / np.float32(model.state.temperature), len(tagger.tagset)
     entry_keys = weights.entry_keys()
@@ -89,7 +89,8 @@ def test_the_hmms_fast_scores_are_its_interpolated_counts(n_tags):
 @pytest.mark.usefixtures("every_build")
 def test_the_splitters_scores_are_the_sum_of_its_features():
     english = Tagger.from_bytes(Tagger.pretrained().to_bytes())
-    weights, lookup = english._set.splitting.learnt._weights, english._set.splitting.learnt._lookup
+    gaps = english._set.splitting.learnt._gaps
+    weights, lookup = gaps._weights, gaps._lookup
     keys = np.random.default_rng(0).choice(
         np.append(weights.keys[:500], np.uint64([0, 1, 2**63])), (150, 9)
     )

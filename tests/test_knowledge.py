@@ -125,13 +125,13 @@ def test_a_first_version_can_be_gone_on_from(base):
     known = first.tag(["The", "dog", "can", "walk", "."])
     new = [[*known[:2], ("lol", "NEW"), known[-1]], [("lol", "NEW"), *known]] * 10
     tagger = Tagger.from_bytes(Tagger.train(new, base=base).to_bytes())
-    assert tagger.layers == first.layers and tagger.tag(["lol", "We", "see"])[0][1] == "NEW"
+    assert tagger.layers == first.layers[:1] and tagger.tag(["lol", "The", "cat"])[0][1] == "NEW"
     words = ["They", "see", "a", "garden", "slowly", "!"]
     assert tagger.tag(words) == first.tag(words)
 
 
 def test_a_base_with_other_tags_lends_only_its_splitter():
-    tagger = Tagger.train(toy.entities(), base="en")
+    tagger = Tagger.train(toy.entities(), base=Tagger.pretrained())
     assert tagger.tagset == Tagger.train(toy.entities()).tagset
     assert tagger.split("They can't go.") == Tagger.pretrained().split("They can't go.")
     assert tagger.describe()["corpus"]["unused_base_layers"] == ["upos"]

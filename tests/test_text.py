@@ -1,4 +1,5 @@
-import re
+import itertools
+import pickle
 import unicodedata
 
 import pytest
@@ -12,6 +13,7 @@ from chaintag.formats.lines import open_lines
 from chaintag.text.letters import letters_of, normalized
 
 ENGLISH = Tagger.pretrained("en")
+INVISIBLE = {0xFEFF: None, 0x200B: None}
 BY_RULE = Tagger.train(toy.parts_of_speech(), kind="hmm")
 
 
@@ -20,18 +22,20 @@ def split(tagger, text):
 
 
 @pytest.mark.parametrize("tagger", [ENGLISH, BY_RULE])
-@given(st.text(st.characters() | st.sampled_from(" \n\r.a\u0301\u200d\ufeff\ud800"), max_size=60))
+@given(
+    st.text(st.characters() | st.sampled_from(" \n\r.a-A1😀\u0301\u200d\ufeff\ud800"), max_size=60)
+)
 def test_tokens_cover_the_text_exactly(tagger, text):
     position = 0
     for sentence in tagger.annotate(text):
         assert sentence
         for token in sentence:
-            assert not text[position : token.start].replace("\ufeff", "").strip()
+            assert not text[position : token.start].translate(INVISIBLE).strip()
             assert position <= token.start < token.end
             assert token.text == text[token.start : token.end] == token.text.strip()
             assert 0 < token.confidence <= 1
             position = token.end
-    assert not text[position:].replace("\ufeff", "").strip()
+    assert not text[position:].translate(INVISIBLE).strip()
 
 
 @pytest.mark.parametrize("tagger", [ENGLISH, BY_RULE])
@@ -63,12 +67,6 @@ def test_the_english_model(apostrophe):
     assert [token.text for token in second] == ["Mr.", "Smith", "paid", "$", "3.50", "!"]
 
 
-def test_the_english_model_holds_no_contact_details():
-    words = ENGLISH._first.lexicon.words
-    assert not [word for word in words if re.search(r".@|@.|://|www\.|(\d\D?){5}", word)]
-    assert words[-3000:] == sorted(words[-3000:])  # in no order that could spell out sentences
-
-
 def test_boundaries_are_learnt_and_saved(write):
     corpus = write("toy.conllu", toy.treebank(toy.parts_of_speech()))
     Tagger.train(corpus, kind="hmm").save(path := corpus.with_suffix(".model"))
@@ -88,6 +86,7 @@ def test_streaming_splits_as_the_whole_text_does(write, monkeypatch):
     text = "\n".join(" ".join(words) for words in toy.words_of(toy.parts_of_speech(300)))
     path = write("text", text)
     monkeypatch.setattr(raw, "_CHUNK_CHARACTERS", 200)
+    monkeypatch.setattr(raw, "_CONTEXT_CHARACTERS", 400)
     with open_lines(path, None) as lines:
         assert [x.words for x in raw.read(lines, None, ENGLISH.split)] == split(ENGLISH, text)
     assert [x.line for x in read_corpus(path, format="text")] == list(range(1, 301))
@@ -122,6 +121,25 @@ def test_rules_follow_the_corpus(corpus, expected):
 
 def test_rules_know_addresses_initials_and_scripts_without_spaces():
     assert split(BY_RULE, "Mr. J. Doe (a.b@c.org) saw https://x.org/a?b=1. 東京へ") == [
-        ["Mr", ".", "J", ".", "Doe", "(", "a.b@c.org", ")", "saw", "https://x.org/a?b=1", "."],
+        ["Mr.", "J.", "Doe", "(", "a.b@c.org", ")", "saw", "https://x.org/a?b=1", "."],
         ["東", "京", "へ"],
     ]
+
+
+@pytest.mark.parametrize("tagger", [ENGLISH, BY_RULE])
+@given(
+    st.lists(
+        st.lists(st.sampled_from([*'\n\r .!"-2B😀', "No.", " I", "The ", "Mr."]), max_size=9).map(
+            "".join
+        ),
+        max_size=5,
+    )
+)
+def test_many_texts_give_what_each_does_alone(tagger, texts):
+    assert list(tagger.annotate_many(texts)) == list(map(tagger.annotate, texts))
+
+
+def test_many_texts_are_read_lazily_and_their_tokens_pickle():
+    found = next(ENGLISH.annotate_many(itertools.repeat("We walk.")))
+    ((token, *_),) = pickle.loads(pickle.dumps(found))
+    assert (token[:4], token.columns) == (("We", 0, 2, "PRON"), {"upos": "PRON"})

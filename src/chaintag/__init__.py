@@ -26,7 +26,7 @@ else:
     }
 
     def __getattr__(name: str) -> object:
-        if name in ("torch", "sklearn", "spacy"):
+        if name in ("torch", "sklearn", "spacy", "crfsuite"):
             return import_module(f"chaintag.{name}")
         for home, names in _HOMES.items():
             if name in names:

@@ -1,16 +1,20 @@
 """`Tagger`: a splitter and a model for each layer, behind one door. It does no maths itself."""
 
+from __future__ import annotations
+
 import io
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from dataclasses import replace
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
-from chaintag import inference, review, storage
+from chaintag import inference, storage
 from chaintag._support.arguments import names_in, seed_or_random, whole_number
 from chaintag._support.arrays import Floats
 from chaintag._support.files import FilePath, check_holds_model_or_nothing, replacing
+from chaintag._support.limits import TEACHER_WORDS
 from chaintag._support.progress import Progress, silent
 from chaintag._support.threads import check_threads
 from chaintag.chain import Chain
@@ -18,10 +22,8 @@ from chaintag.chain.chain import DEFAULT_SWEEPS
 from chaintag.data import Batch, Document, Sentence
 from chaintag.data.lists import tag_pairs
 from chaintag.data.schemes import scheme_named
-from chaintag.evaluation import Report
-from chaintag.evaluation.decoders import log_probabilities, score_decoders
-from chaintag.evaluation.texts import gold_items, score_texts
 from chaintag.formats import sentences_of
+from chaintag.formats.abbreviations import read_abbreviations
 from chaintag.inference import (
     Decoding,
     Entity,
@@ -31,19 +33,20 @@ from chaintag.inference import (
     check_decoder,
     check_text,
 )
+from chaintag.inference.last_sentence import LastSentence
 from chaintag.models import Run
 from chaintag.models.classes.sampling import MOST_CLASSES
-from chaintag.models.induction import induce
-from chaintag.models.knowledge import TEACHER_WORDS, Knowledge
 from chaintag.models.model_set import ModelSet
-from chaintag.models.reading import Wanted
-from chaintag.models.training import train_models
-from chaintag.review import Mistake, Suspect
 from chaintag.text import TokenSpans
+
+if TYPE_CHECKING:  # what only training and scoring need is imported when they begin
+    from chaintag.evaluation import Report
+    from chaintag.review import Mistake, Suspect
 
 Words = Iterable[str] | Sentence
 Names = Iterable[str] | str
 
+ENGLISH_LAYERS = ("upos", "xpos", "feats", "lemma", "ner")
 _PRETRAINED = Path(__file__).with_name("pretrained")
 
 
@@ -68,19 +71,20 @@ class Tagger:
         scheme: str | Mapping[str, str] = "auto",
         features: Names | None = None,
         gazetteers: Any = None,
-        base: "Tagger | FilePath | None" = None,
+        base: Tagger | FilePath | None = None,
         mentions: bool = True,
         untagged: Any = None,
-        teacher: "Tagger | FilePath | None" = None,
+        teacher: Tagger | FilePath | None = None,
         teacher_words: int = TEACHER_WORDS,
         teacher_labels: FilePath | None = None,
+        abbreviations: FilePath | Iterable[str] = (),
         kind: str | None = None,
         dev: Any = None,
         seed: int | None = 0,
         threads: int | None = None,
         progress: Progress | None = None,
         **options: Any,
-    ) -> "Tagger":
+    ) -> Tagger:
         """Train on paths, Documents, Sentences, or lists of (word, tag) pairs; a tag may be None.
 
         `layers` are the columns to predict, by default the tags. `features` are columns to read.
@@ -89,9 +93,14 @@ class Tagger:
         from. `mentions` lets a name's other mentions in its document count.
         `untagged` text gives word classes, and a `teacher` labels up to `teacher_words` of it.
         The file `teacher_labels` keeps those labels for another run.
+        `abbreviations`, a list or its file, keep their stops in raw text.
         `kind` is "crf" unless it or `base` says otherwise; docs/models.md lists the kinds.
         `progress` is called with a task's name, the steps done, and the steps in all or None.
         """
+        from chaintag.models.knowledge import Knowledge
+        from chaintag.models.reading import Wanted
+        from chaintag.models.training import train_models
+
         run = Run(seed_or_random(seed), check_threads(threads), progress or silent)
         schemes = (
             {name: scheme_named(own) for name, own in scheme.items()}
@@ -100,8 +109,15 @@ class Tagger:
         )
         wanted = Wanted(_layer_names(layers), names_in("features", features or ()), schemes)
         earlier = None if base is None else cls.named(base)._set
-        kind = kind or ("hmm" if earlier and earlier.models[0].kind == "hmm" else "crf")
-        knowledge = Knowledge(gazetteers, earlier, bool(mentions), untagged)
+        kind = kind or ("hmm" if earlier and earlier.main.kind == "hmm" else "crf")
+        knowledge = Knowledge(
+            gazetteers,
+            earlier,
+            bool(mentions),
+            untagged,
+            abbreviations=read_abbreviations(abbreviations),
+        )
+        knowledge = knowledge._replace(base_is_general=is_included(base))
         if teacher is None and teacher_labels is not None:
             raise ValueError("`teacher_labels=` needs `teacher=`")
         if teacher is not None:
@@ -121,19 +137,27 @@ class Tagger:
         seed: int | None = 0,
         encoding: str | None = None,
         progress: Progress | None = None,
-    ) -> "Tagger":
+    ) -> Tagger:
         """An HMM whose tags are classes of words that are found without labels."""
+        from chaintag.models.induction import induce
+
         n_classes = whole_number("n_classes", n_classes, least=2, most=MOST_CLASSES)
         run = Run(seed_or_random(seed), None, progress or silent)
         return cls(induce(untagged, n_classes, run, encoding))
 
     @classmethod
-    def named(cls, model: "Tagger | FilePath", layers: Names | None = None) -> "Tagger":
-        """A tagger as it is, or that of a path, or the included one for "en"."""
+    def named(cls, model: Tagger | FilePath, layers: Names | None = None) -> Tagger:
+        """A tagger as it is, or that of a path, or for "en" the included one with every layer."""
         if isinstance(model, Tagger):
             return model
-        is_included = model == "en" and not Path(model).is_file()
-        return cls.pretrained("en", layers) if is_included else cls.load(model, layers)
+        if is_included(model):
+            return cls.pretrained("en", ENGLISH_LAYERS if layers is None else layers)
+        return cls.load(model, layers)
+
+    def with_abbreviations(self, abbreviations: FilePath | Iterable[str]) -> Tagger:
+        """A tagger in whose raw text these keep their stops too: a list, or its file."""
+        splitting = self._set.splitting.with_abbreviations(read_abbreviations(abbreviations))
+        return Tagger(replace(self._set, splitting=splitting))
 
     def save(self, path: FilePath) -> None:
         """Write one file, which replaces an old one only once it is complete."""
@@ -142,14 +166,16 @@ class Tagger:
             storage.write(file, self._set.contents())
 
     @classmethod
-    def load(cls, path: FilePath, layers: Names | None = None) -> "Tagger":
+    def load(cls, path: FilePath, layers: Names | None = None) -> Tagger:
         """With all of the file's layers, or with these, in this order."""
         with Path(path).open("rb") as file:
             return cls._read(file, os.fspath(path), layers)
 
     @classmethod
-    def pretrained(cls, language: str = "en", layers: Names | None = None) -> "Tagger":
-        """A model that comes with the package: "en" tags English with Universal POS tags."""
+    def pretrained(cls, language: str = "en", layers: Names | None = None) -> Tagger:
+        """A model that comes with the package. "en" has upos, which is the default, and xpos,
+        feats, lemma and ner.
+        """
         available = sorted(path.stem for path in _PRETRAINED.glob("*.chaintag"))
         if language not in available:
             raise ValueError(f"no model for {language!r} is included, only: {', '.join(available)}")
@@ -162,11 +188,11 @@ class Tagger:
         return file.getvalue()
 
     @classmethod
-    def from_bytes(cls, content: bytes, layers: Names | None = None) -> "Tagger":
+    def from_bytes(cls, content: bytes, layers: Names | None = None) -> Tagger:
         return cls._read(io.BytesIO(content), "the model's bytes", layers)
 
     @classmethod
-    def _read(cls, file: BinaryIO, name: str, layers: Names | None = None) -> "Tagger":
+    def _read(cls, file: BinaryIO, name: str, layers: Names | None = None) -> Tagger:
         """Pickles call this by name."""
         return cls(ModelSet.read(file, name, _layer_names(layers)))
 
@@ -179,7 +205,7 @@ class Tagger:
 
     @property
     def kind(self) -> str:
-        return self._first.kind
+        return self._set.main.kind
 
     @property
     def layers(self) -> list[str]:
@@ -221,7 +247,7 @@ class Tagger:
 
     def tag(self, words: Words, **options: Any) -> list[tuple[str, str]]:
         """(word, tag) pairs for one sentence. Takes the options of `predict`."""
-        if options:
+        if options or self._first.layer.edits:
             return self.tag_sents([words], **options)[0]
         batch = Batch.of((words,), len(self._tagset), self._first.needs)
         return tag_pairs(batch.words[0], self._first.chain(batch).viterbi()[0], self._tagset)
@@ -231,6 +257,24 @@ class Tagger:
         batch = self._batch(sentences)
         tagged = zip(batch.words, self.predict(batch, **options), strict=True)
         return [list(zip(words, tags, strict=True)) for words, tags in tagged]
+
+    def accuracy(self, gold: Any) -> float | None:
+        """The share of words that get their tag, as NLTK's taggers have it."""
+        return self.evaluate(gold).word_accuracy
+
+    def tag_one(self, tokens: Sequence[str], index: int, history: object = ()) -> str:
+        """One word's tag in its sentence. With the next two names, NLTK takes it as `backoff=`."""
+        return self._last_sentence.tag_at(tokens, index)
+
+    choose_tag = tag_one
+
+    @property
+    def _taggers(self) -> list[Tagger]:
+        return [self]
+
+    @cached_property
+    def _last_sentence(self) -> LastSentence:
+        return LastSentence(self.tag)
 
     def tag_corpus(
         self,
@@ -258,8 +302,10 @@ class Tagger:
 
     def log_prob(self, words: Words, tags: Iterable[str | None]) -> float:
         """log p(tags | words). None stands for any tag; a tag not in the tag set gives -inf."""
+        from chaintag.evaluation.decoders import log_probabilities
+
         batch = self._batch([words])
-        gold = Sentence(batch.words[0], tags).tags
+        gold = self._first.layer.tags_for(batch.words[0], Sentence(batch.words[0], tags).tags)
         chain = self._first.chain(batch)
         return float(log_probabilities(chain, chain.log_partition(), gold, self._first.layer)[0])
 
@@ -301,9 +347,7 @@ class Tagger:
         self, texts: Iterable[str | Document], *, threshold: float | None = None
     ) -> Iterator[list[TextEntity]]:
         """The entities of each text, lazily and in flat memory."""
-        if isinstance(texts, str | bytes):
-            raise TypeError("expected several texts, but got one string; `extract` takes that")
-        strings = (x.text if isinstance(x, Document) else check_text(x) for x in texts)
+        strings = _strings(texts, "extract")
         settings = Sweeps.checked(threshold=threshold)
         found = inference.extract(self._set.span_model(), self.split, strings, settings)
         return (extraction.entities for extraction in found)
@@ -314,7 +358,18 @@ class Tagger:
 
     def annotate(self, text: str) -> list[list[Token]]:
         """Split raw text into sentences of tagged tokens; `text[start:end]` is each token."""
-        return inference.tokens_of(text, self.split(text), self._set.models)
+        return inference.tokens_of(
+            self._set.models, self._set.splitting.places, [check_text(text)]
+        )[0]
+
+    def annotate_many(
+        self, texts: Iterable[str | Document], *, threads: int | None = None
+    ) -> Iterator[list[list[Token]]]:
+        """As `annotate` for each text, lazily and in flat memory, and many times faster."""
+        strings = _strings(texts, "annotate")
+        return inference.annotate(
+            self._set.models, self._set.splitting.places, strings, check_threads(threads)
+        )
 
     def evaluate(self, corpus: Any, *, decoder: str = "viterbi", **options: Any) -> Report:
         """Score against a tagged corpus, in flat memory. Takes the options of `compare`."""
@@ -332,6 +387,9 @@ class Tagger:
         burn_in: int | None = None,
     ) -> dict[str, Report]:
         """A report for each decoder, from one pass and one Gibbs run."""
+        from chaintag.evaluation.decoders import score_decoders
+        from chaintag.evaluation.texts import gold_items, score_texts
+
         settings = self._settings(decoders, threshold, sweeps, burn_in, seed)
         are_texts, items = gold_items(corpus, self._set)
         if not are_texts:
@@ -341,10 +399,14 @@ class Tagger:
 
     def mistakes(self, corpus: Any, *, threshold: float | None = None) -> list[Mistake]:
         """Where the first layer, or for texts the first with spans, differs from a corpus."""
+        from chaintag import review
+
         return review.judge(self._set, corpus, self._settings([], threshold)).mistakes
 
     def suggest(self, pool: Iterable[Any], n: int = 200) -> list[Any]:
         """The `n` items most worth labelling, best first: texts, Sentences or lists of words."""
+        from chaintag import review
+
         return review.suggest(self._set, pool, whole_number("n", n, least=1))
 
     @staticmethod
@@ -352,6 +414,8 @@ class Tagger:
         corpus: Any, *, scheme: str = "auto", seed: int | None = 0, progress: Progress | None = None
     ) -> list[Suspect]:
         """The tags of a corpus that the rest of it speaks against, likeliest mistakes first."""
+        from chaintag import review
+
         run = Run(seed_or_random(seed), None, progress or silent)
         return review.audit(corpus, scheme_named(scheme), run)
 
@@ -378,6 +442,16 @@ class Tagger:
         if type(sentences) is Batch:
             return sentences
         return Batch.of(sentences, len(self._tagset), self._first.needs)
+
+
+def _strings(texts: Iterable[str | Document], for_one: str) -> Iterator[str]:
+    if isinstance(texts, str | bytes):
+        raise TypeError(f"expected several texts, but got one string; `{for_one}` takes that")
+    return (x.text if isinstance(x, Document) else check_text(x) for x in texts)
+
+
+def is_included(model: object) -> bool:
+    return model == "en" and not Path("en").is_file()
 
 
 def _layer_names(layers: Names | None) -> list[str] | None:

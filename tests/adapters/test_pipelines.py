@@ -76,3 +76,59 @@ def test_nltk_corpora_and_the_brill_trainer(write, monkeypatch):
     templates = [nltk.tbl.Template(nltk.tag.brill.Word([0]))]
     brill = nltk.BrillTaggerTrainer(tagger, templates).train(renamed)
     assert brill.tag(["We", "walk", "here", "."])[1:3] == [("walk", "VERB"), ("here", "PLACE")]
+
+
+def test_every_layer_is_set_and_scored():
+    spacy = pytest.importorskip("spacy")
+    from spacy.training import Example
+
+    nlp = spacy.blank("en")
+    component = nlp.add_pipe("chaintag")
+    doc = nlp("The children flew to Paris.")
+    assert (doc[1].pos_, doc[1].tag_, str(doc[1].morph), doc[1].lemma_) == (
+        "NOUN",
+        "NNS",
+        "Number=Plur",
+        "child",
+    )
+    assert [(x.text, x.label_) for x in doc.ents] == [("Paris", "LOC")]
+    assert {"NOUN", "NNS", "LOC"} <= {*component.labels} and "doc.ents" in nlp.get_pipe_meta(
+        "chaintag"
+    ).assigns
+    doc[1].lemma_ = "children"
+    scores = nlp.evaluate([Example(nlp.make_doc(doc.text), doc)])
+    assert [scores[x] for x in ("pos_acc", "tag_acc", "morph_acc", "ents_f")] == [1] * 4
+    assert 0.8 < scores["lemma_acc"] < 1
+
+
+def test_a_model_that_is_named_at_load_is_used(pipeline, tmp_path):
+    pipeline(toy.entities()).to_disk(tmp_path / "pipeline")
+    Tagger.train(toy.parts_of_speech()).save(tmp_path / "other")
+    config = {"components.chaintag.model": str(tmp_path / "other")}
+    doc = sys.modules["spacy"].load(tmp_path / "pipeline", config=config)("We left Oslo.")
+    assert doc[0].pos_ == "PRON" and not doc.ents
+
+
+def test_as_nltks_backoff():
+    nltk = pytest.importorskip("nltk")
+    corpus = toy.parts_of_speech()
+    tagger = Tagger.train(corpus)
+    first = nltk.UnigramTagger([[("here", "PLACE"), ("We", "PRON")]], backoff=tagger)
+    second = pickle.loads(pickle.dumps(nltk.BigramTagger([[("Go", "VERB")]], backoff=first)))
+    assert [tag for _, tag in second.tag(["We", "can", "fish", "here"])] == [
+        "PRON",
+        "AUX",
+        "VERB",
+        "PLACE",
+    ]
+    assert tagger.accuracy(corpus) == nltk.tag.TaggerI.accuracy(tagger, corpus) > 0.99
+
+
+def test_spacy_keeps_blocked_tokens_and_a_chosen_attribute():
+    nlp = pytest.importorskip("spacy").blank("en")
+    component = nlp.add_pipe("chaintag", config={"attribute": "tag"})
+    assert [x.text for x in nlp("We flew from London to Paris.").ents] == ["London", "Paris"]
+    doc = nlp.make_doc("We flew from London to Paris.")
+    doc.set_ents([], blocked=[doc[3:4]], default="unmodified")
+    assert [x.text for x in component(doc).ents] == ["Paris"]
+    assert (doc[3].ent_iob_, doc[3].tag_) == ("B", "PROPN")

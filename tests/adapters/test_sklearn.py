@@ -12,7 +12,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 
-from chaintag.sklearn import CRF
+from chaintag.sklearn import CRF, metrics, scorers
 
 EXACT = {"epsilon": 1e-7, "delta": 0.0, "max_iterations": 3000}
 
@@ -150,11 +150,78 @@ def test_scikit_learns_tools():
         ({}, [[{"a": None}]], [["A"]], "'a' is None"),
         ({}, [[{}]], [[None]], r"y\[0\]\[0\] is None"),
         ({}, [], [], "no items"),
-        ({"algorithm": "ap"}, X, Y, "only 'lbfgs'"),
+        ({"algorithm": "ap", "c1": 1}, X, Y, "ap has no parameter c1"),
+        ({}, [[{"a": {"b": ["c", 1]}}]], [["A"]], "'a:b' holds 1"),
         ({"c1": -1}, X, Y, "c1 must be"),
-        ({"model_filename": "x"}, X, Y, "pickle"),
     ],
 )
 def test_bad_input_says_where(options, items, labels, message):
     with pytest.raises((TypeError, ValueError), match=message):
         CRF(**options).fit(items, labels)
+
+
+def test_warm_start_keeps_what_the_new_data_lacks():
+    model = CRF(warm_start=True).fit([[["cat"]], [["runs"]]] * 5, [["N"], ["V"]] * 5)
+    weight = model.state_features_["runs", "V"]
+    model.fit([[["dog"]], [["red"]]] * 5, [["N"], ["A"]] * 5)
+    assert model.state_features_["runs", "V"] == weight
+    assert model.predict_single([["runs"], ["red"], ["cat"]]) == ["V", "A", "N"]
+
+
+@pytest.mark.parametrize("algorithm", ["lbfgs", "l2sgd", "ap", "pa", "arow"])
+def test_the_tutorials_calls(algorithm, tmp_path, capsys):
+    path = str(tmp_path / "model.crfsuite")
+    model = CRF(algorithm, max_iterations=9, model_filename=path, verbose=True).fit(X, Y, X, Y)
+    last, predicted = model.training_log_.last_iteration, model.predict(X)
+    assert last["scores"]["DET"].f1 == 1
+    assert ("epsilon" if algorithm == "arow" else "max_iterations") in model.training_log_.stopped
+    assert "num=3" in capsys.readouterr().out
+    assert (
+        metrics.flat_f1_score(Y, predicted, average="micro")
+        == scorers.flat_accuracy(model, X, Y)
+        > 0.9
+    )
+    assert "DET" in metrics.flat_classification_report(Y, predicted, labels=["DET"], digits=3)
+    assert CRF(model_filename=path).predict_single(X[0]) == model.tagger_.tag(X[0]) == predicted[0]
+    assert model.size_ == (tmp_path / "model.crfsuite").stat().st_size
+    assert model.state_features_ is model.state_features_
+
+
+def test_metrics_agree_with_sklearn_crfsuite():
+    peer = pytest.importorskip("sklearn_crfsuite.metrics")
+    true, predicted = [["a", "b"], ["b"], ["c", "a"]], [["a", "a"], ["b"], ["c", "b"]]
+    for name in ("flat_precision_score", "flat_recall_score", "flat_f1_score"):
+        assert (
+            len({getattr(x, name)(true, predicted, average="macro") for x in (metrics, peer)}) == 1
+        )
+    assert metrics.sequence_accuracy_score(true, predicted) == 1 / 3
+
+
+def test_a_subclass_with_fewer_arguments():
+    class Narrow(CRF):
+        def __init__(self, c2=0.5):
+            super().__init__(c2=c2, max_iterations=3)
+
+    assert clone(Narrow()).fit(X, Y).n_iter_ == 3
+
+
+def test_a_model_without_weights_is_warned_of():
+    with pytest.warns(UserWarning, match="no weight is left"):
+        CRF(c1=1e6).fit(X, Y)
+
+
+def test_a_file_gives_no_warm_start_and_takes_only_strings(tmp_path):
+    path = str(tmp_path / "model")
+    CRF(model_filename=path).fit([[["cat"]], [["runs"]]], [["N"], ["V"]])
+    other = CRF(model_filename=path, warm_start=True).fit([[["big"]], [["a"]]], [["A"], ["D"]])
+    assert other.classes_ == ["A", "D"]
+    with pytest.raises(TypeError, match="must be strings"):
+        CRF(model_filename=path).fit([[["cat"]], [["runs"]]], [[0], [1]])
+
+
+def test_single_predictions_set_the_taggers_sequence():
+    items, labels = [[["cat"]], [["runs"]]], [[b"N"], [b"V"]]
+    model = CRF().fit(items, labels)
+    assert model.score(items, labels) == 1
+    assert model.predict_single(items[1]) == ["V"] == model.tagger_.tag()
+    assert model.predict_marginals_single(items[0])[0]["N"] == model.tagger_.marginal("N", 0) > 0.5

@@ -1,3 +1,4 @@
+import inspect
 import itertools
 
 import pytest
@@ -116,10 +117,116 @@ def test_half_precision_and_autocast(dtype):
     assert_close(layer.to(dtype)(half, tags), expected, rtol=0.02, atol=0)
 
 
-@pytest.mark.parametrize("function", [operators.log_likelihood, operators.EagerLogLikelihood.apply])
-def test_gradcheck(function):
+@pytest.mark.parametrize("kind", ["operator", "rows", "sum", "partial", "normalizer"])
+def test_first_and_second_derivatives(kind):
+    layer, emissions, tags = problem(3)
+    labels = {"partial": tags[..., None] >= torch.arange(3), "normalizer": None}.get(kind, tags)
+
+    def function(*scores):
+        if kind == "operator":
+            return operators.log_likelihood(*scores, labels, HOLES, True, False)
+        factor = -0.25 if kind == "sum" else None
+        return operators.EagerLogLikelihood.apply(*scores, labels, HOLES, True, False, factor)
+
+    inputs = emissions, *layer.moves()
+    assert torch.autograd.gradcheck(function, inputs, fast_mode=True)
+    assert torch.autograd.gradgradcheck(function, inputs, fast_mode=True)
+    both = (
+        torch.autograd.grad(function(*inputs).sum(), inputs, create_graph=x) for x in (True, False)
+    )
+    assert_close(*both)
+
+
+def test_hessians_and_functional_transforms_agree_with_pytorch_crf():
     layer, emissions, tags = problem()
-    assert torch.autograd.gradcheck(function, (emissions, *layer.moves(), tags, HOLES, True))
+    theirs = pytest.importorskip("torchcrf").CRF(4, True).double()
+    theirs.load_state_dict(layer.state_dict())
+    for transform in (
+        lambda f: torch.autograd.functional.hessian(f, emissions[:1].detach()),
+        lambda f: torch.func.grad(f)(emissions[:1]),
+        lambda f: torch.func.hessian(f)(emissions[:1]),
+    ):
+        assert_close(*(transform(lambda x, crf=crf: crf(x, tags[:1])) for crf in (layer, theirs)))
+    rows = torch.func.vmap(lambda x, y: layer(x[None], y[None]))(emissions, tags)
+    assert_close(rows, layer(emissions, tags, reduction="none"))
+
+
+def test_pytorch_crfs_private_methods_can_be_called_and_overridden():
+    def subclass_of(base):
+        class Own(base):
+            def _compute_score(self, emissions, tags, mask):
+                return 2 * super()._compute_score(emissions, tags, mask)
+
+            def _compute_normalizer(self, emissions, mask):
+                return super()._compute_normalizer(emissions / 3, mask)
+
+            def _viterbi_decode(self, emissions, mask):
+                return super()._viterbi_decode(-emissions, mask)
+
+        own = Own(4, batch_first=True).double()
+        own.load_state_dict(layer.state_dict())
+        return own
+
+    layer, emissions, tags = problem()
+    mask = torch.arange(5) < torch.tensor([[5], [1], [3], [4]])
+    ours, theirs = map(subclass_of, (CRF, pytest.importorskip("torchcrf").CRF))
+    assert_close(*(with_gradients(x(emissions, tags, mask), x, emissions) for x in (ours, theirs)))
+    assert ours.decode(emissions, mask) == theirs.decode(emissions, mask)
+    with pytest.raises(NotImplementedError, match="would ignore"):
+        ours.marginals(emissions)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_trace_holds_no_constant_result():
+    layer, emissions, _ = problem()
+    layer.requires_grad_(False)
+    first, other = emissions.detach(), torch.randn(2, 7, 4, dtype=torch.float64)
+    for method in (
+        layer.marginals,
+        layer.decode_padded,
+        lambda x: layer(x, x.argmax(2), reduction="none"),
+    ):
+        assert_close(torch.jit.trace(lambda x, f=method: f(x), first)(other), method(other))
+    with pytest.raises(RuntimeError, match="constant"):
+        torch.jit.trace(lambda x: torch.tensor(layer.decode(x)), first)
+
+
+def test_from_pretrained_fills_the_layer_and_keeps_what_was_saved(
+    tiny_encoder, tmp_path, monkeypatch
+):
+    transformers = pytest.importorskip("transformers")
+
+    class WithCrf(transformers.BertPreTrainedModel):
+        def __init__(self, config):
+            super().__init__(config)
+            self.bert, self.crf = transformers.BertModel(config), CRF(5)
+            self.post_init()
+
+    monkeypatch.setattr(torch, "empty_like", lambda x, **options: torch.full_like(x, 7, **options))
+    model = WithCrf.from_pretrained(tiny_encoder)
+    assert all(0 < x.abs().max() <= 0.1 for x in model.crf.parameters())
+    model.crf.transitions.data += 3
+    model.save_pretrained(tmp_path)
+    assert_close(WithCrf.from_pretrained(tmp_path).crf.state_dict(), model.crf.state_dict())
+
+
+@pytest.mark.parametrize("value", [torch.inf, -torch.inf, torch.nan])
+def test_an_overflow_in_half_precision_makes_the_scaler_skip(value):
+    layer, emissions, tags = problem(dtype=torch.float32)
+    half, before = emissions.detach().half(), layer.transitions.clone()
+    half[1, 2] = value
+    scaler, optimiser = torch.amp.GradScaler("cpu"), torch.optim.SGD(layer.parameters(), 1.0)
+    loss = layer.loss(half, tags)
+    scaler.scale(loss).backward()
+    scaler.step(optimiser)
+    assert not loss.isfinite() and torch.equal(layer.transitions, before)
+
+
+def test_a_loss_is_never_negative():
+    layer, emissions, tags = problem(dtype=torch.float32)
+    for size in (20, 30, 100):
+        sure = emissions + size * torch.nn.functional.one_hot(tags, 4)
+        assert layer.loss(sure, tags) >= 0 and layer.loss(sure, tags, reduction="none").min() >= 0
 
 
 @pytest.mark.parametrize(("mask", "batch_first"), [(None, False), (HOLES, True)])
@@ -128,7 +235,8 @@ def test_opcheck(mask, batch_first):
     scores = [x.detach() for x in (emissions, *layer.moves())]
     upstream = torch.ones(4 if batch_first else 5)
     for operator, arguments in [
-        (operators.log_likelihood, (emissions, *layer.moves(), tags, mask, batch_first)),
+        (operators.log_likelihood, (emissions, *layer.moves(), tags, mask, batch_first, False)),
+        (operators.marginals, (scores, mask, batch_first)),
         (operators.log_likelihood_backward, (upstream, scores, tags, mask, batch_first)),
         (operators.viterbi, (scores, mask, batch_first, -1)),
     ]:
@@ -156,6 +264,11 @@ def test_compiling_needs_no_graph_break():
         (lambda layer, e, t: layer(e[..., :3], t), "last dimension"),
         (lambda layer, e, t: layer(e, t.T), "emissions and tags must match"),
         (lambda layer, e, t: layer(e, t + 4), "tags run from 0 to 3"),
+        (lambda layer, e, t: layer(e, t - 9 * HOLES, HOLES), r"tags\[0, 2\] is -"),
+        (
+            lambda layer, e, t: layer.decode(e / (1 - HOLES[..., None]), HOLES),
+            r"emissions\[0, 2, \d\]",
+        ),
         (lambda layer, e, t: layer(e, t, HOLES.float()), "integers or booleans"),
         (lambda layer, e, t: layer(e * torch.nan, t), "NaN"),
         (lambda layer, e, t: layer(e, t, reduction="max"), "invalid reduction"),
@@ -182,3 +295,50 @@ def test_results_come_back_to_the_gpu():
 def test_training_on_a_gpu():
     tagger = Tagger.train(toy.entities(), kind="bilstm-crf", device="cuda", epochs=8)
     assert tagger.evaluate(toy.entities(30, seed=1)).f1 > 0.9
+
+
+def test_reading_attributes_fills_nothing():
+    with torch.device("meta"):
+        layer = CRF(3)
+    for parameter in layer.to_empty(device="cpu").parameters():
+        torch.nn.init.constant_(parameter, 5)
+    inspect.getmembers(layer)
+    assert (layer.transitions == 5).all()
+
+
+def test_overrides_get_rows_closed_up_and_sum_in_float32():
+    class Own(CRF):
+        def _compute_score(self, emissions, tags, mask):
+            assert (mask[:-1] >= mask[1:]).all()
+            return super()._compute_score(emissions, tags, mask)
+
+    layer, emissions, tags = problem()
+    own, tags = Own(4, batch_first=True).double(), tags.masked_fill(HOLES == 0, -100)
+    own.load_state_dict(layer.state_dict())
+    assert_close(own(emissions, tags, None, "none"), layer(emissions, tags, None, "none"))
+    tags = torch.randint(4, (1, 200))
+    emissions = 12 * torch.nn.functional.one_hot(tags, 4).bfloat16()
+    assert_close(
+        own.bfloat16()(emissions, tags), layer.bfloat16()(emissions, tags), atol=1e-3, rtol=0
+    )
+
+
+@pytest.mark.parametrize("low", [-1e9, torch.finfo(torch.float32).min])
+def test_sunken_rows_in_every_mode(low):
+    layer, emissions, tags = problem(dtype=torch.float32)
+    emissions = emissions.detach().index_fill(1, torch.tensor([1, 3]), low)
+    gradient, value = torch.func.grad_and_value(layer)(emissions, tags)
+    assert_close(value, layer(emissions, tags))
+    with torch.autograd.forward_ad.dual_level():
+        direction = torch.randn_like(emissions)
+        dual = layer(torch.autograd.forward_ad.make_dual(emissions, direction), tags)
+        assert_close(torch.autograd.forward_ad.unpack_dual(dual)[1], (gradient * direction).sum())
+
+
+def test_a_scheme_that_forces_the_path_through_a_mask():
+    layer = CRF(3, tagset=["O", "B-P", "I-P"])
+    for parameter in layer.parameters():
+        torch.nn.init.zeros_(parameter)
+    emissions, best = torch.tensor([[[-1e9, -1e9, 0]], [[0, 1, 2]]]), torch.tensor([[1], [2]])
+    assert layer.decode(emissions) == [[1, 2]] == [layer.nbest(emissions, 2)[0][0][0]]
+    assert_close(torch.func.grad_and_value(layer)(emissions, best)[1], layer(emissions, best))

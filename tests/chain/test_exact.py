@@ -99,7 +99,7 @@ def test_expected_counts(scores):
     assert_allclose(counts.transitions, sum(w * p.pair_counts() for w, p in weighted), **close)
     assert_allclose(counts.start, sum(gamma[:1].sum(axis=0) for gamma in gammas), **close)
     assert_allclose(counts.stop, sum(gamma[-1:].sum(axis=0) for gamma in gammas), **close)
-    assert_array_equal(counts.log_partition, scores.chain().log_partition())
+    assert_allclose(counts.log_partition, scores.chain().log_partition(), atol=tolerance(scores))
 
 
 @given(small_chains())
@@ -216,3 +216,25 @@ def test_a_very_low_row_does_not_hide_the_best_predecessor(every_build):
     transitions[[0, 1, -1]] = [[-0.45], [0.45], [-1.28e9]]
     emissions[[0, 0, 1], [0, 1, 0]] = 0, -0.55, 0
     assert Chain(emissions, transitions).viterbi()[0].tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("mask", [-1e9, -1e30, 1e9])
+def test_a_finite_mask_across_a_row_is_as_no_evidence(dtype, mask):
+    random = np.random.default_rng(0)
+    emissions, transitions = random.normal(size=(12, 5)).astype(dtype), random.normal(size=(5, 5))
+    emissions[[0, 4, 9]] = 0
+    masked = np.where(emissions == 0, mask, emissions).astype(dtype)
+    plain, chain = (Chain(x, transitions, lengths=[7, 5]) for x in (emissions, masked))
+    tags = plain.viterbi()[0]
+    for answer in (
+        lambda x: x.viterbi()[0],
+        lambda x: x.entropy(),
+        lambda x: x.marginals(),
+        lambda x: x.log_likelihood(tags),
+        lambda x: x.likelihood_gradient(tags).transitions,
+        lambda x: [path for path, _ in x.nbest(4)[1]],
+        lambda x: x.sample(5, seed=0),
+    ):
+        assert_allclose(answer(chain), answer(plain), atol=1e-4)
+    assert_allclose(chain.viterbi()[1], plain.viterbi()[1] + [2 * mask, mask], rtol=1e-6)

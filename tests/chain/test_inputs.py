@@ -1,3 +1,4 @@
+import contextlib
 import os
 import pickle
 import signal
@@ -100,7 +101,8 @@ def test_scores_are_read_only(name):
             getattr(chain, name)[0] = 1
         with pytest.raises(AttributeError, match="read-only"):
             setattr(chain.moves, name, None)
-        getattr(chain, name).resize(getattr(chain, name).size)
+        with contextlib.suppress(ValueError):  # the newest NumPy refuses
+            getattr(chain, name).resize(getattr(chain, name).size)
         assert_array_equal(chain.gibbs(seed=0).samples, expected)
     assert scores.emissions.flags.writeable
 

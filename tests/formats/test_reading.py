@@ -126,7 +126,7 @@ def test_what_a_file_means(write, content, options, expected):
         ("a", b"a X\nb X\ncaf\xe9 X\n", {}, "line 3: not valid utf-8.*`encoding=`"),
         ("a", b"a X\n" * 40_000 + b"\xff X\n", {}, "line 40001: not valid"),
         ("a", "a X\n".encode("utf-16-le"), {}, "line 1: a NUL byte.*`encoding=`"),
-        ("a.gz", gzip.compress(b"a X\n")[:-5], {}, "not a whole gzip file"),
+        ("a.gz", gzip.compress(b"a X\n", mtime=0)[:-5], {}, "not a whole gzip file"),
         ("a", "a X\nb X\nc\nd X\n", {}, "line 3: 1 columns, where the file has 2"),
         ("a", "a X\nb X\nNew York X\n", {}, "line 3: 3 columns"),
         ("a", "a\tX\n\tX\n", {}, "line 2: the word is empty"),

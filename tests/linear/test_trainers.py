@@ -9,14 +9,16 @@ from numpy.testing import assert_allclose
 from chaintag import Chain, score_tags
 from chaintag.data.spans import legal_moves
 from chaintag.features.index import number_keys
+from chaintag.features.items import Encoder, Names
 from chaintag.features.spelling import spell
 from chaintag.features.templates import Templates
 from chaintag.features.word_types import ATTRIBUTES, WordTypes
-from chaintag.linear import AdaGrad, Examples, Features, Lbfgs
+from chaintag.linear import AdaGrad, Examples, Features
 from chaintag.linear._descent import FIRST_SQUARES, Descent
 from chaintag.linear._dropout import Dropout
 from chaintag.linear._loss import SentenceLoss
 from chaintag.linear._shortlist import Shortlist
+from chaintag.linear.lbfgs import Lbfgs
 from chaintag.linear.objective import Objective, Support
 from chaintag.linear.placed import PlacedFeatures
 from chaintag.linear.weights import Weights
@@ -120,7 +122,10 @@ def test_the_gradient_of_lbfgs(with_values, all_states, scheme):
     parameters = np.random.default_rng(0).normal(size=support.size)
 
     def reference():
-        fit, matrix = objective.fit_at(parameters), np.zeros((N_FEATURES, len(TAGSET)))
+        fit, matrix = (
+            Lbfgs().fit_at(parameters, support, examples),
+            np.zeros((N_FEATURES, len(TAGSET))),
+        )
         matrix[fit.table.entry_keys(), fit.table.tags] = fit.table.values
         square = legal_moves(TAGSET, scheme).scores(np.float64)
         square[:-1, :-1] = fit.moves.transitions
@@ -139,12 +144,12 @@ def from_templates(words, offsets):
 
 
 def from_dicts(words, offsets):
-    inputs = pytest.importorskip("chaintag.sklearn.inputs")
     items = [
         {"word": word, "before": words[t - 1], "length": len(word) / 9}
         for t, word in enumerate(words)
     ]
-    return inputs.encode([items], {}, True)[0]
+    (encoder := Encoder(Names(), True)).add(items)
+    return encoder.features()
 
 
 @pytest.mark.parametrize(

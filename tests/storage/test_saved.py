@@ -7,12 +7,10 @@ from pathlib import Path
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-import chaintag
 from chaintag import Sentence, Tagger
 
 SAVED = Path(__file__).parent.parent / "saved"
 FILES = {path.stem: path for path in sorted(SAVED.glob("*.chaintag"))}
-FILES["v1-en"] = Path(chaintag.__file__).with_name("pretrained") / "en.chaintag"
 
 
 def assert_gives(tagger, sentence, expected):
@@ -38,6 +36,9 @@ def test_saved_models_give_the_results_they_always_did(name):
         assert_gives(tagger, sentence, expected)
         tokens = [[expected["text"][a:b] for a, b in x] for x in tagger.split(expected["text"])]
         assert tokens == expected["tokens"]
+        if "columns of tokens" in expected:
+            found = [[x.text, x.columns] for own in tagger.annotate(expected["text"]) for x in own]
+            assert found == expected["columns of tokens"]
         if "entities" in expected:
             assert [list(x) for x in tagger.extract(expected["text"])] == [
                 [*x[:4], pytest.approx(x[4], abs=2e-4)] for x in expected["entities"]
@@ -60,6 +61,7 @@ def test_a_pickled_tagger_of_the_first_release():
 @pytest.mark.filterwarnings("ignore:Trying to unpickle")
 def test_a_pickled_estimator_of_the_first_release():
     pytest.importorskip("sklearn")
+    pytest.importorskip("numpy", "2.0")  # which made the pickle
     model = pickle.loads((SAVED / "v1-estimator.pickle").read_bytes())
     expected = json.loads((SAVED / "v1-estimator.json").read_text(encoding="utf-8"))
     for found, own in zip(

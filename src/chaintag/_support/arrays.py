@@ -41,3 +41,9 @@ def split_evenly(offsets: Integers, n_parts: int) -> list[slice]:
     cuts = np.searchsorted(offsets, np.arange(1, n_parts) * (int(offsets[-1]) / n_parts))
     bounds = sorted({0, *cuts.tolist(), n_sentences})
     return list(map(slice, bounds, bounds[1:]))
+
+
+def offsets_within(offsets: Integers, low: int, high: int) -> Integers:
+    """Those of the runs as cut to the items from `low` to `high`."""
+    inner = offsets[slice(*np.searchsorted(offsets, [low + 1, high]))]
+    return np.asarray(np.concatenate([[low], inner, [high]]) - low, np.int64)

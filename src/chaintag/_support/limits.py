@@ -1,6 +1,7 @@
 """The largest inputs accepted. Each is far above real use; past it, input is refused at once."""
 
 MAX_SENTENCE_WORDS = 1_000_000
+TEACHER_WORDS = 1_000_000  # unless the user says otherwise
 MAX_TAGS = 4096
 MAX_SENTENCE_SCORES = 2**28  # words times tags in one sentence: 1 GiB of float32
 MAX_LINE_CHARACTERS = 2**25

@@ -14,6 +14,7 @@ cdef struct Batch:
     Py_ssize_t n_words  # up to the end of the last sentence
     Py_ssize_t longest
     Py_ssize_t group_words  # no group has more
+    const char* is_done     # [b]: a bundle took it. NULL if none did
 
 cdef struct Group:
     Py_ssize_t size
@@ -25,7 +26,7 @@ cdef Batch open_batch(cnp.ndarray emissions, cnp.ndarray offsets, Py_ssize_t n_t
     cdef Batch batch
     cdef Py_ssize_t b
     batch.offsets = <const int64_t*>memory_of(offsets, cnp.NPY_INT64, 1)
-    batch.n_sentences, batch.longest = cnp.PyArray_SIZE(offsets) - 1, 0
+    batch.n_sentences, batch.longest, batch.is_done = cnp.PyArray_SIZE(offsets) - 1, 0, NULL
     for b in range(batch.n_sentences):
         if not 0 <= batch.offsets[b] <= batch.offsets[b + 1]:
             raise ValueError("sentence offsets must not decrease")
@@ -45,22 +46,28 @@ cdef const int64_t* open_tags(cnp.ndarray tags, const Batch* batch, Py_ssize_t n
     return values
 
 
+cdef inline bint is_done(const Batch* batch, Py_ssize_t b) noexcept nogil:
+    return batch.is_done and batch.is_done[b]
+
+
 cdef inline Group group_at(const Batch* batch, Py_ssize_t first) noexcept nogil:
     cdef const int64_t* offsets = batch.offsets + first
     cdef Group group
     cdef Py_ssize_t s
     memset(&group, 0, sizeof(group))
     for s in range(min(GROUP, batch.n_sentences - first)):
-        if offsets[s + 1] - offsets[0] > batch.group_words:
+        if offsets[s + 1] - offsets[0] > batch.group_words or is_done(batch, first + s):
             break
         group.size, group.offsets[s + 1] = s + 1, offsets[s + 1] - offsets[0]
         group.longest = max(group.longest, offsets[s + 1] - offsets[s])
     return group
 
 
-cdef inline void prefetch_later_group(const real* emissions) noexcept nogil:
-    """Asks for the scores a group's worth further on, so that they arrive in time."""
-    prefetch(<const char*>emissions + GROUP_SCORES * sizeof(real))
+cdef inline void prefetch_later_group(const real* emissions, Py_ssize_t width) noexcept nogil:
+    """Asks for the row a group's worth further on, so that it arrives in time."""
+    cdef Py_ssize_t j
+    for j from 0 <= j < width by 64 // sizeof(real):
+        prefetch(<const char*>(emissions + j) + GROUP_SCORES * sizeof(real))
 
 
 cdef inline Group alone(Py_ssize_t length) noexcept nogil:

@@ -8,6 +8,7 @@ include "_product.pxi"
 include "_moves.pxi"
 include "_viterbi.pxi"
 include "_scaled.pxi"
+include "_bundles.pxi"
 include "_gibbs.pxi"
 include "_vectors.pxi"
 
@@ -16,6 +17,7 @@ from libc.math cimport NAN
 from chaintag.chain cimport kernels
 
 cdef enum:
+    STREAMS = 8      # memory gives up several runs at once faster than one
     SWEEP_RUN = 256  # sweeps whose conditionals are summed in `real` before they move to double
 
 
@@ -26,8 +28,11 @@ cdef real largest_score = LARGEST_SCORE
 
 cdef inline bint none_above(const real* values, Py_ssize_t n, real limit) noexcept nogil:
     cdef unsigned fine = ALL_LANES
-    cdef Py_ssize_t j
-    for j from 0 <= j < n - LANES by LANES:
+    cdef Py_ssize_t part = n // (STREAMS * LANES) * LANES, stream, j
+    for j from 0 <= j < part by LANES:
+        for stream in range(STREAMS):
+            fine &= v_at_least(v_splat(limit), v_load(values + stream * part + j))
+    for j from STREAMS * part <= j < n - LANES by LANES:
         fine &= v_at_least(v_splat(limit), v_load(values + j))
     if n:
         fine &= v_at_least(v_splat(limit), load_scores(values, (n - 1) // LANES * LANES, n))
@@ -78,14 +83,23 @@ cdef class Kernels(kernels.Kernels):
 
     cdef int forward_backward_one(
         self, const void* emissions, Py_ssize_t length, double weight, void* work, void* marginals,
-        double* pair_counts, Py_ssize_t* work_done,
+        double* pair_counts, double* log_z, Py_ssize_t* work_done,
     ) except -1 nogil:
         cdef Scaled one
         scaled_forward(
             self.moves, <const real*>emissions, alone(length), <real*>work, &one, work_done
         )
         add_expectations(&self.moves, &one, weight, <real*>marginals, pair_counts, work_done)
+        if log_z:
+            log_z[0] = one.log_z
         return one.trusted
+
+    cdef int viterbi_one(
+        self, const void* emissions, Py_ssize_t length, void* work, int64_t* tags,
+        Py_ssize_t* work_done,
+    ) except -1 nogil:
+        cdef Trellis trellis = trellis_in(<real*>work, length, self.moves.width)
+        return decode(self.moves, <const real*>emissions, alone(length), trellis, tags, work_done)
 
     def adopt(self, emissions, offsets):
         """A view of the emissions and a copy of the offsets, if both are fit for the kernels as
@@ -131,17 +145,29 @@ cdef class Kernels(kernels.Kernels):
                 stop[path[end - 1]] += weight[b]
 
     def viterbi(self, emissions, offsets, tags, scores):
-        """Returns whether every sentence has a possible path."""
+        """Returns whether every best score is near enough to 0 to show that no row is masked."""
         cdef Batch batch = open_batch(emissions, offsets, self.n_tags)
         cdef int64_t* path = <int64_t*>memory_of(tags, cnp.NPY_INT64, batch.n_words)
         cdef double* out = <double*>memory_of(scores, cnp.NPY_FLOAT64, batch.n_sentences)
         cdef Py_ssize_t b = 0, s, first, work_done = 0
-        cdef bint possible = True
+        cdef bint ordinary = True
         cdef Group group
         cdef Trellis trellis
-        _memory = new_trellis(&trellis, batch.group_words, self.moves.width)
+        cdef Bundles bundles
+        cdef real* work
+        if self.moves.width <= FEW_TAGS:
+            _chosen = choose_bundles(&bundles, &batch, self.n_tags)
+            if bundles.size:
+                memory = scratch(3 * bundles.n_scores * sizeof(real))
+                work = <real*>aligned(memory)
+                with nogil:
+                    decode_bundles(&self.moves, &batch, &bundles, work, path, out, &work_done)
+        memory = new_trellis(&trellis, batch.group_words, self.moves.width)
         with nogil:
             while b < batch.n_sentences:
+                if is_done(&batch, b):
+                    b += 1
+                    continue
                 group, first = group_at(&batch, b), batch.offsets[b]
                 decode(
                     self.moves, batch.emissions + first * self.n_tags, group, trellis,
@@ -149,9 +175,10 @@ cdef class Kernels(kernels.Kernels):
                 )
                 for s in range(b, b + group.size):
                     out[s] = score_path(&self.moves, &batch, s, path + batch.offsets[s])
-                    possible &= out[s] > -INFINITY
                 b += group.size
-        return possible
+            for b in range(batch.n_sentences):
+                ordinary &= -1e4 < out[b] < 1e4
+        return ordinary
 
     def nbest(self, emissions, offsets, Py_ssize_t n):
         cdef Batch batch = open_batch(emissions, offsets, self.n_tags)
@@ -174,10 +201,25 @@ cdef class Kernels(kernels.Kernels):
         cdef bint trusted = True
         cdef Group group
         cdef Scaled[GROUP] passes
+        cdef Bundles bundles
+        cdef Bundle bundle
+        cdef real* work
+        if not gamma:
+            _chosen = choose_bundles(&bundles, &batch, n_tags)
+            if bundles.size:
+                memory = scratch((bundles.n_scores + n_tags * LANES) * sizeof(real))
+                work = <real*>aligned(memory)
+                with nogil:
+                    for s in range(bundles.size):
+                        bundle = bundle_at(&bundles, &batch, s, n_tags)
+                        sum_bundle(self.moves, &bundle, work, log_z, bundles.is_done, &work_done)
         memory = scratch(scaled_size(batch.group_words, n_tags) * sizeof(real))
-        cdef real* work = <real*>aligned(memory)
+        work = <real*>aligned(memory)
         with nogil:
             while b < batch.n_sentences:
+                if is_done(&batch, b):
+                    b += 1
+                    continue
                 group = group_at(&batch, b)
                 scaled_forward(
                     self.moves, batch.emissions + batch.offsets[b] * n_tags, group, work, passes,

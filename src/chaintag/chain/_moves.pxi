@@ -15,6 +15,7 @@ cdef struct Moves:
     real* worst_exit   # [i] = min_j transitions[i, j] - usual[j]
     real* usual        # [j] = the mean of the finite transitions into j
     double shift       # the largest transition; the edge rows have shifts of their own
+    double start_shift
     double stop_shift
 
 
@@ -47,7 +48,7 @@ cdef void lay_out(
     const real* transitions, const real* start, const real* stop,
 ) noexcept nogil:
     cdef Py_ssize_t width = padded(n_tags), edge = n_tags * width, size = edge + width
-    cdef Py_ssize_t i, j
+    cdef Py_ssize_t first, i, j
     cdef real highest = -INFINITY
     cdef vec shift
     moves.n_tags, moves.width = n_tags, width
@@ -65,9 +66,11 @@ cdef void lay_out(
     for i in range(n_tags):
         for j from 0 <= j < width by LANES:
             v_store(moves.out_of + i * width + j, load_scores(transitions + i * n_tags, j, n_tags))
-        for j in range(n_tags):
-            moves.into[j * width + i] = transitions[i * n_tags + j]
         highest = max(highest, largest(transitions + i * n_tags, n_tags))
+    for first from 0 <= first < n_tags by 16:  # a line of cache at a time
+        for j in range(n_tags):
+            for i in range(first, min(first + 16, n_tags)):
+                moves.into[j * width + i] = transitions[i * n_tags + j]
     if width > FEW_TAGS:
         bound_exits(moves)
 
@@ -76,8 +79,24 @@ cdef void lay_out(
     for j from 0 <= j < edge by LANES:
         v_store(moves.odds_out_of + j, v_exp(v_sub(v_load(moves.out_of + j), shift)))
         v_store(moves.odds_into + j, v_exp(v_sub(v_load(moves.into + j), shift)))
-    exponentiate(start, n_tags, moves.odds_out_of + edge)
+    moves.start_shift = exponentiate(start, n_tags, moves.odds_out_of + edge)
     moves.stop_shift = exponentiate(stop, n_tags, moves.odds_into + edge)
+
+
+cdef inline void follow_moves(
+    Semiring semiring, Lanes lanes, const Moves* moves, const real* before, Py_ssize_t width,
+    real* arrival,
+) noexcept nogil:
+    """A row times the transitions, or in SUM_PRODUCT their odds."""
+    cdef const real* out_of = moves.out_of if semiring == MAX_PLUS else moves.odds_out_of
+    cdef const real* into = moves.into if semiring == MAX_PLUS else moves.odds_into
+    if lanes == TAGS:
+        step(semiring, before, out_of, moves.n_tags, width, arrival)
+    else:
+        product(
+            semiring, Operands(before, 1, NULL, moves.n_tags, into, moves.width, SENTENCES),
+            width, arrival,
+        )
 
 
 # score(y) = start[y_1] + sum_t emissions[t, y_t] + sum_t transitions[y_(t-1), y_t] + stop[y_T]

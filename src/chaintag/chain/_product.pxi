@@ -3,9 +3,9 @@
 #   SUM_PRODUCT   out[j] = sum_n x[n] * rows[n][j]
 #   MAX_PLUS      out[j] = max_n x[n] + rows[n][j]
 #
-# Lanes run across j. A tile of columns stays in registers while the rows go by, and even and odd
-# rows have accumulators of their own, which halves the chain of dependent instructions.
-# The functions are inlined where `semiring`, `tile` and the NULL pointers are constants.
+# A tile of columns stays in registers while the rows go by, and even and odd rows have
+# accumulators of their own, which halves the chain of dependent instructions.
+# The functions are inlined where `semiring`, `lanes`, `tile` and the NULL pointers are constants.
 
 cdef enum Semiring:
     SUM_PRODUCT
@@ -21,19 +21,27 @@ cdef struct Operands:
     Py_ssize_t n_rows
     const real* matrix
     Py_ssize_t stride
+    Lanes lanes           # across SENTENCES, x[n] and out[j] are vectors; `matrix` is transposed
 
 
 cdef inline void absorb_row(
     Semiring semiring, int tile, const Operands* of, Py_ssize_t n, Py_ssize_t column, vec* sums
 ) noexcept nogil:
-    cdef vec x = v_splat(of.x[n * of.x_step] if of.x else 1)
-    cdef const real* row = (of.rows[n] if of.rows else of.matrix + n * of.stride) + column
+    cdef vec x, entry
+    cdef const real* row
     cdef int v
+    if of.lanes == TAGS:
+        x = v_splat(of.x[n * of.x_step] if of.x else 1)
+        row = (of.rows[n] if of.rows else of.matrix + n * of.stride) + column
+    else:
+        x = v_load(of.x + n * LANES)
+        row = of.matrix + <size_t>column // LANES * of.stride + n
     for v in range(tile):
+        entry = v_load(row + v * LANES) if of.lanes == TAGS else v_splat(row[v * of.stride])
         if semiring == MAX_PLUS:
-            sums[v] = v_max(sums[v], v_add(x, v_load(row + v * LANES)))
+            sums[v] = v_max(sums[v], v_add(x, entry))
         else:
-            sums[v] = v_mul_add(x, v_load(row + v * LANES), sums[v])
+            sums[v] = v_mul_add(x, entry, sums[v])
 
 
 cdef inline void product_tile(
@@ -79,4 +87,4 @@ cdef inline void step(
 ) noexcept nogil:
     """The product with all of a padded tags-by-tags matrix."""
     if x:  # always true; it lets the compiler drop the test from the loop
-        product(semiring, Operands(x, 1, NULL, n_tags, matrix, width), width, out)
+        product(semiring, Operands(x, 1, NULL, n_tags, matrix, width, TAGS), width, out)

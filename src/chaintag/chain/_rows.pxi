@@ -24,7 +24,7 @@ cdef extern from "simd.h" nogil:
     enum:
         LANES
         REAL "BY_WIDTH(NPY_FLOAT32, NPY_FLOAT64)"
-    const real TRUSTED
+    const real TRUSTED, LOWEST
     vec v_load(const real* source)
     vec v_load_first(const real* source, int n, vec fill)
     void v_store(real* target, vec a)
@@ -41,13 +41,19 @@ cdef extern from "simd.h" nogil:
     unsigned v_at_least(vec a, vec b)
     real v_largest(vec a)
     real v_total(vec a)
+    real v_first(vec a)
     real v_last(vec a)
+    void transpose_four(const real** source, size_t source_at, real** target, size_t target_at)
     int lowest_bit(uint64_t bits)
 
 cnp.import_array()
 
 cdef enum:
     ALL_LANES = (1 << LANES) - 1
+
+cdef enum Lanes:  # what they run across
+    TAGS       # a row is one word's: row[j]
+    SENTENCES  # a row is LANES sentences' words at one position: row[j * LANES + s], unpadded
 
 
 cdef inline Py_ssize_t padded(Py_ssize_t n) noexcept nogil:
@@ -90,12 +96,26 @@ cdef inline real exponentiate(const real* row, Py_ssize_t n, real* odds) noexcep
     return shift
 
 
-cdef inline real total(const real* row, Py_ssize_t width) noexcept nogil:
+cdef inline vec row_top(Lanes lanes, vec tops) noexcept nogil:
+    """From the maximum of a row's vectors, that of each word: finite, and so safe to subtract."""
+    return v_max(v_splat(v_largest(tops)) if lanes == TAGS else tops, v_splat(LOWEST))
+
+
+cdef inline vec row_total(Lanes lanes, const real* row, Py_ssize_t width) noexcept nogil:
     cdef vec sums = v_load(row)
     cdef Py_ssize_t j
     for j from LANES <= j < width by LANES:
         sums = v_add(sums, v_load(row + j))
-    return v_total(sums)
+    return v_splat(v_total(sums)) if lanes == TAGS else sums
+
+
+cdef inline real total(const real* row, Py_ssize_t width) noexcept nogil:
+    return v_first(row_total(TAGS, row, width))
+
+
+cdef inline vec load_by_tag(Lanes lanes, const real* row, Py_ssize_t j) noexcept nogil:
+    """What meets the vector at j, from a padded row that is the same for every sentence."""
+    return v_load(row + j) if lanes == TAGS else v_splat(row[<size_t>j // LANES])
 
 
 cdef inline void add(const real* a, const real* b, Py_ssize_t width, real* out) noexcept nogil:

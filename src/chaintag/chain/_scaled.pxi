@@ -101,28 +101,54 @@ cdef inline void begin_forward(const Moves* moves, Py_ssize_t width, Scaled* wor
 #
 # Each exponential is shifted to 1 or less, and the shifts join log Z in double. Dividing by the
 # previous word's sum lets the processor work that sum out beside the product.
-cdef inline void forward_step(
+cdef inline vec forward_step(
+    Lanes lanes, const Moves* moves, Py_ssize_t width, const real* before, const real* odds,
+    real* arrival, real* alpha,
+) noexcept nogil:
+    """Returns the divisor."""
+    cdef vec divisor = row_total(lanes, before, width)
+    cdef vec factor = v_div(v_splat(1), divisor)
+    cdef Py_ssize_t j
+    follow_moves(SUM_PRODUCT, lanes, moves, before, width, arrival)
+    for j from 0 <= j < width by LANES:
+        v_store(alpha + j, v_mul(v_load(arrival + j), v_mul(v_load(odds + j), factor)))
+    return divisor
+
+
+cdef inline unsigned trusted_lanes(
+    const real* row, Py_ssize_t width, Py_ssize_t n_scores
+) noexcept nogil:
+    """The lanes where all of the row is TRUSTED, but for its padding."""
+    cdef unsigned padding = ALL_LANES & ~(ALL_LANES >> (width - n_scores))
+    cdef unsigned trusted = v_at_least(v_load(row + width - LANES), v_splat(TRUSTED)) | padding
+    cdef Py_ssize_t j
+    for j from 0 <= j < width - LANES by LANES:
+        trusted &= v_at_least(v_load(row + j), v_splat(TRUSTED))
+    return trusted
+
+
+cdef inline void join_divisor(double* log_z, double* divisors, real divisor) noexcept nogil:
+    if not 1e-20 < divisors[0] < 1e20:
+        log_z[0] += log(divisors[0])
+        divisors[0] = 1
+    divisors[0] *= divisor
+
+
+cdef inline void take_word(
     const Moves* moves, Py_ssize_t width, Scaled* work, Py_ssize_t t
 ) noexcept nogil:
-    cdef Py_ssize_t n_tags = moves.n_tags, j
-    cdef const real* odds = work.odds + t * n_tags
     cdef real* alpha = work.alpha + t * width
     cdef real* arrival = work.arrival + t * width
-    cdef unsigned padding = ALL_LANES & ~(ALL_LANES >> (width - n_tags)), large = ALL_LANES
-    cdef real divisor = total(alpha - width, width)
-    cdef vec reaching, factor = v_splat(1 / divisor)
-    step(SUM_PRODUCT, alpha - width, moves.odds_out_of, n_tags, width, arrival)
-    for j from 0 <= j < width by LANES:
-        prefetch_later_group(work.emissions + t * n_tags + j)
-        reaching = v_load(arrival + j)
-        large &= v_at_least(reaching, v_splat(TRUSTED)) | (padding if j + LANES == width else 0)
-        v_store(alpha + j, v_mul(reaching, v_mul(v_load(odds + j), factor)))
-    if not divisor >= TRUSTED or (large != ALL_LANES and lost_a_reachable_tag(moves, work, t)):
+    prefetch_later_group(work.emissions + t * moves.n_tags, width)
+    cdef real divisor = v_first(forward_step(
+        TAGS, moves, width, alpha - width, work.odds + t * moves.n_tags, arrival, alpha
+    ))
+    if not divisor >= TRUSTED or (
+        trusted_lanes(arrival, width, moves.n_tags) != ALL_LANES
+        and lost_a_reachable_tag(moves, work, t)
+    ):
         work.trusted = False
-    if not 1e-20 < work.divisors < 1e20:
-        work.log_z += log(work.divisors)
-        work.divisors = 1
-    work.divisors *= divisor
+    join_divisor(&work.log_z, &work.divisors, divisor)
 
 
 cdef inline real last_gamma(const Moves* moves, const Scaled* work) noexcept nogil:
@@ -146,7 +172,7 @@ cdef inline int forward_at_width(
     for t in range(1, group.longest):
         for s in range(group.size):
             if t < passes[s].length and passes[s].trusted:
-                forward_step(moves, width, passes + s, t)
+                take_word(moves, width, passes + s, t)
         count_work(work_done, GROUP * width * width)
     for s in range(group.size):
         if passes[s].length and passes[s].trusted:
@@ -228,7 +254,7 @@ cdef int add_pair_counts(
         for i in range(n_tags):
             product(
                 SUM_PRODUCT,
-                Operands(alpha + i, width, NULL, n, work.arrival + first * width, width),
+                Operands(alpha + i, width, NULL, n, work.arrival + first * width, width, TAGS),
                 width, sums,
             )
             odds = moves.odds_out_of + i * width

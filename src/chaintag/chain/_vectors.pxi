@@ -34,7 +34,7 @@ cdef class Vectors(vectors.Vectors):
         self, const void** rows, const void* factors, Py_ssize_t n_rows, Py_ssize_t n_columns,
         void* out,
     ) noexcept nogil:
-        cdef Operands of = Operands(NULL, 1, <const real**>rows, n_rows, NULL, 0)
+        cdef Operands of = Operands(NULL, 1, <const real**>rows, n_rows, NULL, 0, TAGS)
         if not rows:
             return
         if factors:  # twice, so that each copy is compiled without the test

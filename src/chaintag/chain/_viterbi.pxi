@@ -9,12 +9,15 @@ cdef struct Trellis:
     const real** contenders
 
 
+cdef inline Trellis trellis_in(real* memory, Py_ssize_t longest, Py_ssize_t width) noexcept nogil:
+    """It takes 2 * longest + 3 rows."""
+    cdef real* scores = memory + 2 * longest * width
+    return Trellis(memory, memory + longest * width, scores, <const real**>(scores + width))
+
+
 cdef object new_trellis(Trellis* trellis, Py_ssize_t longest, Py_ssize_t width):
     memory = scratch((2 * longest + 3) * width * sizeof(real))
-    trellis.arrival = <real*>aligned(memory)
-    trellis.delta = trellis.arrival + longest * width
-    trellis.contender_scores = trellis.delta + longest * width
-    trellis.contenders = <const real**>(trellis.contender_scores + width)
+    trellis[0] = trellis_in(<real*>aligned(memory), longest, width)
     return memory
 
 
@@ -62,70 +65,84 @@ cdef Py_ssize_t find_contenders(
 # delta[t, j]   = arrival[t, j] + emissions[t, j] - max_i delta[t-1, i]
 #
 # Subtracting the last maximum keeps scores near zero, where floats are finest.
-cdef inline real viterbi_step(
-    const Moves* moves, Py_ssize_t width, const Trellis* trellis, const real* emissions,
-    Py_ssize_t word, bint is_first, real top, Py_ssize_t* work_done,
+cdef inline vec viterbi_step(
+    Lanes lanes, const Moves* moves, Py_ssize_t width, const Trellis* trellis,
+    const real* emissions, Py_ssize_t word, bint is_first, vec top, Py_ssize_t* work_done,
 ) noexcept nogil:
-    """Takes the maximum of delta at the word before, and returns it at this one."""
-    cdef Py_ssize_t n_tags = moves.n_tags, j, n
+    """Takes the word's emissions and the top of delta at the word before; returns its own top."""
+    cdef Py_ssize_t n_scores = moves.n_tags if lanes == TAGS else width, j, n
+    cdef const real* start = moves.out_of + moves.n_tags * moves.width
     cdef real* arrival = trellis.arrival + word * width
     cdef real* delta = trellis.delta + word * width
     cdef vec scores, tops = v_splat(-INFINITY)
     if is_first:
         for j from 0 <= j < width by LANES:
-            v_store(arrival + j, v_load(moves.out_of + n_tags * width + j))
-    elif width <= FEW_TAGS:
-        step(MAX_PLUS, delta - width, moves.out_of, n_tags, width, arrival)
+            v_store(arrival + j, load_by_tag(lanes, start, j))
+    elif lanes == SENTENCES or width <= FEW_TAGS:
+        follow_moves(MAX_PLUS, lanes, moves, delta - width, width, arrival)
     else:
-        n = find_contenders(moves, delta - width, top, trellis)
+        n = find_contenders(moves, delta - width, v_first(top), trellis)
         product(
-            MAX_PLUS, Operands(trellis.contender_scores, 1, trellis.contenders, n, NULL, 0),
+            MAX_PLUS, Operands(trellis.contender_scores, 1, trellis.contenders, n, NULL, 0, TAGS),
             width, arrival,
         )
         work_done[0] += n * width
     for j from 0 <= j < width by LANES:
-        prefetch_later_group(emissions + word * n_tags + j)
-        scores = load_scores(emissions + word * n_tags, j, n_tags)
-        scores = v_add(v_load(arrival + j), v_sub(scores, v_splat(top)))
+        scores = v_add(v_load(arrival + j), v_sub(load_scores(emissions, j, n_scores), top))
         v_store(delta + j, scores)
         tops = v_max(tops, scores)
-    return finite_or_zero(v_largest(tops))
+    return row_top(lanes, tops)
+
+
+# y_(T-1) = argmax_j delta[T-1, j] + stop[j]
+cdef inline int64_t last_tag(
+    const Moves* moves, Py_ssize_t width, const real* delta, real* ending
+) noexcept nogil:
+    add(delta, moves.into + moves.n_tags * width, width, ending)
+    return min(first_reaching(ending, NULL, largest(ending, width), width), moves.n_tags - 1)
 
 
 # y_(t-1) = argmax_i delta[t-1, i] + transitions[i, y_t]
 #
 # That maximum is arrival[t, y_t], so the way back only looks for the first tag to reach it.
+cdef inline int64_t tag_before(
+    const Moves* moves, Py_ssize_t width, const real* delta, int64_t tag, real arrival
+) noexcept nogil:
+    return min(first_reaching(delta, moves.into + tag * width, arrival, width), moves.n_tags - 1)
+
+
 cdef inline void back_step(
     const Moves* moves, Py_ssize_t width, const Trellis* trellis, Py_ssize_t word, int64_t* tags
 ) noexcept nogil:
-    cdef Py_ssize_t tag = first_reaching(
-        trellis.delta + (word - 1) * width, moves.into + tags[word] * width,
-        trellis.arrival[word * width + tags[word]], width,
+    tags[word - 1] = tag_before(
+        moves, width, trellis.delta + (word - 1) * width, tags[word],
+        trellis.arrival[word * width + tags[word]],
     )
-    tags[word - 1] = min(tag, moves.n_tags - 1)
 
 
 cdef inline int decode_at_width(
     const Moves* moves, Py_ssize_t width, const real* emissions, const Group* group,
     const Trellis* trellis, int64_t* tags, Py_ssize_t* work_done,
 ) except -1 nogil:
-    cdef real* ending = trellis.contender_scores
     cdef real[GROUP] tops
-    cdef Py_ssize_t t, s, word, tag
+    cdef const real* scores
+    cdef Py_ssize_t t, s, word
     for t in range(group.longest):
         for s in range(group.size):
             word = group.offsets[s] + t
             if word < group.offsets[s + 1]:
-                tops[s] = viterbi_step(
-                    moves, width, trellis, emissions, word, t == 0, tops[s] if t else 0, work_done
-                )
+                scores = emissions + word * moves.n_tags
+                prefetch_later_group(scores, width)
+                tops[s] = v_first(viterbi_step(
+                    TAGS, moves, width, trellis, scores, word, t == 0,
+                    v_splat(tops[s] if t else 0), work_done,
+                ))
         count_work(work_done, GROUP * width * min(width, FEW_TAGS))
     for s in range(group.size):
         word = group.offsets[s + 1] - 1
         if word >= group.offsets[s]:
-            add(trellis.delta + word * width, moves.into + moves.n_tags * width, width, ending)
-            tag = first_reaching(ending, NULL, largest(ending, width), width)
-            tags[word] = min(tag, moves.n_tags - 1)
+            scores = trellis.delta + word * width
+            tags[word] = last_tag(moves, width, scores, trellis.contender_scores)
     for t in range(1, group.longest):
         for s in range(group.size):
             if group.offsets[s + 1] - t > group.offsets[s]:

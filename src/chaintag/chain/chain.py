@@ -18,6 +18,8 @@ Result = TypeVar("Result")
 DEFAULT_SWEEPS = 1000
 _OPERATIONS_PER_TASK = 8_000_000  # some tenths of a millisecond: more than waking a thread costs
 _MOST_TASKS = 32
+_BUNDLE, _LONGEST_BUNDLED = 16, 255  # kernels take so many short sentences in one pass
+_FAR_FROM_ZERO = 1e4  # beside such a score, float32 loses differences of a thousandth
 _MOST_PAIR_COUNTS = 2**25  # each task sums transition counts into a matrix of its own
 
 
@@ -168,11 +170,17 @@ class Chain:
         emissions, offsets, viterbi = self._emissions, self._offsets, self._moves.kernels.viterbi
         tags, scores = np.empty(len(emissions), np.int64), np.empty(len(offsets) - 1)
         if len(scores) == 1:  # a sentence a call is common, and too short to pay for any sharing
-            possible = viterbi(emissions, offsets, tags, scores)
+            ordinary = viterbi(emissions, offsets, tags, scores)
         else:
-            possible = all(self._map(lambda own, b: viterbi(emissions, own, tags, scores[b])))
-        if not possible:
-            self._raise_no_path()
+            ordinary = all(self._map(lambda own, b: viterbi(emissions, own, tags, scores[b])))
+        if not ordinary:
+            if (levelled := self.levelled()) is not self:
+                best = levelled.viterbi()[0]
+                return best, self.path_score(best)
+            if np.isneginf(scores).any():
+                self._raise_no_path()
+            if self._is_too_narrow_for(tags):
+                return self._in_float64().viterbi()
         return tags, scores
 
     def marginals(self) -> Floats:
@@ -199,22 +207,18 @@ class Chain:
         mask = checks.allowed_tags(allowed, self._emissions.shape)
         emissions = np.full_like(self._emissions, -np.inf)
         np.copyto(emissions, self._emissions, where=mask.astype(bool, copy=False))
-        return Chain.from_moves(
-            emissions,
-            self._moves,
-            self._offsets,
-            threads=self._threads,
-            first_sentence=self._first_sentence,
-        )
+        return self._with_emissions(emissions)
 
     def log_likelihood(self, labels: ArrayLike) -> Floats:
         """log p(labels), [B] in float64. `labels` are tags [N], or the tags allowed [N, K]."""
         log_z = self.log_partition()
+        if (levelled := self.levelled(log_z)) is not self:
+            return levelled.log_likelihood(labels)
         if log_z.min(initial=0) == -np.inf:
             self._raise_no_path()
-        if np.ndim(labels) == 2:
-            return self.constrain(labels).log_partition() - log_z
-        return self.path_score(labels) - log_z
+        is_partial = np.ndim(labels) == 2
+        gold = self.constrain(labels).log_partition() if is_partial else self.path_score(labels)
+        return np.minimum(gold - log_z, 0)
 
     def likelihood_gradient(
         self, labels: ArrayLike, weights: ArrayLike | None = None
@@ -225,6 +229,8 @@ class Chain:
             np.ones(n_sentences) if weights is None else weights, n_sentences
         )
         *counts, log_z = self.expected_counts(-shares)
+        if (levelled := self.levelled(log_z)) is not self:
+            return levelled.likelihood_gradient(labels, weights)
         if np.ndim(labels) == 2:
             *labelled, gold = self.constrain(labels).expected_counts(shares)
             counts = [a + b for a, b in zip(counts, labelled, strict=True)]
@@ -232,30 +238,38 @@ class Chain:
             path = checks.tag_numbers("tags", labels, len(self._emissions))
             gold = self.path_score(path)
             self._moves.kernels.add_path_counts(counts[0], self._offsets, path, shares, *counts[1:])
-        return LikelihoodGradient._make([*counts, gold - log_z])
+        return LikelihoodGradient._make([*counts, np.minimum(gold - log_z, 0)])
 
     def entropy(self) -> Floats:
         """The entropy of each sentence's distribution over paths, in nats: [B] in float64."""
         entropy = np.zeros(self._n_sentences)
-        if np.isneginf(self._forward_backward_in_log_space(entropy=entropy)).any():
+        if np.isneginf(self.levelled()._forward_backward_in_log_space(entropy=entropy)).any():
             self._raise_no_path()
         return entropy
 
     def nbest(self, n: int) -> list[list[tuple[Integers, float]]]:
         """For each sentence, up to `n` possible paths as (tags, score), best first."""
         n = whole_number("n", n, least=1)
-        parts = self._map(lambda offsets, _: self._moves.kernels.nbest(self._emissions, offsets, n))
+        emissions = (levelled := self.levelled())._emissions
+        parts = self._map(lambda offsets, _: self._moves.kernels.nbest(emissions, offsets, n))
         ranked = [paths for part in parts for paths in part]
         if any(paths[0][1] == -np.inf for paths in ranked):
             self._raise_no_path()
+        if ranked and levelled._is_too_narrow_for(np.concatenate([x[0][0] for x in ranked])):
+            return self._in_float64().nbest(n)
         # The search ranks in the emissions' float width, but scores are summed in float64.
-        return [sorted(paths, key=lambda path: -path[1]) for paths in ranked]
+        ranked = [sorted(paths, key=lambda path: -path[1]) for paths in ranked]
+        if emissions is self._emissions:
+            return ranked
+        levels = np.split(self._levels().astype(np.float64), self._offsets[1:-1])
+        rows = zip(ranked, levels, strict=True)
+        return [[(tags, score + float(own.sum())) for tags, score in paths] for paths, own in rows]
 
     def sample(self, n: int, *, seed: int | None = None) -> Integers:
         """`n` exact, independent draws of every sentence's tags: [n, N]."""
         samples = self._new_samples("n", n)
         seed = seed_or_random(seed)
-        emissions, sample = self._float64_emissions(), self._moves.log_kernels.sample
+        emissions, sample = self.levelled()._float64_emissions(), self._moves.log_kernels.sample
 
         def draw(offsets: Integers, b: slice) -> bool:
             return sample(emissions, offsets, seed, self._first_sentence + b.start, samples)
@@ -290,7 +304,7 @@ class Chain:
         sample_sweeps = np.random.default_rng(seed).integers(burn_in, sweeps, len(drawn))
         rows = np.argsort(sample_sweeps, kind="stable").astype(np.int64)
         kernels = self._moves.kernels if size == 1 else self._moves.log_kernels
-        emissions = self._emissions if size == 1 else self._float64_emissions()
+        emissions = self._emissions if size == 1 else self.levelled()._float64_emissions()
         marginals = np.empty_like(emissions)
 
         def run(offsets: Integers, b: slice) -> None:
@@ -305,11 +319,50 @@ class Chain:
     def _n_sentences(self) -> int:
         return len(self._offsets) - 1
 
+    def _levels(self, words: Integers | slice = slice(None)) -> Floats:
+        """The top of each row that lies far from 0, and 0 for the others."""
+        tops = self._emissions[words].max(axis=1)
+        return np.asarray(np.where((np.abs(tops) > _FAR_FROM_ZERO) & (tops > -np.inf), tops, 0))
+
+    def levelled(self, totals: Floats | None = None) -> "Chain":
+        """The same distribution, with 0 atop each row that a mask such as -1e9 has sunk.
+
+        The sentences' `totals` may show at little cost that there are none.
+        """
+        if totals is not None and np.abs(totals).max(initial=0) < _FAR_FROM_ZERO:
+            return self
+        if not (levels := self._levels()).any():
+            return self
+        with np.errstate(over="ignore"):
+            return self._with_emissions(self._emissions - levels[:, None])
+
+    def _is_too_narrow_for(self, best: Integers) -> bool:
+        """Forbidden moves may force even the best path through a mask such as -1e9."""
+        scores = self._emissions[np.arange(len(best)), best]
+        return scores.dtype == np.float32 and bool((np.abs(scores) > _FAR_FROM_ZERO).any())
+
+    def _in_float64(self) -> "Chain":
+        moves = self._moves
+        wide = Moves(moves.n_tags, moves.transitions, moves.start, moves.stop, dtype=np.float64)
+        return self._with_emissions(self._float64_emissions(), wide)
+
+    def _with_emissions(self, emissions: Floats, moves: Moves | None = None) -> "Chain":
+        return Chain.from_moves(
+            emissions,
+            moves or self._moves,
+            self._offsets,
+            threads=self._threads,
+            first_sentence=self._first_sentence,
+        )
+
     def _float64_emissions(self) -> Floats:
         return self._emissions.astype(np.float64, copy=False)
 
     def _map(
-        self, task: Callable[[Integers, slice], Result], operations_per_score: int = 0
+        self,
+        task: Callable[[Integers, slice], Result],
+        operations_per_score: int = 0,
+        fewest_sentences: int = 1,
     ) -> list[Result]:
         """Call task(offsets, sentences) on runs of sentences.
 
@@ -319,6 +372,7 @@ class Chain:
         n_tasks = (
             self._emissions.size * (operations_per_score or n_tags + 32) // _OPERATIONS_PER_TASK
         )
+        n_tasks = min(n_tasks, (len(offsets) - 1) // fewest_sentences)
         if n_tasks < 2:
             return [task(offsets, slice(0, None))]
         runs = split_evenly(offsets, min(n_tasks, _MOST_TASKS, _MOST_PAIR_COUNTS // n_tags**2))
@@ -338,7 +392,9 @@ class Chain:
                 self._redo_underflows(offsets, shares, *outputs)
             return counts
 
-        for counts in self._map(run):
+        is_short = len(self._emissions) <= _LONGEST_BUNDLED * len(log_z)
+        bundled = marginals is None and is_short and len(log_z) >= _BUNDLE
+        for counts in self._map(run, fewest_sentences=_BUNDLE if bundled else 1):
             if pair_counts is not None and counts is not None:
                 pair_counts += counts
         return log_z
@@ -353,7 +409,8 @@ class Chain:
     ) -> None:
         failed, lengths = np.isnan(log_z), np.diff(offsets)
         words = offsets[0] + np.flatnonzero(np.repeat(failed, lengths))
-        emissions = self._emissions[words].astype(np.float64, copy=False)
+        levels = self._levels(words)
+        emissions = self._emissions[words].astype(np.float64, copy=False) - levels[:, None]
         exact_log_z = np.empty(np.count_nonzero(failed))
         exact_marginals = None if marginals is None else np.empty_like(emissions)
         self._moves.log_kernels.forward_backward_in_log_space(
@@ -364,7 +421,9 @@ class Chain:
             marginals=exact_marginals,
             pair_counts=pair_counts,
         )
-        log_z[failed] = exact_log_z
+        log_z[failed] = exact_log_z + np.add.reduceat(
+            levels, offsets_from(lengths[failed])[:-1], dtype=np.float64
+        )
         if marginals is not None:
             if np.isneginf(exact_log_z).any():
                 self._raise_no_path()

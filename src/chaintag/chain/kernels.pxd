@@ -1,3 +1,6 @@
+from libc.stdint cimport int64_t
+
+
 cdef class Kernels:
     cdef readonly Py_ssize_t n_tags
 
@@ -7,5 +10,9 @@ cdef class Kernels:
     ) noexcept nogil
     cdef int forward_backward_one(
         self, const void* emissions, Py_ssize_t length, double weight, void* work, void* marginals,
-        double* pair_counts, Py_ssize_t* work_done,
+        double* pair_counts, double* log_z, Py_ssize_t* work_done,
+    ) except -1 nogil
+    cdef int viterbi_one(
+        self, const void* emissions, Py_ssize_t length, void* work, int64_t* tags,
+        Py_ssize_t* work_done,
     ) except -1 nogil

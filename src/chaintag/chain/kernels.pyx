@@ -11,10 +11,18 @@ cdef class Kernels:
 
     cdef int forward_backward_one(
         self, const void* emissions, Py_ssize_t length, double weight, void* work, void* marginals,
-        double* pair_counts, Py_ssize_t* work_done,
+        double* pair_counts, double* log_z, Py_ssize_t* work_done,
     ) except -1 nogil:
-        """Write one sentence's marginals and add its pair counts, both times `weight`.
+        """Write one sentence's marginals and add its pair counts, both times `weight`, and
+        write its log Z unless that is NULL.
 
         Returns False on underflow. `work` holds 3 * length + 3 of the widest rows.
         """
         return False
+
+    cdef int viterbi_one(
+        self, const void* emissions, Py_ssize_t length, void* work, int64_t* tags,
+        Py_ssize_t* work_done,
+    ) except -1 nogil:
+        """Write one sentence's best tags. `work` is as above."""
+        return 0

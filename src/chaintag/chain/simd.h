@@ -6,6 +6,7 @@
 #ifndef CHAINTAG_SIMD_H
 #define CHAINTAG_SIMD_H
 
+#include <float.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -197,7 +198,26 @@ static inline vec v_running_sum(vec a) {
 }
 #endif
 
+static inline real v_first(vec a) { real x[LANES]; v_store(x, a); return x[0]; }
 static inline real v_last(vec a) { real x[LANES]; v_store(x, a); return x[LANES - 1]; }
+
+/* to[i][to_at + j] = from[j][from_at + i], for i and j below 4. */
+static inline void transpose_four(
+    const real *const *from, size_t from_at, real *const *to, size_t to_at
+) {
+#if defined(X86) && !defined(CHAINTAG_FLOAT64)
+    __m128 a = _mm_loadu_ps(from[0] + from_at), b = _mm_loadu_ps(from[1] + from_at);
+    __m128 c = _mm_loadu_ps(from[2] + from_at), d = _mm_loadu_ps(from[3] + from_at);
+    _MM_TRANSPOSE4_PS(a, b, c, d);
+    _mm_storeu_ps(to[0] + to_at, a);
+    _mm_storeu_ps(to[1] + to_at, b);
+    _mm_storeu_ps(to[2] + to_at, c);
+    _mm_storeu_ps(to[3] + to_at, d);
+#else
+    for (int i = 0; i < 4; i++)
+        for (int j = 0; j < 4; j++) to[i][to_at + j] = from[j][from_at + i];
+#endif
+}
 
 /* The position of the lowest set bit; `bits` is not 0. */
 static inline int lowest_bit(uint64_t bits) {
@@ -235,5 +255,6 @@ static inline vec v_exp(vec x) {
 
 /* A sum of probabilities this large is untouched by terms that underflowed. */
 #define TRUSTED BY_WIDTH(1e-28f, 1e-280)
+#define LOWEST BY_WIDTH(-FLT_MAX, -DBL_MAX)
 
 #endif

@@ -1,11 +1,16 @@
 """The `chaintag` command: arguments and printing only."""
 
+import errno
+import gc
 import io
 import os
 import signal
 import sys
 import warnings
+from functools import partial
 from typing import NoReturn
+
+from chaintag.cli.plain import plain_call
 
 
 def main() -> None:
@@ -18,15 +23,13 @@ def main() -> None:
             signal.signal(number, lambda received, _: sys.exit(128 + received))
     warnings.formatwarning = _as_a_line
     try:
-        from chaintag.cli.app import app
-
-        app(prog_name="chaintag")
+        _run()
     except KeyboardInterrupt:
         sys.exit(130)
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
     except OSError as error:
+        if _is_closed_pipe(error):  # the reader, such as `head`, has had enough
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(1)
         place = f"{error.filename}: " if error.filename else ""
         _fail(f"{place}{error.strerror or error}")
     except MemoryError:
@@ -35,6 +38,23 @@ def main() -> None:
         from chaintag.cli.messages import with_flags
 
         _fail(with_flags(str(error)))
+
+
+def _run() -> None:
+    gc.disable()  # importing makes many objects, and no garbage
+    if (call := plain_call(sys.argv[1:])) is None:
+        from chaintag.cli.app import app
+
+        call = partial(app, prog_name="chaintag")
+    gc.freeze()
+    gc.enable()
+    call()
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """On Windows that is EINVAL, with no file's name."""
+    is_on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    return is_on_windows or isinstance(error, BrokenPipeError)
 
 
 def _as_a_line(message: object, *_: object, **__: object) -> str:

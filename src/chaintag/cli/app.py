@@ -1,6 +1,9 @@
 """The commands, by name."""
 
-from typing import Annotated
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, get_args
 
 import typer
 
@@ -32,9 +35,27 @@ def _before_any_command(
     pass
 
 
+def _for_typer(command: Callable[..., None]) -> Callable[..., None]:
+    """With Typer's descriptions of its parameters in place of ours."""
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        command(**arguments)
+
+    signature, parameters = inspect.signature(command), []
+    for parameter in signature.parameters.values():
+        kind, own = get_args(parameter.annotation)
+        make: Any = typer.Option if own.is_option else typer.Argument
+        described: Any = Annotated[kind, make(*own.names, help=own.help, **own.settings)]
+        parameters.append(parameter.replace(annotation=described))
+    run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {x.name: x.annotation for x in parameters}
+    return run
+
+
 for command in (
     *(training.train, training.induce, applying.tag, applying.extract, applying.sample),
     *(judging.evaluate, judging.score, judging.suggest, judging.audit),
     *(describing.explain, describing.info),
 ):
-    app.command()(command)
+    app.command()(_for_typer(command))

@@ -12,15 +12,17 @@ from chaintag import inference
 from chaintag._support.files import is_same_file
 from chaintag._support.progress import counted
 from chaintag.chain.chain import DEFAULT_SWEEPS
-from chaintag.cli import display, inputs, options, outputs
+from chaintag.cli import inputs, options, outputs
 from chaintag.cli.messages import inert
 from chaintag.cli.options import option
+from chaintag.cli.progress import progress_bar
 from chaintag.data.batch import PAUSE
-from chaintag.formats import write_corpus
+from chaintag.formats import columns, write_corpus
 from chaintag.formats.corpus import WRITERS, write_texts
 from chaintag.formats.extracting import Text, open_texts
 from chaintag.formats.tagging import output_format
 from chaintag.inference import Sweeps
+from chaintag.inference.streams import values_of
 
 
 def tag(
@@ -42,18 +44,32 @@ def tag(
     column: options.Column = None,
     encoding: options.Encoding = None,
     lines: options.Lines = False,
+    abbreviations: options.Abbreviations = None,
 ) -> None:
     """Tag raw text, or a corpus in any format."""
     if to not in (None, *WRITERS):
         raise ValueError(f"--to must be one of {', '.join(WRITERS)}, not {to!r}")
     output = outputs.checked_for_tags(output, file, model)
-    tagger = options.load(model, layers)
+    outputs.check_apart(output, abbreviations)
+    tagger = options.load(model, layers, abbreviations)
+    Sweeps.checked(sweeps, burn_in, seed)
+    models = tagger.models.models
+    is_plain = (  # and then raw text needs no Sentences, which cost more than their tags
+        (decoder, confidence, threshold, column, lines) == ("viterbi", False, None, None, False)
+        and output_format("text", [], output, to) == "columns"
+        and not any(x.needs.documents or x.needs.columns for x in models)
+        and not is_same_file(file, output)
+    )
     with (
-        inputs.open_for(tagger, file, format, column, encoding, lines) as (found, sentences),
-        display.progress_bar(not _is_at_terminal(file, output)) as progress,
+        inputs.open_for(tagger, file, format, column, encoding, lines, is_plain) as (found, given),
+        progress_bar(not _is_at_terminal(file, output)) as progress,
     ):
+        if is_plain and found == "text":
+            blocks = counted(given, progress, "Tagging passages")
+            write_texts((columns.plain_text(x, values_of(models, x)) for x in blocks), output)
+            return
         tagged = tagger.tag_corpus(
-            counted(sentences, progress, "Tagging sentences"),
+            counted(given, progress, "Tagging sentences"),
             decoder=decoder,
             confidence=confidence,
             threshold=threshold,
@@ -79,10 +95,13 @@ def extract(
     lines: Annotated[
         bool, option("Each line is a text, answered as it arrives.", "--lines")
     ] = False,
+    abbreviations: options.Abbreviations = None,
 ) -> None:
     """Find the entities in raw texts, and write them as JSON Lines."""
     output = outputs.checked_for_tags(output, file, model)
-    tagger, settings = options.load(model, layers), Sweeps.checked(threshold=threshold)
+    outputs.check_apart(output, abbreviations)
+    tagger = options.load(model, layers, abbreviations, usual="ner")
+    settings = Sweeps.checked(threshold=threshold)
     finder, waiting = tagger.models.span_model(), deque[Text]()
     format = format or ("text" if lines else None)
 
@@ -96,7 +115,7 @@ def extract(
                     waiting.append(text)
                 yield None if text is None else text.text
 
-    with display.progress_bar(not _is_at_terminal(file, output)) as progress:
+    with progress_bar(not _is_at_terminal(file, output)) as progress:
         results = inference.extract(finder, tagger.split, strings(), settings)
         results = counted(results, progress, "Reading texts")
         write_texts((waiting.popleft().line_with(x.entities) for x in results), output)
@@ -120,7 +139,7 @@ def sample(
     tagger, seeds = options.load(model, layers), random.Random(seed)
     with (
         inputs.open_for(tagger, file, format, column, encoding) as (_, sentences),
-        display.progress_bar(not sys.stdout.isatty()) as progress,
+        progress_bar(not sys.stdout.isatty()) as progress,
     ):
         for sentence in counted((x for x in sentences if x is not PAUSE), progress, "Sampling"):
             own_seed = seeds.getrandbits(64)

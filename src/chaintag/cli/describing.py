@@ -2,8 +2,6 @@
 
 from typing import Annotated
 
-import typer
-
 import chaintag
 from chaintag._support.threads import default_threads
 from chaintag.chain import builds
@@ -15,7 +13,7 @@ from chaintag.explain import explain_text, html_page
 
 
 def explain(
-    text: Annotated[str, typer.Argument(metavar="TEXT")],
+    text: Annotated[str, options.argument(metavar="TEXT")],
     model: options.Model = None,
     layers: options.Layers = None,
     html: Annotated[str | None, option("Also write a page of pictures.", metavar="FILE")] = None,
@@ -35,12 +33,12 @@ def explain(
 
 def info(
     model: Annotated[
-        str | None, typer.Argument(metavar="MODEL", help="Default: the English model.")
+        str | None, options.argument(metavar="MODEL", help="Default: the English model.")
     ] = None,
 ) -> None:
     """Describe a model, and name the kernels in use."""
     outputs.check_printing(model)
-    facts = options.load(model, None).describe()
+    facts = options.load(model, None, usual=None).describe()
     lines = [
         ("chaintag", chaintag.__version__),
         ("Kernels", builds.NAME),

@@ -1,19 +1,14 @@
-"""Tables on standard output, and progress on standard error."""
+"""Tables on standard output."""
 
 import json
 import re
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
-from chaintag._support.progress import Progress, silent
 from chaintag.cli.messages import inert
 from chaintag.cli.summary import texts_summary
 from chaintag.evaluation import Report, Row
-
-if TYPE_CHECKING:
-    from rich.progress import TaskID
 
 _MOST_TAG_ROWS = 60
 _MOST_CONFUSIONS = 10
@@ -130,32 +125,3 @@ def _print_rows(title: str, rows: Mapping[str, Row]) -> None:
     )
     if len(rows) > len(shown):
         print(f"{len(rows) - len(shown):,} rarer ones are listed by --json.")
-
-
-@contextmanager
-def progress_bar(wanted: bool = True) -> Iterator[Progress]:
-    """Shows the latest task, on a terminal only, and leaves nothing behind."""
-    if not (wanted and sys.stderr.isatty()):
-        yield silent
-        return
-    from rich import progress as bars
-    from rich.console import Console
-
-    columns = (
-        bars.TextColumn("{task.description}", markup=False),
-        bars.BarColumn(),
-        bars.MofNCompleteColumn(),
-    )
-    current: dict[str, TaskID] = {}
-    with bars.Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-    ) as display:
-
-        def report(task: str, done: int, total: int | None) -> None:
-            if task not in current:
-                if current:
-                    display.remove_task(current.popitem()[1])
-                current[task] = display.add_task(inert(task), total=total)
-            display.update(current[task], completed=done, total=total)
-
-        yield report

@@ -3,9 +3,10 @@
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
+from typing import Any
 
 from chaintag.cli.messages import inert, with_flags
-from chaintag.data import CorpusError, Sentence
+from chaintag.data import CorpusError
 from chaintag.formats.live import Live
 from chaintag.formats.tagging import open_for_model
 from chaintag.tagger import Tagger
@@ -46,10 +47,11 @@ def open_for(
     column: str | None,
     encoding: str | None,
     by_line: bool = False,
-) -> AbstractContextManager[tuple[str, Iterator[Sentence]]]:
+    as_words: bool = False,
+) -> AbstractContextManager[tuple[str, Iterator[Any]]]:
     if by_line and (column is not None or format not in (None, "text", "tokens")):
         raise ValueError("--lines reads raw text, or words with --format tokens, and no columns")
     format = format or ("text" if by_line else None)
-    return open_for_model(
-        path, format, column, encoding, tagger.tagset, tagger.split, live(format, by_line), by_line
-    )
+    places = tagger.models.splitting.places if as_words else None
+    how = tagger.tagset, tagger.split, live(format, by_line), by_line, places
+    return open_for_model(path, format, column, encoding, *how)

@@ -5,13 +5,12 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Annotated, Any
 
-import typer
-
 from chaintag import review
 from chaintag._support.progress import counted
 from chaintag.chain.chain import DEFAULT_SWEEPS
 from chaintag.cli import display, inputs, listings, options, outputs
 from chaintag.cli.options import option
+from chaintag.cli.progress import progress_bar
 from chaintag.data.schemes import AUTO
 from chaintag.evaluation.alignment import score_files
 from chaintag.explain import mistakes_page
@@ -58,7 +57,7 @@ def evaluate(
     items: Iterable[Any] = read_items(
         corpus, format, column, encoding, names, bad.add, tagger.tagset
     )
-    with bad, display.progress_bar() as progress:
+    with bad, progress_bar() as progress:
         items = list(items) if errors or html else items
         reports = tagger.compare(
             counted(items, progress, "Tagging"),
@@ -89,10 +88,10 @@ def evaluate(
 
 
 def score(
-    gold: Annotated[str, typer.Argument(metavar="GOLD")],
+    gold: Annotated[str, options.argument(metavar="GOLD")],
     predicted: Annotated[
         str | None,
-        typer.Argument(metavar="PREDICTED", help="Default: GOLD's last two columns hold both."),
+        options.argument(metavar="PREDICTED", help="Default: GOLD's last two columns hold both."),
     ] = None,
     scheme: options.Scheme = AUTO,
     strict: options.Strict = False,
@@ -125,10 +124,10 @@ def score(
 
 
 def suggest(
-    pool: Annotated[str, typer.Argument(metavar="POOL", help="Items that are not labelled yet.")],
+    pool: Annotated[str, options.argument(metavar="POOL", help="Items that are not labelled yet.")],
     model: options.Model = None,
     layers: options.Layers = None,
-    n: Annotated[int, typer.Option("-n", help="How many to pick.", metavar="N", min=1)] = 200,
+    n: Annotated[int, option("How many to pick.", "-n", metavar="N", min=1)] = 200,
     output: options.Output = "-",
     format: options.Format = None,
     column: options.TextColumn = None,
@@ -148,7 +147,7 @@ def suggest(
 def audit(
     corpus: options.Corpora,
     n: Annotated[
-        int | None, typer.Option("-n", help="Default: 50, or all with --json.", metavar="N", min=1)
+        int | None, option("Default: 50, or all with --json.", "-n", metavar="N", min=1)
     ] = None,
     json: options.Json = False,
     scheme: options.Scheme = AUTO,
@@ -164,7 +163,7 @@ def audit(
     check_arguments(corpus[0], format, encoding)
     bad = inputs.BadSentences(skip_bad)
     reading = format, column, encoding, checked_labels(options.names(labels)), bad.add
-    with bad, display.progress_bar() as progress:
+    with bad, progress_bar() as progress:
         items = chain(*(read_items(path, *reading) for path in corpus))
         suspects = Tagger.audit(items, scheme=scheme, seed=seed, progress=progress)
     if json:

@@ -8,7 +8,7 @@ _FLAGS = {
         *("format", "column", "encoding", "layers", "features", "kind", "seed", "epochs"),
         *("vectors", "device", "decoder", "method", "sweeps", "burn_in", "labels"),
         *("predicted_column", "scheme", "strict", "threshold", "base"),
-        *("untagged", "teacher", "teacher_words", "teacher_labels", "encoder"),
+        *("untagged", "teacher", "teacher_words", "teacher_labels", "encoder", "abbreviations"),
     )
 } | {"templates": "--template", "gazetteers": "--gazetteer", "n": "-n", "n_classes": "--classes"}
 # An argument is written as `name=`, or opens a message as in "name must be".

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from chaintag.data.edits import is_lemma
+
 _MOST_TAGS = 12
 _ADJUSTMENTS = {
     "rejected_texts": "Texts left out as rejected, ignored or skipped",
@@ -50,9 +52,13 @@ def training_summary(facts: Mapping[str, Any], formats: Iterable[str]) -> Iterat
     for name, layer in facts["layers"].items():
         read, tags = corpus["layers"][name], layer["tags"]
         source = "" if read["column"] in (None, name) else f", from column {read['column']}"
-        shown = " ".join(tags[:_MOST_TAGS]) + " ..." * (len(tags) > _MOST_TAGS)
+        shown = (", " if is_lemma(name) else " ").join(tags[:_MOST_TAGS]) + " ..." * (
+            len(tags) > _MOST_TAGS
+        )
         yield f"Layer {name}{source}"
         yield f"  Tags: {len(tags):,} ({shown})"
+        if layer["reads"]:
+            yield f"  Reads the layers: {', '.join(layer['reads'])}"
         yield f"  Unlabelled words: {read['unlabelled_words']:,}"
         if layer["blank"] is not None:
             yield f"  No value is: {layer['blank']}"

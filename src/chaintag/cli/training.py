@@ -6,19 +6,18 @@ from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from chaintag._support.files import check_holds_model_or_nothing, descriptor_of
-from chaintag.cli import display, inputs, options, outputs
+from chaintag._support.limits import TEACHER_WORDS
+from chaintag.cli import inputs, options, outputs
 from chaintag.cli.messages import inert
 from chaintag.cli.options import option
+from chaintag.cli.progress import progress_bar
 from chaintag.cli.summary import training_summary
 from chaintag.data.schemes import AUTO
 from chaintag.formats.class_numbers import checked_labels
 from chaintag.formats.corpus import check_arguments, read_items
 from chaintag.formats.untagged import TextFile
 from chaintag.models import KINDS
-from chaintag.models.knowledge import TEACHER_WORDS
 from chaintag.tagger import Tagger
 
 
@@ -68,6 +67,7 @@ def train(
     encoding: options.Encoding = None,
     labels: options.Labels = None,
     skip_bad: options.SkipBad = False,
+    abbreviations: options.Abbreviations = None,
 ) -> None:
     """Train a model on a tagged corpus."""
     lists = list(map(_labelled_path, gazetteer or ()))
@@ -79,6 +79,7 @@ def train(
         base,
         teacher,
         teacher_labels,
+        abbreviations,
         *(untagged or ()),
         *(path for _, path in lists),
     )
@@ -95,7 +96,7 @@ def train(
         "encoder": encoder,
     }
     chosen: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-    with bad, display.progress_bar() as progress:
+    with bad, progress_bar() as progress:
         tagger = Tagger.train(
             chain(*(read_items(path, *reading, on_format=formats.append) for path in corpus)),
             layers=options.names(layers),
@@ -108,6 +109,7 @@ def train(
             teacher=teacher,
             teacher_words=teacher_words,
             teacher_labels=teacher_labels or draft,
+            abbreviations=abbreviations or (),
             kind=kind,
             dev=None if dev is None else read_items(dev, *reading),
             seed=seed,
@@ -122,7 +124,7 @@ def train(
 
 
 def induce(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Untagged text.")],
+    files: Annotated[list[str], options.argument(metavar="FILE...", help="Untagged text.")],
     output: Annotated[str, option("The model file to write.", "--output", "-o", metavar="MODEL")],
     classes: Annotated[int, option("How many to find.", metavar="N")] = 45,
     seed: options.Seed = 0,
@@ -132,7 +134,7 @@ def induce(
     outputs.check_apart(output, *files)
     outputs.check_printing(*files, output)
     check_holds_model_or_nothing(output)
-    with display.progress_bar() as progress:
+    with progress_bar() as progress:
         tagger = Tagger.induce(
             map(Path, files), classes, seed=seed, encoding=encoding, progress=progress
         )

@@ -1,6 +1,5 @@
 """`Document`: a text with spans at character offsets, or a run of sentences."""
 
-import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,11 +8,12 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from chaintag._support.arguments import whole_number
+from chaintag._support.patterns import pattern
 from chaintag.data.sentence import Sentence
 from chaintag.data.source import NO_VALUE, Written
 from chaintag.data.spans import are_span_tags, named_spans
 
-_FINAL_STOP = re.compile(r"[.!?…。！？؟।][\s\"')\]}»”’」』]*$")
+_FINAL_STOP = pattern(r"[.!?…。！？؟।][\s\"')\]}»”’」』]*$")
 
 
 class TextSpan(NamedTuple):
@@ -39,9 +39,9 @@ class Origin:
 
 
 def trim(text: str, start: int, end: int) -> tuple[int, int]:
-    while start < end and (text[start].isspace() or text[start] == "\ufeff"):
+    while start < end and (text[start].isspace() or text[start] in "\ufeff\u200b"):
         start += 1
-    while start < end and (text[end - 1].isspace() or text[end - 1] == "\ufeff"):
+    while start < end and (text[end - 1].isspace() or text[end - 1] in "\ufeff\u200b"):
         end -= 1
     return start, end
 

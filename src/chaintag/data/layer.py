@@ -1,10 +1,11 @@
 """`Layer`: what a model predicts."""
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
+from chaintag._support.patterns import pattern
+from chaintag.data.edits import Edits
 from chaintag.data.marks import OUTSIDE_TAGS, are_mostly_span_tags, mark_of
 from chaintag.data.source import NO_VALUE, Values
 from chaintag.data.spans import LegalMoves, SpanTags, legal_moves
@@ -13,7 +14,7 @@ UNNAMED = "tag"  # the layer of tags that came from no named column
 EMPTY_CELL = "\0"  # what a file's empty cell reads as until a layer says what it means
 
 _LEAST_OUTSIDE = 0.05
-_FEATURES = re.compile(r"[\w\[\]]+=[^|]+(?:\|[\w\[\]]+=[^|]+)*")
+_FEATURES = pattern(r"[\w\[\]]+=[^|]+(?:\|[\w\[\]]+=[^|]+)*")
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Layer:
     tags: tuple[str, ...]
     scheme: str | None = None  # None unless the tags mark spans
     blank: str | None = None  # the tag that is written as no value; None if that means unlabelled
+    edits: Edits | None = field(default=None, compare=False)  # if its tags make lemmas
 
     @cached_property
     def legal(self) -> LegalMoves:
@@ -65,6 +67,14 @@ class Layer:
     def _meaning(self, tag: str) -> object:
         mark = mark_of(tag, self.scheme == "IO")
         return (mark.role, mark.label) if mark else self._kind(tag)
+
+    def tags_for(self, words: Sequence[str], values: Values) -> Values:
+        """Values are tags, unless they are lemmas."""
+        return values if self.edits is None else self.edits.tags_for(words, self.tags_of(values))
+
+    def value_of(self, word: str, tag: int) -> str:
+        """An edit that does not fit the word has no value, and stands for itself."""
+        return self.edits.lemmas(word).get(tag, self.tags[tag]) if self.edits else self.tags[tag]
 
     def tags_of(self, cells: Values) -> Values:
         """From cells, among which EMPTY_CELL may be."""

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from chaintag._support.patterns import pattern
+
 OUTSIDE, BEGIN, INSIDE, END, SINGLE, UNKNOWN = range(6)
 OUTSIDE_TAGS = ("O", "o")
 
 _ROLES = {"B": BEGIN, "I": INSIDE, "M": INSIDE, "E": END, "L": END, "S": SINGLE, "U": SINGLE}
-_PREFIXED = re.compile(r"([BIMELSUbimelsu])(?:[-_](.+))?", re.DOTALL)
-_SUFFIXED = re.compile(r"(.+)[-_]([BIMELSUbimelsu])", re.DOTALL)
+_PREFIXED = pattern(r"([BIMELSUbimelsu])(?:[-_](.+))?", re.DOTALL)
+_SUFFIXED = pattern(r"(.+)[-_]([BIMELSUbimelsu])", re.DOTALL)
 
 
 class Mark(NamedTuple):

@@ -7,12 +7,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
+from chaintag._support.patterns import pattern
+
 Values: TypeAlias = list[str | None]
 
 NO_VALUE = "_"  # in a column where having none is itself a tag, as in FEATS
 
-_VISIBLE = re.compile(r"[^\s\ufeff]")
-_SAYS_NOTHING = re.compile(r"tags?|labels?|[0-9]+", re.IGNORECASE)
+_VISIBLE = pattern(r"[^\s\ufeff\u200b]")
+_SAYS_NOTHING = pattern(r"tags?|labels?|[0-9]+", re.IGNORECASE)
 
 
 class CorpusError(ValueError):
@@ -58,6 +60,7 @@ class Written(NamedTuple):
     space_after: bool
     is_guess: bool = False  # whether a splitter found the tokens, and not the corpus's makers
     n_cuts: int = 0  # of such tokens, at the edges of spans
+    later: tuple[int, ...] = ()  # the words that share a token with the one before, as n't does
 
     def spans(self) -> list[tuple[int, int]]:
         """Each word's start and end in the text. The words of a contraction share theirs."""

@@ -81,14 +81,14 @@ class _LayerScores:
 
     def add(self, cells: list[Values], decoding: Decoding, known: Booleans) -> None:
         self._has_values = self._has_values or any(set(x) - _NO_VALUES for x in cells)
-        cells = in_terms_of(self.layer, cells)
+        cells = in_terms_of(self.layer, list(map(self.layer.tags_for, decoding.batch.words, cells)))
         gold = counted = list(map(self.layer.tags_of, cells))
         if self.layer.scheme and not self.layer.blank and gold != cells:
             # This corpus may leave blank what lies outside, though the model's own did not.
             counted = [[EMPTY_CELL if cell == NO_VALUE else cell for cell in x] for x in cells]
         paths = {decoder: decoding.tags(decoder) for decoder in self._tallies}
         for decoder, tally in self._tallies.items():
-            tally.add(counted, decoding.named(paths[decoder]), known)
+            tally.add(counted, decoding.batch.named(paths[decoder], self.layer.tags), known)
         if self._has_log_probs:
             self._add_log_probs(gold, decoding.chain, paths)
 

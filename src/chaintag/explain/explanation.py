@@ -38,6 +38,7 @@ class Explanation:
     choices: list[Choice]
     taggings: list[tuple[list[str], float]]  # with their probabilities, best first
     entities: list[Entity]
+    path: list[int]  # the best, as columns of the marginals
 
     @property
     def gibbs_shows_something(self) -> bool:
@@ -64,7 +65,7 @@ def explain_text(tagger: Tagger, text: str) -> list[Explanation]:
     if reasons and model.state.agreement:
         reasons[_MENTIONS] = emissions - sum(reasons.values())
     entities = decoding.entities() if model.layer.scheme else [[]] * len(sentences)
-    explanations = []
+    explanations, value = [], model.layer.value_of
     for words, first, found in zip(batch.words, batch.offsets.tolist(), entities, strict=False):
         if not words:
             continue
@@ -75,7 +76,7 @@ def explain_text(tagger: Tagger, text: str) -> list[Explanation]:
             rival = next(
                 (k for k in np.argsort(-row)[:2].tolist() if k != tag and row[k] > 0), None
             )
-            choice = Choice(words[t], tagset[tag], float(row[tag]), None, None, [])
+            choice = Choice(words[t], value(words[t], tag), float(row[tag]), None, None, [])
             if rival is not None:
                 weights = {
                     x: float(y[first + t, tag] - y[first + t, rival]) for x, y in reasons.items()
@@ -84,11 +85,16 @@ def explain_text(tagger: Tagger, text: str) -> list[Explanation]:
                     row[tag] >= _SURE and model.layer.scheme and model.layer.spans.label[tag] < 0
                 )
                 strongest = [] if is_plain else _strongest(weights, words, t)
-                choice = Choice(*choice[:3], tagset[rival], float(row[rival]), strongest)
+                choice = Choice(*choice[:3], value(words[t], rival), float(row[rival]), strongest)
             choices.append(choice)
         log_z, paths = chain.log_partition()[0], chain.nbest(_TAGGINGS)[0]
-        taggings = [([tagset[k] for k in path], min(np.exp(x - log_z), 1.0)) for path, x in paths]
-        explanations.append(Explanation(tagset, chain, marginals, choices, taggings, found))
+        taggings = [
+            (list(map(value, words, path.tolist())), min(np.exp(x - log_z), 1.0))
+            for path, x in paths
+        ]
+        explanations.append(
+            Explanation(tagset, chain, marginals, choices, taggings, found, tags[own].tolist())
+        )
     return explanations
 
 

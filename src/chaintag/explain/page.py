@@ -68,7 +68,7 @@ def _room_for(labels: Iterable[str]) -> int:
 
 def _heat_map(explanation: Explanation, words: slice) -> str:
     choices, marginals = explanation.choices[words], explanation.marginals[words]
-    on_path = np.isin(explanation.tagset, [choice.tag for choice in choices])
+    on_path = np.isin(np.arange(marginals.shape[1]), explanation.path[words])
     columns = np.sort(np.argsort(-(marginals.max(axis=0) + on_path), kind="stable")[:_MOST_TAGS])
     tags = [explanation.tagset[k] for k in columns]
     slant = round(0.72 * _room_for(choice.word for choice in choices))
@@ -85,14 +85,15 @@ def _heat_map(explanation: Explanation, words: slice) -> str:
         middle = x + _CELL_WIDTH // 2
         turned = f"translate({middle},{top - 6}) rotate(-45)"
         shapes.append(f'<text transform="{turned}">{_label(choice.word)}</text>')
-        y = top + tags.index(choice.tag) * _CELL_HEIGHT + _CELL_HEIGHT // 2
+        best = explanation.tagset[explanation.path[words][t]]
+        y = top + tags.index(best) * _CELL_HEIGHT + _CELL_HEIGHT // 2
         path.append(f"{x + 1},{y} {x + _CELL_WIDTH - 2},{y}")
         for row, p in enumerate(marginals[t, columns].tolist()):
             if p < 0.0005:
                 continue
             y = top + row * _CELL_HEIGHT
             box = f'x="{x + 4}" y="{y}" width="{_CELL_WIDTH - 8}" height="{_CELL_HEIGHT - 1}"'
-            chosen = " chosen" * (tags[row] == choice.tag)
+            chosen = " chosen" * (tags[row] == best)
             tip = escape(f"{choice.word}: {tags[row]} {p:.1%}")
             number = f"{100 * p:.0f}" if p >= 0.005 else ""
             numbers.append(

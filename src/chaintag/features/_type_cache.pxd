@@ -28,13 +28,15 @@ cdef class TypeCache:
     cdef const int32_t[::1] kept
     cdef Types common
     cdef object memory
+    cdef unsigned char[::1] is_ready  # for each common type
 
     cdef prepare(
-        self, Lexicon lexicon, spellings, WordTypes word_types, Lookup lookup,
+        self, Lexicon lexicon, WordTypes word_types, Lookup lookup,
         list own, Py_ssize_t n_rows, list kept,
     )
     cdef void score_types(self, Keys asked, Py_ssize_t n_types, float* rows) noexcept nogil
     cdef object new_types(self, spellings, Types* types)
+    cdef make_ready(self, const Tokens* tokens)
     cdef object open_tokens(self, Words words, Tokens* tokens)
     cdef object new_emissions(self, Py_ssize_t n_words)
 

@@ -21,7 +21,6 @@ from chaintag.features._hash_table cimport Slot, find, prefetch_slot
 from chaintag.features._type_cache cimport AHEAD, Tokens, TypeCache, rows_of
 from chaintag.features.lexicon cimport Lexicon
 from chaintag.features.lookup cimport Keys, Lookup
-from chaintag.features.spelling cimport spell
 from chaintag.features.word_types cimport WordTypes
 from chaintag.linear.weights cimport Terms
 
@@ -48,9 +47,7 @@ cdef class BackoffScorer(TypeCache):
             raise ValueError("a level can look only at its own word")
         self.strengths, self.temperature = strengths, temperature
         self.prior, self.log_totals = tag_counts / tag_counts.sum(), log_totals
-        self.prepare(
-            lexicon, spell(lexicon.words[:lexicon.n_common]), WordTypes(), lookup, levels, 1, []
-        )
+        self.prepare(lexicon, WordTypes(), lookup, levels, 1, [])
 
     cdef void score_types(self, Keys asked, Py_ssize_t n_types, float* rows) noexcept nogil:
         cdef Py_ssize_t n_levels = self.own.size, t, k

@@ -3,13 +3,13 @@
 A term is an attribute with an optional offset. A template of no terms is a bias.
 """
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from chaintag._support.limits import MAX_TEMPLATE_TERMS
+from chaintag._support.patterns import pattern
 
-_TERM = re.compile(r"([$@]?\w+)(?:\[([+-]?[0-9]{1,6})\])?")
+_TERM = pattern(r"([$@]?\w+)(?:\[([+-]?[0-9]{1,6})\])?")
 
 
 class Term(NamedTuple):

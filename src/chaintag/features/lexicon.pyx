@@ -23,6 +23,16 @@ cdef extern from "Python.h":
     bint is_string "PyUnicode_Check"(PyObject* item)
     bint is_compact "PyUnicode_IS_COMPACT"(PyObject* text)
 
+cdef extern from *:
+    """
+    #ifdef Py_GIL_DISABLED
+    #define CHAINTAG_HAS_GIL 0
+    #else
+    #define CHAINTAG_HAS_GIL 1
+    #endif
+    """
+    const bint HAS_GIL "CHAINTAG_HAS_GIL"
+
 cnp.import_array()
 
 cdef enum:
@@ -97,6 +107,8 @@ cdef class Lexicon:
 
     cdef tuple encode(self, list sentences, Py_ssize_t n_known):
         """As `numbers`, but only our first `n_known` words count as known."""
+        if not HAS_GIL:  # another thread could then free a word that is borrowed below
+            sentences = [(<list?>own)[:] for own in sentences[:]]
         cdef cnp.ndarray offsets = empty(len(sentences) + 1, cnp.NPY_INT64)
         cdef int64_t* ends = <int64_t*>cnp.PyArray_DATA(offsets)
         cdef Py_ssize_t n_words = 0, n_missed = 0, b, t, n

@@ -1,8 +1,11 @@
+from cpython.object cimport PyObject
+from libc.stdint cimport uint64_t
+
 # The columns of a word's spelling, in the order of ATTRIBUTES. 0 means that it has none.
 cdef enum:
     PLAIN, SHAPE, CASE, FORM, MARKS, LENGTH, CODA
     PREFIX1, PREFIX2, PREFIX3, PREFIX4
-    SECOND_LAST, FIRST_PART, LAST_PART
+    SECOND_LAST, FIRST_PART, LAST_PART, SYMBOL
     SUFFIX1, SUFFIX2, SUFFIX3, SUFFIX4, SUFFIX5, SUFFIX6
     N_ATTRIBUTES
 
@@ -20,3 +23,4 @@ cdef enum:
 
 
 cpdef object spell(list words)
+cdef void spell_word(PyObject* word, uint64_t* attributes) noexcept nogil

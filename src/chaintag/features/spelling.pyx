@@ -34,11 +34,16 @@ ATTRIBUTES = (
     "prefix1", "prefix2", "prefix3", "prefix4",
     "second_last",  # character
     "first_part", "last_part",  # of a word that holds spaces, hyphens or underscores
+    "symbol",       # the class of a word that starts with an emoji, a currency sign or the like
     "suffix1", "suffix2", "suffix3", "suffix4", "suffix5", "suffix6",
 )
 
 cdef enum:
     TAIL = 8  # the last characters, which suffixes and stems look at
+
+cdef enum:
+    CURRENCY = 1
+    DASH, QUOTE, FRACTION, PICTURE
 
 
 cpdef object spell(list words):
@@ -109,3 +114,20 @@ cdef void spell_word(PyObject* word, uint64_t* attributes) noexcept nogil:
     if length > 1:
         attributes[SECOND_LAST] = 1 + tail[(length - 2) % TAIL]
     attributes[LAST_PART] = part
+    if length and not (upper or lower):
+        attributes[SYMBOL] = symbol_class(PyUnicode_READ(width, characters, 0))
+
+
+cdef inline uint64_t symbol_class(uint32_t c) noexcept nogil:
+    """So that a sign which training never saw is tagged as its fellows are."""
+    if c == 36 or 0xA2 <= c <= 0xA5 or 0x20A0 <= c <= 0x20CF:
+        return CURRENCY
+    if c == 45 or 0x2010 <= c <= 0x2015:
+        return DASH
+    if c == 34 or c == 0xAB or c == 0xBB or 0x201A <= c <= 0x201F or 0x2039 <= c <= 0x203A:
+        return QUOTE
+    if 0xBC <= c <= 0xBE or 0x2150 <= c <= 0x215F:
+        return FRACTION
+    if 0x2190 <= c <= 0x21FF or 0x2300 <= c <= 0x23FF or 0x2600 <= c <= 0x27BF:
+        return PICTURE
+    return PICTURE if 0x2B00 <= c <= 0x2BFF or 0x1F000 <= c <= 0x1FAFF else 0

@@ -1,4 +1,4 @@
-from chaintag._support.arrays import Array, Floats
+from chaintag._support.arrays import Floats
 from chaintag.data import Batch
 from chaintag.features.context import Attribute
 from chaintag.features.lexicon import Lexicon
@@ -11,7 +11,6 @@ class SumScorer:
     def __init__(
         self,
         lexicon: Lexicon,
-        spellings: Array,
         word_types: WordTypes,
         lookup: Lookup,
         templates: list[str],

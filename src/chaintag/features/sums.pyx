@@ -55,7 +55,7 @@ cdef class SumScorer(TypeCache):
     cdef object edge_memory
 
     def __cinit__(
-        self, Lexicon lexicon not None, spellings, WordTypes word_types not None,
+        self, Lexicon lexicon not None, WordTypes word_types not None,
         Lookup lookup not None, list templates not None, dict context not None,
     ):
         """`context` has the attributes of tokens and documents that the templates use."""
@@ -68,7 +68,7 @@ cdef class SumScorer(TypeCache):
             in_order += group
         self.others = Templates(others, (*kept, *context))
         self.context = [(x.find, [kept.index(name) for name in x.reads]) for x in context.values()]
-        self.prepare(lexicon, spellings, word_types, lookup, in_order, len(own), kept)
+        self.prepare(lexicon, word_types, lookup, in_order, len(own), kept)
         self.edge_memory = self.new_types(None, &self.edge)
 
     cdef void score_types(self, Keys asked, Py_ssize_t n_types, float* rows) noexcept nogil:

@@ -8,6 +8,7 @@ import numpy as np
 from chaintag.features.spelling import ATTRIBUTES as OF_SPELLING
 
 cimport numpy as cnp
+from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, uint32_t
 
 from chaintag._support.runtime cimport memory_of
@@ -22,6 +23,7 @@ from chaintag.features.spelling cimport (
     PLAIN,
     STEM1,
     SUFFIX1,
+    spell_word,
 )
 
 cnp.import_array()
@@ -46,13 +48,18 @@ cdef inline uint64_t plain_key(uint64_t plain) noexcept nogil:
     return as_key(plain + 1)
 
 
-def class_keys(spellings):
+def class_keys(list words not None):
     """[words, 2]: the keys under which each word's class and plain class are looked up."""
-    keys = np.ascontiguousarray(spellings[:, [FORM, PLAIN]])
-    cdef uint64_t* key = <uint64_t*>memory_of(keys, cnp.NPY_UINT64, 2 * len(keys))
+    cdef list own = words[:]
+    keys = np.empty((len(own), 2), np.uint64)
+    cdef uint64_t* key = <uint64_t*>cnp.PyArray_DATA(keys)
+    cdef uint64_t[N_COLUMNS] spelling
     cdef Py_ssize_t n
-    for n in range(len(keys)):
-        key[2 * n], key[2 * n + 1] = as_key(key[2 * n]), plain_key(key[2 * n + 1])
+    for n in range(len(own)):
+        if not isinstance(own[n], str):
+            raise TypeError(f"a word must be a string, not {own[n]!r}")
+        spell_word(<PyObject*>own[n], spelling)
+        key[2 * n], key[2 * n + 1] = as_key(spelling[FORM]), plain_key(spelling[PLAIN])
     return keys
 
 
@@ -70,6 +77,7 @@ cdef class WordGroups:
         cdef const int32_t* value = <const int32_t*>memory_of(values, cnp.NPY_INT32, n_keys)
         self.keys, self.values, self.memory = keys, values, new_table(&self.table, n_keys)
         for n in range(n_keys):
+            prefetch_slot(&self.table, key[min(n + 8, n_keys - 1)])
             find(&self.table, key[n])[0] = Slot(key[n], value[n], 0)
 
 

@@ -6,16 +6,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from chaintag._support.files import FilePath
+from chaintag._support.patterns import pattern
 from chaintag.data import CorpusError, Document
 from chaintag.data.document import Origin, TextSpan
 from chaintag.formats.lines import BLANK, open_lines
 from chaintag.formats.offsets import Given, best_reading, settled
 from chaintag.formats.sample import Sample
 
-_SPAN = re.compile(
-    r"T\S*\s+(\S+) ((?:[0-9]{1,12} [0-9]{1,12}; ?)*[0-9]{1,12} [0-9]{1,12})(?:\s(.*))?"
-)
-_OTHER = re.compile(r"[REAMN#*]\S*\s")  # relations, events, attributes and notes
+_SPAN = pattern(r"T\S*\s+(\S+) ((?:[0-9]{1,12} [0-9]{1,12}; ?)*[0-9]{1,12} [0-9]{1,12})(?:\s(.*))?")
+_OTHER = pattern(r"[REAMN#*]\S*\s")  # relations, events, attributes and notes
 
 
 def fits(sample: Sample) -> bool:

@@ -1,12 +1,11 @@
 """The shape of a file in `columns`: whether lines have it, and which columns hold what."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
-from statistics import median
 
+from chaintag._support.patterns import pattern
 from chaintag.formats import fields, inline
 from chaintag.formats.fields import DOCUMENT_START, Choice
 from chaintag.formats.lines import BLANK
@@ -20,11 +19,11 @@ from chaintag.formats.sample import (
     usual_rows,
 )
 
-METADATA = re.compile(r"# ?(?:[\w.:-]+ = |[\w.:-]+ =$|new(?:doc|par)\b)")
-NAMES = re.compile(r"# ?global\.columns ?= ?(.+)")
+METADATA = pattern(r"# ?(?:[\w.:-]+ = |[\w.:-]+ =$|new(?:doc|par)\b)")
+NAMES = pattern(r"# ?global\.columns ?= ?(.+)")
 
-_CONFIDENCE = re.compile(r"[01]\.[0-9]+")
-_QUOTED = re.compile(r'"(?:[^"]|"")+"')
+_CONFIDENCE = pattern(r"[01]\.[0-9]+")
+_QUOTED = pattern(r'"(?:[^"]|"")+"')
 _FEWEST_REPEATS = 20  # of a first cell, that words would not have by chance
 _LONG_WORD = 12  # lines that are usually longer are text in a script without spaces
 
@@ -121,7 +120,9 @@ def fits_untagged(sample: Sample) -> bool:
     if not words or len(words) < enough or not (sample.in_blocks or sample.named):
         return False
     remarks = (x for x in sample.head if x.startswith("#") and not METADATA.match(x))
-    is_prose = median(map(len, words)) > _LONG_WORD or any(" " in x.strip() for x in remarks)
+    is_prose = sorted(map(len, words))[len(words) // 2] > _LONG_WORD or any(
+        " " in x.strip() for x in remarks
+    )
     return not (sample.may_be_prose and is_prose)
 
 

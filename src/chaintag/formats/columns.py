@@ -7,6 +7,7 @@ from functools import partial
 from chaintag.data import Sentence
 from chaintag.data.source import NO_VALUE, Schema, Values, Written
 from chaintag.formats import fields, inline
+from chaintag.formats._rows import tabbed
 from chaintag.formats.column_layout import METADATA, NAMES, Layout, find_layout
 from chaintag.formats.fields import DOCUMENT_START
 from chaintag.formats.lines import BLANK, Lines
@@ -112,6 +113,19 @@ def write(sentences: Iterable[Sentence]) -> Iterator[str]:
         yield table.text_of(sentence)
 
 
+def plain_text(sentences: list[list[str]], layers: list[list[list[str]]]) -> str:
+    """What `write` gives for bare words with these values, without a `Sentence` for each."""
+    text, doubtful = tabbed([sentences, *layers])
+    marked = [n for n, words in enumerate(sentences) if words[0][:1] == "#"]
+    for n in range(len(sentences)) if "-DOCSTART-" in text else sorted(doubtful + marked):
+        TABBED.check("columns", "word", sentences[n])
+        for values in layers:
+            TABBED.check("columns", "tag", values[n])
+        cells = zip(sentences[n], *(values[n] for values in layers), strict=True)
+        _refuse_markup(sentences[n], list(map("\t".join, cells)))
+    return text
+
+
 class _Table:
     def __init__(self, first: Sentence) -> None:
         own = first.source if isinstance(first.source, ColumnRows) else None
@@ -138,7 +152,7 @@ class _Table:
         columns = outputs(sentence, own is not None, inline.own_columns(sentence))
         rows = self._grid.filled(cells, columns, own is not None, self._as_cells, NO_VALUE)
         lines = list(map(self._join, rows))
-        _refuse_markup(sentence, lines)
+        _refuse_markup(words, lines)
         return _naming(own, self._grid.added).text(lines) if own else "\n".join(lines) + "\n\n"
 
     def _as_cells(self, output: Output) -> list[str]:
@@ -161,12 +175,12 @@ def _naming(rows: ColumnRows, added: list[str]) -> Rows:
     return replace(rows, lines=lines, before=list(map(longer, rows.before)))
 
 
-def _refuse_markup(sentence: Sentence, lines: list[str]) -> None:
+def _refuse_markup(words: list[str], lines: list[str]) -> None:
     """Refuse a word that would be read back as something else."""
-    joined = "".join(sentence.words)
+    joined = "".join(words)
     if "-DOCSTART-" in joined or "\ufeff" in joined:
-        for word, line in zip(sentence.words, lines, strict=True):
+        for word, line in zip(words, lines, strict=True):
             if DOCUMENT_START.match(line) or line.startswith("\ufeff"):
                 raise cannot_hold("columns", "word", word)
     if METADATA.match(lines[0]):
-        raise cannot_hold("columns", "first word", sentence.words[0])
+        raise cannot_hold("columns", "first word", words[0])

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 
+from chaintag._support.patterns import pattern
 from chaintag.data import Sentence
 from chaintag.data.layer import UNNAMED
 from chaintag.data.matching import unused_name
@@ -19,10 +21,12 @@ COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "de
 _FORM, _UPOS, _XPOS, _FEATS, _MISC = 1, 3, 4, 5, 9
 _PLACES = {name: place for place, name in enumerate(COLUMNS) if place > _FORM}
 _NUMBERS = {str(number): number for number in range(1, 256)}  # quicker than making a string
-_ROW = re.compile(r"[0-9]+(?:[-.][0-9]+)?\t(?:[^\t]*\t){8}")
+_ROW = pattern(r"[0-9]+(?:[-.][0-9]+)?\t(?:[^\t]*\t){8}")
+_RANGE = pattern(r"([0-9]{1,9})-([0-9]{1,9})\t([^\t]+)")
+_NO_SPACE = "SpaceAfter=No"
 _NOTE = TABBED.without("|")
-_PARTS_OF_SPEECH = re.compile(r"u?pos[\W_]?(tags?)?", re.IGNORECASE)
-_WRITTEN_CONFIDENCE = re.compile(r"[01]\.[0-9]{4}")
+_PARTS_OF_SPEECH = pattern(r"u?pos[\W_]?(tags?)?", re.IGNORECASE)
+_WRITTEN_CONFIDENCE = pattern(r"[01]\.[0-9]{4}")
 
 Table = list[list[str]]
 
@@ -32,6 +36,7 @@ class Treebank(Schema):
     """Its `names` have the keys of MISC that come up in the first lines."""
 
     has_parts_of_speech: bool = False
+    has_spacing: bool = False  # in SpaceAfter
 
     def find(self, name: str) -> str | None:
         """Any other name is a key of MISC, unless it may well stand for UPOS."""
@@ -58,18 +63,23 @@ class ConlluRows(Rows):
         return _is_untagged(self.table(), self.schema)
 
     def written(self) -> Written | None:
-        return self.as_written(self._spellings())
-
-    def _spellings(self) -> Iterator[list[str]]:
-        """The words, and then the same with their contractions."""
-        tokens = [self.lines[index].split("\t", 2)[_FORM] for index in self.word_lines]
-        yield tokens
-        for line in self.lines:
-            if match := re.match(r"([0-9]{1,9})-([0-9]{1,9})\t([^\t]+)", line):
-                parts = slice(int(match[1]) - 1, int(match[2]))
-                if tokens[parts] and "".join(tokens[parts]) != match[3]:
-                    tokens[parts] = [match[3]] + [""] * (len(tokens[parts]) - 1)
-        yield tokens
+        """From `# text` if the tokens spell that, and else from SpaceAfter."""
+        lines = [self.lines[index] for index in self.word_lines]
+        words = [line.split("\t", 2)[_FORM] for line in lines]
+        tokens, later, joined = words.copy(), list[int](), dict[int, bool]()
+        for line in {*self.lines} - {*lines}:
+            if (match := _RANGE.match(line)) and 0 < int(match[1]) < int(match[2]) <= len(words):
+                first, end = int(match[1]) - 1, int(match[2])
+                if "".join(words[first:end]) != match[3]:
+                    tokens[first:end] = [match[3]] + [""] * (end - first - 1)
+                later += range(first + 1, end)
+                joined |= dict.fromkeys(range(first, end), True) | {end - 1: _NO_SPACE in line}
+        written = self.as_written([tokens, words] if later else [words])
+        if written is None and self.schema.has_spacing:
+            gaps = [" " * (not joined.get(n, _NO_SPACE in line)) for n, line in enumerate(lines)]
+            text = "".join(map(str.__add__, tokens, gaps)).rstrip()
+            written = Written(text, tokens, self.starts_paragraph(), bool(gaps[-1]))
+        return written._replace(later=tuple(sorted(later))) if written and later else written
 
 
 def _as_key(name: str) -> str:
@@ -117,8 +127,8 @@ def read(lines: Lines, column: fields.Column) -> Iterator[Sentence]:
         tags = "upos" if column is None else _chosen(column, names)
     except ValueError as error:
         raise lines.error(None, error) from None
-    has_parts_of_speech = _has_parts_of_speech(head)
-    schema = Treebank(lines.name, names, tags, column is not None, False, None, has_parts_of_speech)
+    flags = _has_parts_of_speech(head), any(_NO_SPACE in cells[_MISC] for cells in head)
+    schema = Treebank(lines.name, names, tags, column is not None, False, None, *flags)
     return sentences_in(lines.parsed(partial(_parse, lines, schema), lines.blocks()))
 
 
@@ -167,9 +177,9 @@ def _parse(lines: Lines, schema: Treebank, first: int, block: list[str]) -> tupl
 
 
 def write(sentences: Iterable[Sentence]) -> Iterator[str]:
-    for sentence in sentences:
+    for number, sentence in enumerate(sentences, 1):
         source = sentence.source
-        rows = source if isinstance(source, ConlluRows) else _new_rows(sentence)
+        rows = source if isinstance(source, ConlluRows) else _new_rows(sentence, number)
         TABBED.check("conllu", "word", sentence.words)
         table, columns = rows.table(), outputs(sentence, rows is source)
         for cells, word in zip(table, sentence.words, strict=True):
@@ -225,13 +235,29 @@ def _set_notes(table: Table, key: str, values: Iterable[str | None]) -> None:
 _NEW = Treebank("", tuple(_PLACES))
 
 
-def _new_rows(sentence: Sentence) -> ConlluRows:
-    comments, notes = [], [NO_VALUE] * len(sentence.words)
-    if written := sentence.written:
-        comments = [f"# text = {' '.join(written.text.split())}"]
-        text = written.text + " " * written.space_after
-        spaced = (text[end : end + 1].isspace() for _, end in written.spans())
-        notes = [NO_VALUE if space else "SpaceAfter=No" for space in spaced]
-    empty = "\t_" * (len(COLUMNS) - 2)
-    lines = comments + [f"{number}{empty}\t{note}" for number, note in enumerate(notes, 1)]
-    return ConlluRows(_NEW, lines, range(len(comments), len(lines)))
+def _new_rows(sentence: Sentence, number: int) -> ConlluRows:
+    words, written = sentence.words, sentence.written
+    if written is None:
+        lines = [f"{n}" + "\t_" * (len(COLUMNS) - 1) for n in range(1, len(words) + 1)]
+        return ConlluRows(_NEW, lines, range(len(lines)))
+    # The official scorer wants a tree, so every word hangs from the first.
+    spans, text, pieces = written.spans(), written.text + " " * written.space_after, []
+    lines, word_lines = [f"# sent_id = {number}", ""], []
+    firsts = [n for n in range(len(words)) if n not in written.later]
+    for first, end in pairwise([*firsts, len(words)]):
+        is_spelt = all(written.tokens[first:end])
+        token = "".join(words[first:end]) if is_spelt else " ".join(written.tokens[first].split())
+        is_spaced = text[spans[end - 1][1] : spans[end - 1][1] + 1].isspace()
+        note = NO_VALUE if is_spaced else _NO_SPACE
+        pieces.append(token + " " * is_spaced)
+        if end - first > 1:
+            lines.append(f"{first + 1}-{end}\t{token}" + "\t_" * 7 + f"\t{note}")
+            note = NO_VALUE
+        for n in range(first, end):
+            word_lines.append(len(lines))
+            lines.append(
+                f"{n + 1}\t_\t_\t_\t_\t_\t" + ("1\tdep" if n else "0\troot") + f"\t_\t{note}"
+            )
+    lines[1] = f"# text = {''.join(pieces).rstrip()}"
+    before = ["# newpar"] * written.starts_paragraph
+    return ConlluRows(_NEW, lines, word_lines, before=before)

@@ -1,20 +1,20 @@
 """The shape of a file in `csv`: whether lines have it, its header, and what a row holds."""
 
 import csv
-import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from chaintag._support.patterns import pattern
 from chaintag.formats import fields
 from chaintag.formats.lines import BLANK, Lines
 from chaintag.formats.sample import MOST, NEARLY_ALL, Sample, in_capitals, mark_spans, usual_rows
 
 _DELIMITERS = ",;\t"
 _MOST_TITLE_LINES = 20
-_TEXT_ID = re.compile(r"(tweet|text|post|review|example|sample|utterance|sequence|message)?[ _]?id")
-_SEVERAL_WORDS = re.compile(r"\S[ \t\n]+\S|\w[，。！？]")
+_TEXT_ID = pattern(r"(tweet|text|post|review|example|sample|utterance|sequence|message)?[ _]?id")
+_SEVERAL_WORDS = pattern(r"\S[ \t\n]+\S|\w[，。！？]")
 
 
 @dataclass(frozen=True)

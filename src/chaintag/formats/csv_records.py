@@ -2,11 +2,11 @@
 
 import ast
 import csv
-import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from chaintag._support.patterns import pattern
 from chaintag.data import Document, Sentence
 from chaintag.formats import fields
 from chaintag.formats.csv_layout import Heading, find_heading, split_line
@@ -16,7 +16,7 @@ from chaintag.formats.lines import BLANK, Lines
 from chaintag.formats.records import Records, holds_spans
 from chaintag.formats.spreadsheet import as_read
 
-_SPANS = re.compile(r"""\[\s*(?:\{[^{}]*["']start\w*["']+\s*:|[\[(]\s*[0-9]+\s*,\s*[0-9]+\s*,)""")
+_SPANS = pattern(r"""\[\s*(?:\{[^{}]*["']start\w*["']+\s*:|[\[(]\s*[0-9]+\s*,\s*[0-9]+\s*,)""")
 
 
 def heading_of(lines: Lines, text: str = "text") -> Heading:

@@ -4,24 +4,23 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
+from chaintag._support.patterns import pattern
 from chaintag.data.source import NO_VALUE, Schema, Values
 from chaintag.formats.lines import BLANK, Lines
 
 Column: TypeAlias = str | int | None
 
 COLUMN_HINT = "choose the tags with `column=`"
-SPACED_FIELD = re.compile(r"[^ \t\f\v]+")
-DOCUMENT_START = re.compile(r"[ \t]*-DOCSTART-(?:[ \t]|$)")
-NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")  # the number of a multiword range or an empty node
+SPACED_FIELD = pattern(r"[^ \t\f\v]+")
+DOCUMENT_START = pattern(r"[ \t]*-DOCSTART-(?:[ \t]|$)")
+NOT_A_WORD = pattern(r"[0-9]+[-.][0-9]+")  # the number of a multiword range or an empty node
 
 _WORD_NAMES = ("word", "words", "token", "tokens", "form", "wordform", "text")
 _PLAIN_TAG_NAMES = {"tag", "tags", "label", "labels"}
-_TAG_NAME = re.compile(
-    r"(u|x)?(pos|ner|ne|chunk|entity|bio|iob2?|gold|pred(icted)?)?(tag|label)?s?"
-)
-_SENTENCE_NAME = re.compile(r"sent(ence)?s?(id|idx|index|no|nr|num|number)?|sid")
-_DOCUMENT_NAME = re.compile(r"(doc(ument)?|file)(id|idx|index|no|nr|num|number|name)?")
-_OTHER_NAME = re.compile(
+_TAG_NAME = pattern(r"(u|x)?(pos|ner|ne|chunk|entity|bio|iob2?|gold|pred(icted)?)?(tag|label)?s?")
+_SENTENCE_NAME = pattern(r"sent(ence)?s?(id|idx|index|no|nr|num|number)?|sid")
+_DOCUMENT_NAME = pattern(r"(doc(ument)?|file)(id|idx|index|no|nr|num|number|name)?")
+_OTHER_NAME = pattern(
     r"(word|token|row)?(id|idx|index|no|nr|num|number)?|unnamed\d*|start|end"
     r"|(confidence|note|comment|remark|lemma|offset)s?"
 )

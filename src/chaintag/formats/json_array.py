@@ -1,17 +1,17 @@
 """`json`: a whole file as one array of records, or as one record."""
 
 import json
-import re
 from collections.abc import Iterator
 from typing import Any
 
+from chaintag._support.patterns import pattern
 from chaintag.data import Document, Sentence
 from chaintag.formats import fields, jsonl
 from chaintag.formats.json_lines import value_of
 from chaintag.formats.lines import Lines
 from chaintag.formats.sample import Sample
 
-_START = re.compile(r'\[\s*(?:\{\s*"|\[\s*")|\{\s*"')
+_START = pattern(r'\[\s*(?:\{\s*"|\[\s*")|\{\s*"')
 
 
 def fits(sample: Sample) -> bool:

@@ -1,14 +1,15 @@
 """One line of JSON, read and written so that every number keeps its value."""
 
 import json
-import re
 import secrets
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from chaintag._support.patterns import pattern
+
 _MARK = secrets.token_hex(16)
-_MARKED = re.compile(f'"{_MARK}([^"]*)"')
+_MARKED = pattern(f'"{_MARK}([^"]*)"')
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from chaintag._support.limits import check_sentence_size
+from chaintag._support.patterns import pattern
 from chaintag.data import CorpusError, Document, Sentence
 from chaintag.data.document import Origin
 from chaintag.data.matching import unused_name
@@ -25,7 +26,7 @@ from chaintag.formats.sample import Sample
 from chaintag.text import Split
 
 _WORD_KEYS = ("tokens", "words")
-_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_INTEGER = pattern(r"0|-?[1-9][0-9]{0,17}")
 _UNLABELLED = (-100, -1)  # among class numbers, as dataset libraries export them
 
 

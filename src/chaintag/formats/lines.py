@@ -5,7 +5,6 @@ import copy
 import gzip
 import io
 import os
-import re
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -16,6 +15,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from chaintag._support.files import FilePath
 from chaintag._support.limits import MAX_LINE_CHARACTERS, MAX_SENTENCE_WORDS, check_sentence_size
+from chaintag._support.patterns import pattern
 from chaintag.data import CorpusError, Sentence
 from chaintag.data.batch import PAUSE
 from chaintag.formats.live import Live
@@ -28,9 +28,9 @@ _HEAD_CHARACTERS = 2**20
 _MOST_BLOCK_LINES = MAX_SENTENCE_WORDS * 3 // 2  # room for comments and multiword ranges
 ENCODING_HINT = "name the file's encoding with `encoding=`"
 _TOO_LONG = f"longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
-_AFTER_LINE = re.compile(r"(?<=\n)|(?<=\r)(?=[^\n])")
+_AFTER_LINE = pattern(r"(?<=\n)|(?<=\r)(?=[^\n])")
 # Files that were joined end to end bring their marks along.
-_BYTE_ORDER_MARK = re.compile(r"^\ufeff(?![ \t])")
+_BYTE_ORDER_MARK = pattern(r"^\ufeff(?![ \t])")
 
 OnBad: TypeAlias = Callable[[CorpusError], object]
 _Parsed = TypeVar("_Parsed")

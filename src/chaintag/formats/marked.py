@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import Any
@@ -11,9 +12,8 @@ from chaintag.data import Document, Sentence
 from chaintag.data.document import TextSpan, trim
 from chaintag.data.source import Schema, Values
 from chaintag.formats import raw
-from chaintag.text import Rules, Split, TokenSpans
+from chaintag.text import Rules, Split, TokenSpans, words_at
 from chaintag.text.habits import FINEST
-from chaintag.text.rules import sentences_of_tokens
 
 LAYER = "ner"
 
@@ -71,7 +71,7 @@ def sentences_in(
         tags = None if spans is None else _tags(tokens, spans, origin.is_partial)
         is_last = not found or whole is found[-1]
         source = Excerpt(schema, written, origin.fields, is_last, tags, adjustments)
-        words = written.tokens.copy()
+        words = words_at(text, tokens)
         sentences.append(Sentence.parsed(words, tags and tags.copy(), origin.line, source))
         sentences[-1].document, last_end = identity, tokens[-1][1] if tokens else 0
     return sentences
@@ -91,13 +91,13 @@ def _own_sentences(document: Document) -> list[TokenSpans]:
         last_end = end
     tokens = [(start, end) for start, end in tokens if start < end]
     if origin.sentence_starts is None:
-        return sentences_of_tokens(text, tokens)
+        return _FINEST.sentences_of(text, tokens)
     cuts = {0, len(tokens), *(bisect_left(tokens, (x, 0)) for x in origin.sentence_starts)}
     return [tokens[first:end] for first, end in pairwise(sorted(cuts))]
 
 
 def _joined(
-    sentences: list[TokenSpans], spans: list[TextSpan], adjustments: Counter[str]
+    sentences: Sequence[TokenSpans], spans: list[TextSpan], adjustments: Counter[str]
 ) -> list[TokenSpans]:
     result: list[TokenSpans] = []
     for tokens in sentences:

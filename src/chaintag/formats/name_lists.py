@@ -7,12 +7,13 @@ from itertools import product
 from typing import Any
 
 from chaintag._support.files import FilePath
+from chaintag._support.patterns import pattern
 from chaintag.data import CorpusError
 from chaintag.formats.csv_layout import split_line
 from chaintag.formats.jsonl import parsed_line
 from chaintag.formats.lines import ENCODING_HINT, Lines, open_lines
 
-_JSON = re.compile(r'\[?\s*\{\s*"|\[\s*"')
+_JSON = pattern(r'\[?\s*\{\s*"|\[\s*"')
 _OF_SPELLING = ("orth", "text", "lower", "norm")
 _MOST_SPELLINGS = 10_000  # of one pattern
 

@@ -9,11 +9,12 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from chaintag._support.patterns import pattern
 from chaintag.data.document import TextSpan
 
-_WIDE = re.compile("[\U00010000-\U0010ffff]")
-_CRLF = re.compile("\r\n")
-_SPACE = re.compile(r"(?:\s|\\[nrt])+")  # Label Studio escapes line breaks in a span's text
+_WIDE = pattern("[\U00010000-\U0010ffff]")
+_CRLF = pattern("\r\n")
+_SPACE = pattern(r"(?:\s|\\[nrt])+")  # Label Studio escapes line breaks in a span's text
 _REACH = 64  # how far from its offsets a span's text is looked for
 
 Reading = Callable[[int], int]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from chaintag._support.patterns import pattern
 from chaintag.data import CorpusError, Sentence
 from chaintag.data.layer import UNNAMED
 from chaintag.data.matching import unused_name
@@ -18,7 +19,7 @@ class Field:
 
     def __init__(self, anywhere: str, first: str, last: str = "") -> None:
         self._characters = anywhere, first, last
-        self._suspect = re.compile(f"[{re.escape(anywhere + first + last)}]")
+        self._suspect = pattern(f"[{re.escape(anywhere + first + last)}]")
 
     def without(self, character: str) -> "Field":
         anywhere, first, last = self._characters

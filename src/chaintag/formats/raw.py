@@ -1,18 +1,25 @@
 """`text`: running text, split into sentences as it streams by."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, chain
+from typing import NamedTuple
 
+from chaintag._support.patterns import pattern
 from chaintag.data import Sentence
 from chaintag.data.batch import PAUSE
 from chaintag.data.source import Schema, Source, Values, Written
 from chaintag.formats import fields
 from chaintag.formats.lines import Lines
 from chaintag.text import PARAGRAPH_BREAK, Split, TokenSpans, is_closed, split_by_rule, words_at
+from chaintag.text.places import longest_of
+from chaintag.text.words import tokens_at
 
 _CHUNK_CHARACTERS = 2**16
+_CONTEXT_CHARACTERS = 2000
+_MAY_BE_SHORT = pattern(r"\b[A-Z][a-z]{0,4}\.\Z")
+_END = "the end of the input"  # told from any text by its identity
 
 
 @dataclass(slots=True)
@@ -27,37 +34,73 @@ class Passage(Source):
         return self.as_written
 
 
+class Block(NamedTuple):
+    text: str
+    sentences: Sequence[TokenSpans]
+    line: int  # the number of the text's first
+    last_end: int  # of the sentence before these
+
+
 def read(lines: Lines, column: fields.Column, split: Split | None = None) -> Iterator[Sentence]:
     if column is not None:
         raise lines.error(None, "raw text has no columns to choose (`column=`)")
-    split = split or split_by_rule
-    pending: list[str] = []
-    schema, size, enough, line = Schema(lines.name), 0, _CHUNK_CHARACTERS, 1
-    for piece in _pieces(lines):
-        if piece is not None:
+    schema = Schema(lines.name)
+    for block in blocks(lines, split or split_by_rule):
+        yield from [PAUSE] if block is None else _sentences(block, schema)
+
+
+def blocks(lines: Lines, split: Split) -> Iterator[Block | None]:
+    """None stands where input pauses."""
+    pending: list[str] = []  # its first `n_done` characters are there only as context
+    size, enough, line, n_done = 0, _CHUNK_CHARACTERS, 1, 0
+    for piece in chain(_pieces(lines), [_END]):
+        if piece is not None and piece is not _END:
             pending.append(piece)
             size += len(piece)
             if size < enough:
                 continue
         text = "".join(pending)
-        sentences = split(text)
-        lines.check_length(line, max(map(len, sentences), default=0))
-        if piece is not None:  # the last sentences may go on in the next chunk, or depend on it
-            done = sentences[:-2]
-        else:
-            done = sentences if sentences and is_closed(text, sentences[-1]) else sentences[:-1]
-        yield from _sentences(text, done, schema, line)
+        sentences = _after(n_done, split(text))
+        lines.check_length(line, longest_of(sentences))
+        if piece is None and sentences and not _is_over(text, sentences[-1], split):
+            sentences = sentences[:-1]
+        elif piece is not None and piece is not _END:  # the last ones depend on what is to come
+            settled = _context_before(text, len(text))
+            sentences = sentences[:-1][: _n_ended(settled, sentences)]
+        yield Block(text, sentences, line, n_done)
+        n_done = sentences[-1][-1][1] if sentences else n_done
         # Two line breaks are enough of a blank text to show that a paragraph starts.
-        kept = done[-1][-1][1] if done else 0 if sentences else max(len(text) - 2, 0)
+        kept = _context_before(text, n_done) if text.strip() else max(len(text) - 2, 0)
         line += text.count("\n", 0, kept)
-        pending, size = [text[kept:]], len(text) - kept
+        pending, size, n_done = [text[kept:]], len(text) - kept, max(n_done - kept, 0)
         enough = 2 * size + _CHUNK_CHARACTERS
         if piece is None:
-            yield PAUSE
-    text = "".join(pending)
-    sentences = split(text)
-    lines.check_length(line, max(map(len, sentences), default=0))
-    yield from _sentences(text, sentences, schema, line)
+            yield None
+
+
+def _is_over(text: str, last: TokenSpans, split: Split) -> bool:
+    """A title or an initial at the end of what has come shows when a name is put after it."""
+    sentence = text[last[0][0] : last[-1][1]]
+    if _MAY_BE_SHORT.search(sentence[-8:]) and not PARAGRAPH_BREAK.search(text, last[-1][1]):
+        return split(f"{sentence} Name")[-1][0][0] > len(sentence)
+    return is_closed(text, last)
+
+
+def _n_ended(offset: int, sentences: Sequence[TokenSpans]) -> int:
+    return bisect_right(sentences, offset, key=lambda spans: spans[-1][1])
+
+
+def _after(offset: int, sentences: Sequence[TokenSpans]) -> Sequence[TokenSpans]:
+    rest = sentences[_n_ended(offset, sentences) :]
+    if not rest or rest[0][0][0] >= offset:
+        return rest
+    return [[x if x[0] >= offset else (offset, x[1]) for x in rest[0] if x[1] > offset], *rest[1:]]
+
+
+def _context_before(text: str, offset: int) -> int:
+    """From where on the text has a say in how it is split at that offset."""
+    start = max(offset - _CONTEXT_CHARACTERS, 0)
+    return max([start, *(x.start() for x in PARAGRAPH_BREAK.finditer(text, start, offset))])
 
 
 def read_by_line(lines: Lines, split: Split) -> Iterator[Sentence]:
@@ -86,9 +129,8 @@ def _one_each(
         of_lines[bisect_right(ends, spans[0][0])] += spans
     for number, spans in enumerate(of_lines, first):
         lines.check_length(number, len(spans))
-        words = words_at(text, spans)
-        written = Written(text[spans[0][0] : spans[-1][1]] if spans else "", words, False, True)
-        yield Sentence.parsed(words.copy(), None, number, Passage(schema, written))
+        written = written_at(text, spans, len(text))._replace(space_after=True, is_guess=False)
+        yield Sentence.parsed(words_at(text, spans), None, number, Passage(schema, written))
 
 
 def _pieces(lines: Lines) -> Iterator[str | None]:
@@ -101,14 +143,16 @@ def _pieces(lines: Lines) -> Iterator[str | None]:
         yield "\n"
 
 
-def written_sentences(lines: Lines, number: int, text: str, split: Split) -> list[Written]:
-    """Those in the text of one row or object. A text without words has one empty sentence."""
+def written_sentences(
+    lines: Lines, number: int, text: str, split: Split
+) -> list[tuple[list[str], Written]]:
+    """Those in the text of one row or object, after their words. There is always one."""
     found, last_end = [], 0
     for spans in split(text):
         lines.check_length(number, len(spans))
-        found.append(written_at(text, spans, last_end))
+        found.append((words_at(text, spans), written_at(text, spans, last_end)))
         last_end = spans[-1][1]
-    return found or [written_at(text, [], 0)]
+    return found or [([], written_at(text, [], 0))]
 
 
 def written_at(text: str, spans: TokenSpans, last_end: int) -> Written:
@@ -117,19 +161,17 @@ def written_at(text: str, spans: TokenSpans, last_end: int) -> Written:
         return Written("", [], False, False, is_guess=True)
     first, end = spans[0][0], spans[-1][1]
     starts_paragraph = bool(PARAGRAPH_BREAK.search(text, last_end, first))
-    space_after = text[end : end + 1].isspace()
-    return Written(text[first:end], words_at(text, spans), starts_paragraph, space_after, True)
+    space_after, (tokens, later) = text[end : end + 1].isspace(), tokens_at(text, spans)
+    return Written(text[first:end], tokens, starts_paragraph, space_after, True, 0, later)
 
 
-def _sentences(
-    text: str, sentences: list[TokenSpans], schema: Schema, line: int
-) -> Iterator[Sentence]:
-    """All in one document. `line` is the number of the text's first line."""
-    counted = last_end = 0
+def _sentences(block: Block, schema: Schema) -> Iterator[Sentence]:
+    """All in one document."""
+    (text, sentences, line, last_end), counted = block, 0
     for spans in sentences:
         first, end = spans[0][0], spans[-1][1]
         line += text.count("\n", counted, first)
         written = written_at(text, spans, last_end)
-        sentence = Sentence.parsed(written.tokens.copy(), None, line, Passage(schema, written))
+        sentence = Sentence.parsed(words_at(text, spans), None, line, Passage(schema, written))
         sentence.document, counted, last_end = schema.file, first, end
         yield sentence

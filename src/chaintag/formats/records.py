@@ -1,9 +1,9 @@
 """One record of an annotation tool as a `Document`: doccano, Prodigy, Label Studio or spaCy."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
+from chaintag._support.patterns import pattern
 from chaintag.data import Document
 from chaintag.data.document import Origin
 from chaintag.data.source import find_name
@@ -14,8 +14,8 @@ from chaintag.formats.spacy_json import from_spacy_paragraph
 
 TEXT_FIELD = "text_field"  # names the text, in a record whose "text" is another
 
-_OF_TOOL = re.compile(r"annotator|.*_at|lead_time|(.*_)?id")
-_NO_TEXT = re.compile(r"https?://\S*|[0-9.:T-]*|[\[{].*[\]}]")
+_OF_TOOL = pattern(r"annotator|.*_at|lead_time|(.*_)?id")
+_NO_TEXT = pattern(r"https?://\S*|[0-9.:T-]*|[\[{].*[\]}]")
 _REFUSALS = ("reject", "ignore")
 _TEXT_KEYS = ("text", "data", "content")
 _SPAN_KEYS = ("label", "labels", "entities", "ents", "spans", "annotations")

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from chaintag._support.patterns import pattern
 from chaintag.data import Sentence
 from chaintag.data.source import Schema, Source, Written
 
-_TEXT_COMMENT = re.compile(r"#\s*text\s*=\s*(.*)")
-_BREAK_COMMENT = re.compile(r"#\s*new(par|doc)\b")
-_STARTS_DOCUMENT = re.compile(r"^(?:#\s*newdoc\b|[ \t]*-DOCSTART-)", re.MULTILINE)
+_TEXT_COMMENT = pattern(r"#\s*text\s*=\s*(.*)")
+_BREAK_COMMENT = pattern(r"#\s*new(par|doc)\b")
+_STARTS_DOCUMENT = pattern(r"^(?:#\s*newdoc\b|[ \t]*-DOCSTART-)", re.MULTILINE)
 
 
 @dataclass(slots=True)
@@ -27,15 +28,17 @@ class Rows(Source):
     def preamble(self) -> list[str]:
         return self.before + self.lines[: self.word_lines[0]]
 
+    def starts_paragraph(self) -> bool:
+        return any(map(_BREAK_COMMENT.match, self.preamble()))
+
     def as_written(self, spellings: Iterable[list[str]]) -> Written | None:
         """None unless the sentence has a `# text` line that one of these lists of tokens spells."""
         comments = self.preamble()
         text = next((match[1] for match in map(_TEXT_COMMENT.match, comments) if match), None)
         for tokens in () if text is None else spellings:
             if text is not None and "".join("".join(tokens).split()) == "".join(text.split()):
-                starts_paragraph = any(map(_BREAK_COMMENT.match, comments))
                 return Written(
-                    text, tokens, starts_paragraph, "SpaceAfter=No" not in self.lines[-1]
+                    text, tokens, self.starts_paragraph(), "SpaceAfter=No" not in self.lines[-1]
                 )
         return None
 

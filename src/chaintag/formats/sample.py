@@ -1,9 +1,9 @@
 """A file's first lines, by which each format judges whether the file is in it."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from chaintag._support.patterns import pattern
 from chaintag.data.source import NO_VALUE
 from chaintag.formats import fields
 from chaintag.formats.lines import BLANK
@@ -11,8 +11,8 @@ from chaintag.formats.lines import BLANK
 MOST = 0.6  # leaves room for the bad lines of a short file, which its reader then names
 NEARLY_ALL = 0.9
 
-_TAG = re.compile(r"[BIESLUM]-\S+|[A-Z][A-Z0-9$+*|:=_.-]*|[A-Z][a-z]*[:=]\S+|[!-/:-@\[-`{-~]+")
-_SPAN_TAG = re.compile(r"[BIMELSUbi][-_]\S+|\S+[-_][BIES]|B")
+_TAG = pattern(r"[BIESLUM]-\S+|[A-Z][A-Z0-9$+*|:=_.-]*|[A-Z][a-z]*[:=]\S+|[!-/:-@\[-`{-~]+")
+_SPAN_TAG = pattern(r"[BIMELSUbi][-_]\S+|\S+[-_][BIES]|B")
 _OUTSIDE = ("O", "o", "I", NO_VALUE, "")
 _MOST_FIELDS = 200  # of a line are enough to judge it
 _FEWEST_WORDS = 5  # that show a pattern

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
+from chaintag._support.patterns import pattern
 from chaintag.data import CorpusError, Sentence
 from chaintag.data.source import Schema, Source, Values, Written, find_name
 from chaintag.formats import fields, inline, raw
@@ -19,9 +20,9 @@ from chaintag.text import Split, split_by_rule
 
 # A spreadsheet would run these as formulas, but shows them as text behind an apostrophe.
 # Those that already have apostrophes get one more, so that reading can always take one off.
-_FORMULA = re.compile(r"'*[ ]*[=+\-@\t\r]")
-_NUMBER = re.compile(r"[+-]?[0-9]+(?:[.,][0-9]+)?")
-_PRINTED_LIST = re.compile(r"""\[['"].*['"]\]""")
+_FORMULA = pattern(r"'*[ ]*[=+\-@\t\r]")
+_NUMBER = pattern(r"[+-]?[0-9]+(?:[.,][0-9]+)?")
+_PRINTED_LIST = pattern(r"""\[['"].*['"]\]""")
 _SENTENCE_NAMES = ("sentence", "sentence_number", "sentence_index")
 _CELL = Field("\r\n\0", BLANK, BLANK)
 
@@ -168,7 +169,7 @@ def _by_row(
         text = as_read(row[word])
         if not places:
             found = raw.written_sentences(lines, number, text, split or split_by_rule)
-            sentences = [spread(row, x.tokens, x).sentence(number) for x in found]
+            sentences = [spread(row, *x).sentence(number) for x in found]
             for sentence in sentences:
                 sentence.document = lines.name, number
             return sentences

@@ -12,7 +12,7 @@ from chaintag.formats.detect import detect_format, format_of_name
 from chaintag.formats.fields import Column
 from chaintag.formats.lines import Lines, open_lines
 from chaintag.formats.live import Live
-from chaintag.text import Split
+from chaintag.text import Split, words_of
 
 _READERS_OF_TEXT = {"text": raw.read, "jsonl": jsonl.read, "csv": spreadsheet.read}
 
@@ -27,12 +27,19 @@ def open_for_model(
     split: Split,
     live: Live | None = None,
     by_line: bool = False,
-) -> Iterator[tuple[str, Iterator[Sentence]]]:
-    """The format and the sentences. With `live`, PAUSE stands among them where input waits."""
+    split_in_bulk: Split | None = None,
+) -> Iterator[tuple[str, Iterator[Any]]]:
+    """The format and the sentences. With `live`, PAUSE stands among them where input waits.
+
+    With `split_in_bulk`, raw text comes a block at a time, as lists of lists of words.
+    """
     check_arguments(path, format, encoding)
     with ExitStack() as stack:
         lines = stack.enter_context(open_lines(path, encoding, live))
         found = format or detect_format(path, lines, tagset, may_be_prose=column is None)
+        if split_in_bulk and found == "text":
+            yield found, (words_of(*x[:2]) for x in raw.blocks(lines, split_in_bulk) if x)
+            return
         yield found, _then_closed(read_for_model(lines, found, column, split, by_line), stack)
 
 

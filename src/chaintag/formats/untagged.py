@@ -1,12 +1,12 @@
 """Untagged text as lists of words, from files in any format or from Python."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from chaintag._support.patterns import pattern
 from chaintag.data import Document, Sentence
 from chaintag.formats import json_array
 from chaintag.formats.corpus import READERS, read_items
@@ -14,10 +14,10 @@ from chaintag.formats.detect import detect_format
 from chaintag.formats.lines import open_lines
 from chaintag.formats.pools import item_of
 from chaintag.formats.tagging import read_for_model
-from chaintag.text import Split, words_at
+from chaintag.text import Split, words_of
 
 _LONGEST_PATH = 1024
-_LIKE_A_PATH = re.compile(r"-|(?!.*://)\S*(?:\.\w+|\w[/\\]\S*)")
+_LIKE_A_PATH = pattern(r"-|(?!.*://)\S*(?:\.\w+|\w[/\\]\S*)")
 _NOT_TEXT = (".ann", ".conf", ".chaintag")  # in a folder
 _TEXTS_AT_A_TIME = 2**16  # characters; many short texts split faster as one
 
@@ -68,7 +68,7 @@ def _is_path(text: str, is_expected: bool) -> bool:
 
 def _of_texts(texts: Iterable[str], split: Split) -> Iterator[list[str]]:
     text = "\n\n".join(texts)
-    return (words_at(text, tokens) for tokens in split(text))
+    return iter(words_of(text, split(text)))
 
 
 def _of_path(path: Path, split: Split, encoding: str | None) -> Iterator[list[str]]:

@@ -1,9 +1,9 @@
 """WebAnno TSV 3, which INCEpTION also writes: one document, with a row for each token."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from chaintag._support.patterns import pattern
 from chaintag.data import Document
 from chaintag.data.document import Origin
 from chaintag.data.source import find_name
@@ -12,10 +12,10 @@ from chaintag.formats.lines import BLANK, Lines
 from chaintag.formats.offsets import utf16_offsets
 from chaintag.formats.sample import Sample
 
-_ROW = re.compile(r"[0-9]+-[0-9]+(\.[0-9]+)?\t([0-9]{1,12})-([0-9]{1,12})\t([^\t]*)\t?(.*)")
-_STACKED = re.compile(r"(?:\\.|[^|\\])+")
-_NUMBERED = re.compile(r"(.*?)(?<!\\)\[([0-9]+)\]")
-_ESCAPE = re.compile(r"\\(->|[\\\[\]|_;*tnrf])")
+_ROW = pattern(r"[0-9]+-[0-9]+(\.[0-9]+)?\t([0-9]{1,12})-([0-9]{1,12})\t([^\t]*)\t?(.*)")
+_STACKED = pattern(r"(?:\\.|[^|\\])+")
+_NUMBERED = pattern(r"(.*?)(?<!\\)\[([0-9]+)\]")
+_ESCAPE = pattern(r"\\(->|[\\\[\]|_;*tnrf])")
 _CONTROLS = {"t": "\t", "n": "\n", "r": "\r", "f": "\f"}
 _OF_WORDS = ("POS", "Lemma", "MorphologicalFeatures", "Stem", "Token", "Sentence")
 _LINKS = ("identifier",)

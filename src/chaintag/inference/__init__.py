@@ -4,7 +4,7 @@ from chaintag.inference.decoding import DECODERS, Decoding, Sweeps, check_decode
 from chaintag.inference.entities import Entity
 from chaintag.inference.extraction import TextEntity, check_text, extract
 from chaintag.inference.streams import decode_stream, predict, tag_stream
-from chaintag.inference.tokens import Token, tokens_of
+from chaintag.inference.tokens import Token, annotate, tokens_of
 
 __all__ = [
     "DECODERS",
@@ -13,6 +13,7 @@ __all__ = [
     "Sweeps",
     "TextEntity",
     "Token",
+    "annotate",
     "check_decoder",
     "check_text",
     "decode_stream",

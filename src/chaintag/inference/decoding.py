@@ -58,7 +58,12 @@ class Decoding:
         self._model, self._sweeps = model, sweeps
 
     def named(self, tags: Integers) -> list[list[str]]:
-        return self.batch.named(tags, self._model.layer.tags)
+        """Each sentence's values: its tags, or the lemmas that they make."""
+        layer = self._model.layer
+        if layer.edits is None:
+            return self.batch.named(tags, layer.tags)
+        numbers = iter(tags.tolist())
+        return [list(map(layer.value_of, words, numbers)) for words in self.batch.words]
 
     def tags(self, decoder: str) -> Integers:
         if decoder == "viterbi":

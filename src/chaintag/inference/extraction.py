@@ -55,7 +55,7 @@ def extract(
             if text is None:
                 yield PAUSE
             else:
-                waiting.append(Extraction(text, split(text), []))
+                waiting.append(Extraction(text, list(split(text)), []))
                 yield from sentences_at(text, waiting[-1].sentences)
 
     n_done = 0  # of the first waiting text's sentences

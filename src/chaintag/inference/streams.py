@@ -1,7 +1,8 @@
 """Many sentences through a tagger's models: all at once in threads, or lazily in flat memory."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise, repeat
+from typing import TypeVar
 
 from chaintag._support.threads import thread_map
 from chaintag.data import Batch, Sentence
@@ -12,7 +13,10 @@ from chaintag.inference.decoding import Decoding, Sweeps
 from chaintag.models import Model
 
 _SCORES_PER_TASK = (2**16, 2**18)  # fewer do not repay a thread; more fall out of the cache
+_SCORES_PER_RUN = 2**17
 _FEW_TASKS = 16
+
+Result = TypeVar("Result")
 
 
 def predict(
@@ -42,7 +46,52 @@ def decode_stream(
     needs = needs._replace(documents=any(model.needs.documents for model in models))
     for first, items in batches(sentences, n_tags, needs.documents):
         batch = Batch.of(items, n_tags, needs, first)
-        yield items, [Decoding(model, batch, sweeps) for model in models]
+        yield items, _decodings(models, batch, sweeps)
+
+
+def _decodings(
+    models: Sequence[Model], batch: Batch, sweeps: Sweeps, threads: int | None = None
+) -> list[Decoding]:
+    decodings = {}
+    for model in sorted(models, key=lambda x: bool(x.helpers)):
+        decodings[model] = Decoding(model, batch, sweeps, threads)
+        batch.shared[model] = decodings[model].chain  # for a model that it helps
+    return [decodings[model] for model in models]
+
+
+def map_decodings(
+    use: Callable[[list[Decoding]], Result],
+    models: Sequence[Model],
+    words: list[list[str]],
+    bounds: list[int],
+    threads: int | None = 1,
+) -> list[Result]:
+    """For each run of these lists of words, which are in documents with those offsets."""
+    if not words:
+        return []
+    if any(model.needs.documents or model.needs.columns for model in models):
+        sentences = list(map(Sentence, words))
+        for number, (first, end) in enumerate(pairwise(bounds)):
+            for sentence in sentences[first:end]:
+                sentence.document = number
+        return [use(decodings) for _, decodings in decode_stream(models, sentences, Sweeps())]
+    n_tags = max(len(model.layer.tags) for model in models)
+    whole = Batch.of(words, n_tags, models[0].needs)
+    return thread_map(
+        lambda run: use(_decodings(models, whole.part(run), Sweeps(), 1)),
+        whole.runs(int(whole.offsets[-1]) * n_tags // _SCORES_PER_RUN),
+        threads if all(model.scores_in_threads for model in models) else 1,
+    )
+
+
+def values_of(models: Sequence[Model], words: list[list[str]]) -> list[list[list[str]]]:
+    """For each layer, the best values of each of these sentences, which stand alone."""
+
+    def values(decodings: list[Decoding]) -> list[list[list[str]]]:
+        return [x.named(x.tags("viterbi")) for x in decodings]
+
+    runs = map_decodings(values, models, words, list(range(len(words) + 1)))
+    return [[tags for run in runs for tags in run[n]] for n in range(len(models))]
 
 
 def tag_stream(

@@ -1,19 +1,26 @@
-"""The words of a raw text, each with its place and its tags."""
+"""The words of raw texts, each with its place and its tags."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice
-from types import MappingProxyType
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple
 
-from chaintag.inference.decoding import Decoding, Sweeps
-from chaintag.inference.extraction import sentences_at
-from chaintag.inference.streams import decode_stream
+import numpy as np
+
+from chaintag._support.arrays import offsets_from
+from chaintag.inference._tokens import built
+from chaintag.inference.decoding import Decoding
+from chaintag.inference.streams import map_decodings
 from chaintag.models import Model
-from chaintag.text import TokenSpans
+from chaintag.text import Split, TokenSpans, words_of
+from chaintag.text.places import Places
+
+_CHARACTERS_AT_A_TIME = 2**17
+_BETWEEN = "\n\n"
 
 
 class _Token(NamedTuple):
-    text: str
+    text: str  # as written, unless it is one of several words in a token that does not spell them
     start: int
     end: int  # exclusive
     tag: str  # of the first layer, as the confidence is
@@ -21,9 +28,17 @@ class _Token(NamedTuple):
 
 
 class Token(_Token):
-    """It unpacks as those five fields. `columns` has the tag of every layer, by name."""
+    """It unpacks as those five fields, and is read-only, as tokens share their attributes."""
 
-    columns: Mapping[str, str] = MappingProxyType({})
+    _columns: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The tag of every layer, by name."""
+        return dict(self._columns)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"a Token is read-only, and cannot take {name}")
 
     def _replace(self, **fields: Any) -> "Token":
         token = Token(*super()._replace(**fields))
@@ -31,22 +46,65 @@ class Token(_Token):
         return token
 
 
-def tokens_of(text: str, spans: list[TokenSpans], models: Sequence[Model]) -> list[list[Token]]:
-    """The text is one document, whose sentences have these spans."""
-    tokens = _tokens(text, spans, models)
-    return [list(islice(tokens, len(sentence))) for sentence in spans]
+Tokens = list[list[Token]]
 
 
-def _tokens(text: str, spans: list[TokenSpans], models: Sequence[Model]) -> Iterator[Token]:
-    names, places = [model.layer.name for model in models], chain.from_iterable(spans)
+def annotate(
+    models: Sequence[Model], split: Split, texts: Iterable[str], threads: int | None
+) -> Iterator[Tokens]:
+    """One result for each text. They are split and tagged in batches."""
+    for batch in _batches(texts):
+        yield from tokens_of(models, split, batch, threads)
 
-    for _, decodings in decode_stream(models, sentences_at(text, spans), Sweeps()):
-        best = [decoding.tags("viterbi") for decoding in decodings]
-        layers = map(chain.from_iterable, map(Decoding.named, decodings, best))
-        of_words = zip(
-            decodings[0].confidences(best[0]).tolist(), zip(*layers, strict=True), strict=True
-        )
-        for (confidence, tags), (start, end) in zip(of_words, places, strict=False):
-            token = tuple.__new__(Token, (text[start:end], start, end, tags[0], confidence))
-            token.columns = dict(zip(names, tags, strict=True)) if tags[1:] else {names[0]: tags[0]}
-            yield token
+
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    batch, size = [], 0
+    for text in texts:
+        batch.append(text)
+        if (size := size + len(text) + len(_BETWEEN)) >= _CHARACTERS_AT_A_TIME:
+            yield batch
+            batch, size = [], 0
+    yield from filter(None, [batch])
+
+
+def tokens_of(
+    models: Sequence[Model], split: Split, texts: list[str], threads: int | None = None
+) -> list[Tokens]:
+    """Each text is a document, and they are split as the paragraphs of one."""
+    text, starts = _BETWEEN.join(texts), [0, *accumulate(len(x) + len(_BETWEEN) for x in texts)]
+    sentences = split(text)
+    words, (places, unspelt) = words_of(text, sentences), _as_arrays(sentences)
+    bounds = np.searchsorted(places.spans[places.offsets[:-1], 0], starts).tolist()
+    shifts, tokens = np.repeat(starts[:-1], np.diff(bounds)).tolist(), list[list[Token]]()
+    for size, *results in map_decodings(partial(_results, models), models, words, bounds, threads):
+        own = slice(len(tokens), len(tokens) + size)
+        where = text, places.spans, unspelt, places.offsets[own.start], shifts[own]
+        tokens += built(Token, *where, words[own], *results)
+    return [tokens[first:end] for first, end in pairwise(bounds)]
+
+
+def _as_arrays(sentences: Sequence[TokenSpans]) -> tuple[Places, set[int]]:
+    """Also the numbers of the words that their tokens do not spell."""
+    if isinstance(sentences, Places):
+        return sentences, set()
+    spans = list(chain.from_iterable(sentences))
+    array = np.fromiter(chain.from_iterable(spans), np.int64).reshape(-1, 2)
+    unspelt = {n for n, x in enumerate(spans) if type(x) is not tuple and getattr(x, "word", None)}
+    return Places(array, offsets_from(list(map(len, sentences)))), unspelt
+
+
+def _results(models: Sequence[Model], decodings: list[Decoding]) -> tuple[Any, ...]:
+    """How many sentences there are, and the last three arguments of `built`."""
+    names, best = [x.layer.name for x in models], [x.tags("viterbi") for x in decodings]
+    if len(models) == 1 and models[0].layer.edits is None:
+        keys: list[Any] = best[0].tolist()
+        rows: dict[Any, tuple[str, ...]] = {n: (models[0].layer.tags[n],) for n in set(keys)}
+    else:
+        layers = (chain.from_iterable(x.named(y)) for x, y in zip(decodings, best, strict=True))
+        keys = list(zip(*layers, strict=True))
+        rows = {row: row for row in keys}
+    shared = {
+        key: (row[0], {"_columns": tuple(zip(names, row, strict=True))})
+        for key, row in rows.items()
+    }
+    return len(decodings[0].batch.words), keys, shared, decodings[0].confidences(best[0])

@@ -61,7 +61,8 @@ cdef class SentenceLoss:
             if gold[t] >= 0:
                 scores[t * n + self.shortlist.place_of[gold[t]]] -= margin
         if not self.kernels.forward_backward_one(
-            scores, length, weight, &self.work[0], gradient, &self.of_transitions[0], work_done
+            scores, length, weight, &self.work[0], gradient, &self.of_transitions[0], NULL,
+            work_done,
         ):
             return False  # the scores are so far apart that they underflow
         if not self.subtract_labels(gold, length, weight, work_done):
@@ -92,7 +93,7 @@ cdef class SentenceLoss:
                 self.emissions[t * n + k] = 0 if k == place_of[gold[t]] else -INFINITY
         if not self.kernels.forward_backward_one(
             &self.emissions[0], length, -weight, &self.work[0], &self.of_labels[0],
-            &self.of_transitions[0], work_done,
+            &self.of_transitions[0], NULL, work_done,
         ):
             return False
         for k in range(length * n):

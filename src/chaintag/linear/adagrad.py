@@ -69,6 +69,7 @@ class AdaGrad(Trainer):
         )
         if self.start is not None:
             weights.values[start_cells] = self.start.table.values
+            _hold_missing_weights(descent.squares, weights, self.start, examples.n_tags)
             descent.squares[start_cells] = self.start.evidence
             moves += np.nan_to_num(self.start.moves, neginf=0)
             descent.squares_of_moves[:] = self.start.move_evidence
@@ -112,6 +113,14 @@ def _new_weights(examples: Examples, start: Start | None) -> tuple[Weights, Inte
     tags = (pairs % n_tags).astype(np.uint16)
     weights = Weights(n_entries, tags, common[order], n_tags, np.float32)
     return weights, weights.cells_of(n_entries, tags)[np.searchsorted(pairs, earlier)]
+
+
+def _hold_missing_weights(squares: Floats, weights: Weights, start: Start, n_tags: int) -> None:
+    """One that `start` lacks was too small to keep. Its corpus still held it near zero."""
+    keys = start.table.entry_keys().astype(np.int64)
+    evidence = np.bincount(keys, start.evidence, len(weights.places))
+    common = weights.dense_features
+    squares[weights.places[common, None] + np.arange(n_tags)] = evidence[common, None]
 
 
 def _temperature(

@@ -1,10 +1,8 @@
 """The trainer that finds CRFsuite's optimum, with CRFsuite's rules for when to stop."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,44 +11,29 @@ from chaintag._support.progress import Progress, silent
 from chaintag.linear._algebra import dot
 from chaintag.linear._counts import uses
 from chaintag.linear.examples import Examples, Features
-from chaintag.linear.objective import Objective, Support
+from chaintag.linear.objective import Objective
 from chaintag.linear.quasi_newton import descend
-from chaintag.linear.trainer import Fit, Trainer
+from chaintag.linear.support import LAST_ITERATION, Iteration, Support, SupportedTrainer
+from chaintag.linear.trainer import Fit
 
 _LARGE_VALUE = 10
 
 
-class Iteration(NamedTuple):
-    number: int
-    loss: float
-    slope: float  # the length of the steepest direction
-    n_weights: int  # those that are not 0
-    norm: float
-    fit: Callable[[], Fit]
-
-
 @dataclass(frozen=True)
-class Lbfgs(Trainer):
-    """Minimises -log-likelihood + c1 |w| + c2 |w|^2. The names and defaults are CRFsuite's."""
+class Lbfgs(SupportedTrainer):
+    """Minimises -log-likelihood + c1 |w| + c2 |w|^2."""
 
     c1: float = 0.0
     c2: float = 1.0
-    min_freq: float = 0.0
     epsilon: float = 1e-5
     delta: float = 1e-5
     max_iterations: int = 0  # no limit
     num_memories: int = 6
     period: int = 10
     max_linesearch: int = 20
-    all_possible_states: bool = False
-    all_possible_transitions: bool = False
-    threads: int | None = None
-    start: Fit | None = None
-    watch: Callable[[Iteration], None] | None = None
 
     def fit(self, examples: Examples, progress: Progress = silent) -> Fit:
-        everything = self.all_possible_states, self.all_possible_transitions
-        support = Support.of(examples, self.min_freq, *everything)
+        support = self.support_of(examples)
         unit = 1 / _scales(examples.features, support)  # the search runs on weights / unit
         objective = Objective(examples, support, self.threads)
 
@@ -61,7 +44,7 @@ class Lbfgs(Trainer):
             gradient *= unit
             return value + self.c2 * dot(weights, weights), gradient
 
-        weights = objective.parameters_of(self.start) if self.start else np.zeros(support.size)
+        weights = support.parameters_of(self.start)
         l1 = self.c1 * unit if self.c1 else None
         losses: list[float] = []
         steps = descend(penalised, weights / unit, l1, self.num_memories, self.max_linesearch)
@@ -71,15 +54,27 @@ class Lbfgs(Trainer):
             losses.append(step.value)
             progress("Training", number, self.max_iterations or None)
             if number and self.watch:
-                n_weights, fit = int(np.count_nonzero(weights)), partial(objective.fit_at, weights)
-                self.watch(Iteration(number, step.value, step.slope, n_weights, norm, fit))
-            flat = step.slope <= self.epsilon * max(1.0, norm)
-            stalled = 0 < self.period <= number and (
-                losses[-1 - self.period] - step.value < self.delta * step.value
-            )
-            if flat or stalled or 0 < self.max_iterations == number:
-                break
-        return objective.fit_at(weights)
+                facts = {
+                    "feature_norm": norm,
+                    "error_norm": step.slope,
+                    "active_features": int(np.count_nonzero(weights)),
+                    "linesearch_trials": step.n_trials,
+                    "linesearch_step": step.share,
+                }
+                self.watch(
+                    Iteration(
+                        number, step.value, facts, partial(self.fit_at, weights, support, examples)
+                    )
+                )
+            reasons = {
+                "the gradient fell below epsilon": step.slope <= self.epsilon * max(1.0, norm),
+                "the loss fell by less than delta in a period": 0 < self.period <= number
+                and losses[-1 - self.period] - step.value < self.delta * step.value,
+                LAST_ITERATION: 0 < self.max_iterations == number,
+            }
+            for reason in (reason for reason, holds in reasons.items() if holds):
+                return self.fit_at(weights, support, examples, reason)
+        return self.fit_at(weights, support, examples, "no step lowers the loss any further")
 
 
 def _scales(features: Features, support: Support) -> Floats:

@@ -1,70 +1,22 @@
 """The negative log-likelihood of all the examples, as a function of one vector of parameters."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from chaintag._support.arrays import Array, Booleans, Floats, Integers, split_evenly
+from chaintag._support.arrays import Floats, split_evenly
 from chaintag._support.threads import thread_map
 from chaintag.chain import Chain, Moves, as_labels
 from chaintag.chain.vectors import spare_zeros
-from chaintag.linear._counts import seen_pairs, uses
+from chaintag.linear._counts import uses
 from chaintag.linear.examples import Examples
 from chaintag.linear.placed import PlacedFeatures
-from chaintag.linear.table import DENSE_SHARE, Table
-from chaintag.linear.trainer import Fit
+from chaintag.linear.support import Support
+from chaintag.linear.table import DENSE_SHARE
 from chaintag.linear.weights import Weights
 
 _SCORES_PER_RUN = 2**17  # so that a run's emissions and their gradient stay in the cache
 _FEWEST_WORDS_PER_TASK = 4096
 _SUMS_PER_PART = 2**15
 _MOST_TASKS = 8  # each has a whole gradient of its own
-
-
-class Support(NamedTuple):
-    """Which weights exist. The parameters are those of the features, then the transitions."""
-
-    counts: Array  # for every feature, as in a Table
-    tags: Array
-    transitions: Booleans
-
-    @classmethod
-    def of(
-        cls, examples: Examples, min_freq: float, all_states: bool, all_transitions: bool
-    ) -> "Support":
-        """As in CRFsuite, a pair counts as seen even where its value is 0."""
-        n_features, n_tags = examples.features.n_features, examples.n_tags
-        pairs = _transition_counts(examples)
-        transitions = (all_transitions | (pairs > 0)) & (pairs >= min_freq)
-        transitions &= examples.legal.transitions
-        if all_states and not min_freq:
-            every_tag = np.tile(np.arange(n_tags, dtype=np.uint16), n_features)
-            return cls(np.full(n_features, n_tags, np.uint16), every_tag, transitions)
-        room = np.minimum(uses(examples.features), n_tags)
-        counts, tags, totals = seen_pairs(examples, room, with_totals=min_freq > 0)
-        if totals is not None:
-            often = totals >= min_freq
-            owners = np.repeat(np.arange(n_features), counts)[often]
-            counts, tags = np.bincount(owners, minlength=n_features).astype(np.uint16), tags[often]
-        return cls(counts, tags, transitions)
-
-    @property
-    def size(self) -> int:
-        return len(self.tags) + int(self.transitions.sum())
-
-    def features(self) -> Integers:
-        """The feature of each of the first parameters."""
-        return np.repeat(np.arange(len(self.counts)), self.counts)
-
-
-def _transition_counts(examples: Examples) -> Floats:
-    tags, n_tags = examples.tags.astype(np.int64), examples.n_tags
-    follows = np.append(np.append(False, (tags[:-1] >= 0) & (tags[1:] >= 0)), False)
-    follows[examples.offsets] = False
-    words = np.flatnonzero(follows)
-    pairs = tags[words - 1] * n_tags + tags[words]
-    counts = np.bincount(pairs, examples.weights_of(words), n_tags**2)
-    return np.asarray(counts, np.float64).reshape(n_tags, n_tags)
 
 
 class Objective:
@@ -90,7 +42,7 @@ class Objective:
     def __call__(self, parameters: Floats) -> tuple[float, Floats]:
         """The value and its gradient."""
         self._weights.values[self._cells] = parameters[: len(self._cells)]
-        moves = self._moves(parameters)
+        moves = self._support.moves_at(parameters, self._examples)
         results = thread_map(lambda task: self._add_up(moves, *task), self._tasks, self._threads)
         (_, sums), *others = self._tasks
 
@@ -122,24 +74,3 @@ class Objective:
             of_transitions += gradient.transitions
             value -= float((weights[run] * gradient.log_likelihood).sum())
         return value, of_transitions
-
-    def _moves(self, parameters: Floats) -> Moves:
-        square = self._examples.legal.scores(np.float64)
-        square[:-1, :-1][self._support.transitions] = parameters[len(self._cells) :]
-        return Moves.from_square(square)
-
-    def fit_at(self, parameters: Floats) -> Fit:
-        """Without the weights that are 0."""
-        kept = np.flatnonzero(parameters[: len(self._cells)])
-        entries = (self._support.features()[kept], self._support.tags[kept], parameters[kept])
-        return Fit(Table.from_entries(*entries), self._moves(parameters))
-
-    def parameters_of(self, fit: Fit) -> Floats:
-        """Its weights that exist here, and 0 for the others."""
-        n_tags, support = self._examples.n_tags, self._support
-        ours = support.features() * n_tags + support.tags
-        theirs = fit.table.entry_keys().astype(np.int64) * n_tags + fit.table.tags
-        _, here, there = np.intersect1d(ours, theirs, assume_unique=True, return_indices=True)
-        states = np.zeros(len(ours))
-        states[here] = fit.table.values[there]
-        return np.concatenate([states, fit.moves.transitions[support.transitions]])

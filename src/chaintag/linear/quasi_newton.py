@@ -22,6 +22,8 @@ class Step(NamedTuple):
     x: Floats
     value: float
     slope: float  # the length of the steepest direction
+    n_trials: int  # of the search that led here
+    share: float  # of the full step, that it took
 
 
 def descend(
@@ -38,11 +40,11 @@ def descend(
         return Point(x, value + (0.0 if l1 is None else dot(l1, np.abs(x))), gradient)
 
     history: deque[tuple[Floats, Floats, float]] = deque(maxlen=memories)
-    point = evaluate(start)
+    point, n_trials, share = evaluate(start), 0, 0.0
     while True:
         steepest = point.gradient if l1 is None else pseudo_gradient(point.x, point.gradient, l1)
         slope = float(np.sqrt(dot(steepest, steepest)))
-        yield Step(point.x, point.value, slope)
+        yield Step(point.x, point.value, slope, n_trials, share)
         if slope == 0:
             return
         while True:
@@ -53,7 +55,7 @@ def descend(
             if not history:
                 return
             history.clear()
-        better, move = found
+        better, move, n_trials, share = found
         change = better.gradient - point.gradient
         if (curvature := dot(move, change)) > 0:
             history.append((move, change, curvature))
@@ -86,18 +88,21 @@ def _search(
     steepest: Floats,
     orthant_wise: bool,
     most_trials: int,
-) -> tuple[Point, Floats] | None:
-    """Backtrack until the value falls enough. Returns the new point and the move to it."""
+) -> tuple[Point, Floats, int, float] | None:
+    """Backtrack until the value falls enough. Returns the point, the move, and how it was found."""
     if orthant_wise:
         direction *= direction * steepest < 0
-    for _ in range(most_trials):
+    share = 1.0
+    for n_trials in range(1, most_trials + 1):
         x = point.x + direction
         if orthant_wise:
             x *= x * point.x >= 0  # a weight stops at zero rather than crossing it
         trial, move = evaluate(x), x - point.x
         promised = dot(steepest, move)
         if promised < 0 and trial.value <= point.value + _SUFFICIENT_DECREASE * promised:
-            return trial, move
+            return trial, move, n_trials, share
         excess = trial.value - point.value - promised
-        direction *= np.clip(-promised / (2 * excess), 0.1, 0.5) if excess > 0 else 0.5
+        factor = float(np.clip(-promised / (2 * excess), 0.1, 0.5)) if excess > 0 else 0.5
+        direction *= factor
+        share *= factor
     return None

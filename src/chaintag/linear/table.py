@@ -38,5 +38,8 @@ class Table(NamedTuple):
         dense = np.flatnonzero(self.counts >= moves.n_tags / DENSE_SHARE)
         weights = Weights(self.counts, self.tags, dense, moves.n_tags, moves.dtype)
         values = np.divide(self.values, temperature, dtype=moves.dtype)
-        weights.values[weights.cells_of(self.counts, self.tags)] = values
+        if values.dtype == np.float32:
+            weights.fill(self.counts, self.tags, values)
+        else:
+            weights.values[weights.cells_of(self.counts, self.tags)] = values
         return weights

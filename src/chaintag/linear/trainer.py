@@ -18,6 +18,7 @@ class Fit(NamedTuple):
     temperature: float = 1.0  # what all scores are to be divided by
     # For each of the table's values, its sum of squared gradients, if the trainer keeps those.
     evidence: Floats | None = None
+    stopped: str = ""  # why, if the trainer decides that
 
     def largest(self, most: int) -> "Fit":
         """With at most so many weights, which are the largest."""

@@ -27,8 +27,8 @@ cdef struct Terms:  # word t's scores are a sum over the features from starts[t]
 cdef class Weights:
     cdef Layout layout
     cdef Vectors vectors
-    cdef readonly object values, places
-    cdef object dense_features, entry_tags
+    cdef readonly object values, places, dense_features
+    cdef object entry_tags
 
     cdef void score(
         self, Terms terms, Py_ssize_t n_words, const void** ready, Py_ssize_t n_ready, void* out

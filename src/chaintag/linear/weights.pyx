@@ -22,26 +22,47 @@ from chaintag._support.runtime cimport memory_of
 cnp.import_array()
 
 
+cdef narrow(numbers):
+    return np.ascontiguousarray(numbers, np.uint16)
+
+
+cdef place_sparse(
+    const uint16_t[::1] counts, const uint16_t[::1] tags, int32_t[::1] places,
+    uint16_t[::1] entry_tags, Py_ssize_t dense_size,
+):
+    """For the features that have entries but no place yet."""
+    cdef Py_ssize_t feature, n, first = 0, end = 0
+    for feature in range(counts.shape[0]):
+        if counts[feature] and not places[feature]:
+            places[feature] = dense_size + end
+            for n in range(counts[feature]):
+                entry_tags[end + n] = tags[first + n]
+            end += counts[feature]
+            entry_tags[end - 1] |= LAST_ENTRY
+        first += counts[feature]
+
+
 cdef class Weights:
     def __cinit__(self, counts, tags, dense_features, Py_ssize_t n_tags, dtype):
         """Zeros, for the entries that `counts` and `tags` give each feature as in a `Table`.
 
         The `dense_features` get whole rows, in that order.
         """
+        counts, tags = narrow(counts), narrow(tags)
         if tags.max(initial=0) >= n_tags or counts.sum() != len(tags):
             raise ValueError("the entries do not fit the tags or their counts")
-        is_sparse = counts > 0
-        is_sparse[dense_features] = False
-        ends = np.cumsum(counts * is_sparse, dtype=np.int64)
-        self.entry_tags = tags[np.repeat(is_sparse, counts)]
-        self.entry_tags[ends[is_sparse] - 1] |= LAST_ENTRY
         # Gradients in float64 are added to whole rows, which is slow unless those are aligned.
         row_size = n_tags if dtype is np.float32 else (n_tags + 3) // 4 * 4
         dense_size = (1 + len(dense_features)) * row_size
-        if dense_size + len(self.entry_tags) >= 2**31:
+        n_sparse = len(tags) - int(counts[dense_features].sum())
+        if dense_size + n_sparse >= 2**31:
             raise ValueError(f"the model needs more than {2**31:,} weights, which is the limit")
-        self.places = np.where(is_sparse, dense_size + ends - counts, 0).astype(np.int32)
+        self.places = np.zeros(len(counts), np.int32)
         self.places[dense_features] = np.arange(row_size, dense_size, row_size)
+        if np.count_nonzero(self.places) < len(dense_features):
+            raise ValueError("a dense feature comes twice")
+        self.entry_tags = np.empty(n_sparse, np.uint16)
+        place_sparse(counts, tags, self.places, self.entry_tags, dense_size)
         self.dense_features = dense_features
         self.values = spare_zeros(dense_size + len(self.entry_tags), dtype)
         self.vectors = builds.MODULES[dtype].Vectors()
@@ -58,6 +79,18 @@ cdef class Weights:
         cells += tags
         cells[is_sparse] = np.arange(self.layout.dense_size, len(self.values), dtype=np.int32)
         return cells
+
+    def fill(self, const uint16_t[::1] counts, const uint16_t[::1] tags, const float[::1] values):
+        """With a value for each entry that these came from."""
+        cdef const int32_t[::1] places = self.places
+        cdef float[::1] own = self.values
+        cdef Py_ssize_t feature, n, cell, first = 0, size = min(tags.shape[0], values.shape[0])
+        for feature in range(min(counts.shape[0], places.shape[0])):
+            for n in range(min(counts[feature], size - first)):
+                cell = places[feature]
+                cell += tags[first + n] if cell < self.layout.dense_size else n
+                own[min(cell, own.shape[0] - 1)] = values[first + n]
+            first += counts[feature]
 
     def owners_of(self, cells):
         """The feature and the tag of each of these places in `values`, which ascend."""

@@ -18,7 +18,6 @@ from chaintag.models.classes.groups import NO_GROUPS, Groups
 from chaintag.models.gazetteers import Gazetteers
 from chaintag.models.mentions import support
 from chaintag.models.state import LayerState
-from chaintag.storage import Record
 from chaintag.storage.record import Fields
 
 _NONE: Gazetteers = MappingProxyType({})
@@ -35,6 +34,7 @@ class Run(NamedTuple):
     groups: Groups = NO_GROUPS
     bases: Sequence["Model | None"] = ()  # for each layer, the model that it goes on from
     is_lesson: bool = False  # whether the labels are a teacher's, and the corpus is still to come
+    had_lessons: bool = False  # whether the bases are from such labels
 
     def base_of(self, layer: int) -> Any:
         return self.bases[layer] if self.bases else None
@@ -47,16 +47,20 @@ class Model(ABC):
     # A classmethod: (corpus: TrainingSet, dev: TrainingSet | None, run: Run, *, its options),
     # which returns a model for each of the corpus's layers.
     train: ClassVar[Callable[..., Sequence["Model"]]]
+    # Another: (shared: Record, layers: Sequence[tuple[LayerState, Record]]), which returns the
+    # models whose `shared_fields` and `fields` those are.
+    load: ClassVar[Callable[..., Sequence["Model"]]]
     reads_columns: ClassVar[bool] = False  # and lists of names, and word classes
     can_go_on: ClassVar[bool] = False  # from `Run.bases`
     # Whether it gains from scoring small batches in several threads.
-    scores_in_threads: ClassVar[bool] = True
+    scores_in_threads = True
     # From so many words on, or with a dev corpus, it fits its own temperatures as it trains.
     # Otherwise it is first trained on up to `most_folds` parts of the corpus, to find them.
     calibrates_itself_from: ClassVar[int | None] = None
     most_folds: ClassVar[int] = 5
 
     gazetteers, groups = _NONE, NO_GROUPS
+    helpers: tuple["Model", ...] = ()  # whose tags it reads
 
     def __init__(self, state: LayerState, lexicon: Lexicon) -> None:
         self.state, self.layer, self.lexicon = state, state.layer, lexicon
@@ -67,11 +71,6 @@ class Model(ABC):
         """The last step of training."""
         self.state = self.state._replace(agreement=agreement)
         self.needs = self.needs._replace(documents=self.needs.documents or agreement > 0)
-
-    @classmethod
-    @abstractmethod
-    def load(cls, shared: Record, layers: Sequence[tuple[LayerState, Record]]) -> Sequence["Model"]:
-        """The models whose `shared_fields` and `fields` these are."""
 
     def shared_fields(self) -> Fields:
         """What a model file holds once for all the layers."""

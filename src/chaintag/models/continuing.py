@@ -12,6 +12,7 @@ from chaintag.data.layer import UNNAMED
 from chaintag.data.marks import OUTSIDE_TAGS
 from chaintag.data.source import find_name
 from chaintag.linear import Table
+from chaintag.models import lemma_labels
 from chaintag.models.base import Model
 from chaintag.models.labels import Labels
 from chaintag.models.mentions import SHARE_OF_CHUNKS
@@ -31,7 +32,10 @@ def joined_with(
         taken = {x.layer.name.lower() for x in corpus.labels if x is not own}
         free = [x for x in bases if x not in found and x.layer.name.lower() not in taken]
         base, facts = _base_of(own, free), corpus.summary["layers"][own.layer.name]
-        if base is not None:
+        if base is not None and own.layer.edits:
+            own = lemma_labels.beside(own, corpus.vocabulary, corpus.words, base.layer)
+            facts = facts | {"base": base.layer.name, "new_tags": [], "base_spans": {}}
+        elif base is not None:
             _check_can_go_on(base, kind, corpus)
             own = own.beside(base.layer, corpus.offsets)
             if own.layer.name == UNNAMED and base.layer.name not in corpus.summary["layers"]:
@@ -52,6 +56,8 @@ def _base_of(labels: Labels, bases: list[Model]) -> Model | None:
     layer, counts = labels.layer, np.bincount(labels.tags[labels.tags >= 0])
 
     def likeness(base: Model) -> tuple[float, bool]:
+        if base.layer.edits or layer.edits:
+            return float(bool(base.layer.edits and layer.edits)), True
         known, is_namesake = {*base.layer.tags}, bool(find_name(layer.name, [base.layer.name]))
         share = sum(n for tag, n in zip(layer.tags, counts, strict=False) if tag in known)
         if base.layer.scheme is None:

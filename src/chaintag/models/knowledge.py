@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from chaintag._support.files import FilePath
+from chaintag._support.limits import TEACHER_WORDS
 from chaintag._support.progress import counted
 from chaintag.data import Sentence
 from chaintag.formats.untagged import untagged_sentences
@@ -18,8 +19,6 @@ from chaintag.models.student import teachers_for
 from chaintag.models.training_set import TrainingSet
 from chaintag.text import Split
 
-TEACHER_WORDS = 1_000_000
-
 
 class Knowledge(NamedTuple):
     """As the user gave it."""
@@ -32,6 +31,8 @@ class Knowledge(NamedTuple):
     teacher: ModelSet | None = None
     teacher_words: int = TEACHER_WORDS
     teacher_labels: FilePath | None = None
+    base_is_general: bool = False  # so that its types of span are wanted only beside some of them
+    abbreviations: tuple[str, ...] = ()
 
 
 class Learnt(NamedTuple):
@@ -46,7 +47,7 @@ def learn_from_text(
     """A model that goes on keeps its base's classes, since its weights are for those."""
     base, sources, taught, summary = knowledge.base, {}, [], dict[str, Any]()
     has_classes = kind.reads_columns
-    lent = dict(base.models[0].groups.sources) if base and has_classes else {}
+    lent = dict(base.main.groups.sources) if base and has_classes else {}
     kept = lent if any(run.bases) else {}
     if knowledge.untagged is not None:
         teachers = knowledge.teacher and teachers_for(corpus, knowledge.teacher, kind)

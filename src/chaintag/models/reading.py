@@ -13,14 +13,16 @@ from chaintag._support.arrays import Integers, offsets_from
 from chaintag._support.limits import check_sentence_size
 from chaintag.data import CorpusError, Sentence
 from chaintag.data.batch import document_starts
+from chaintag.data.edits import is_lemma
 from chaintag.data.layer import EMPTY_CELL, UNNAMED
 from chaintag.data.matching import columns_to_learn, gold_columns, input_values
 from chaintag.data.schemes import AUTO
 from chaintag.data.source import Source, Values, find_name
 from chaintag.models import blanks
 from chaintag.models.labels import LabelReader, Labels
-from chaintag.models.splitter import WrittenText
+from chaintag.models.lemma_labels import lemma_labels
 from chaintag.models.training_set import TrainingSet, by_frequency
+from chaintag.models.written import WrittenText
 
 
 class Wanted(NamedTuple):
@@ -47,6 +49,7 @@ class _Reader:
         self._wanted, self._like = wanted, like
         self._names: list[str] = []  # as the first sentence with columns spells them
         self._labels = [LabelReader() for _ in wanted.layers or [UNNAMED]]
+        self._lemmas: dict[int, Values] = {}  # by the number of their layer
         self._columns: dict[str, Values] = {name: [] for name in wanted.columns}
         self._first, self._text, self._guessed = Sentence([]), WrittenText(), WrittenText()
         self._adjustments: dict[int, Counter[str]] = {}  # of each stream of texts with spans
@@ -62,16 +65,16 @@ class _Reader:
             stream.fromlist(list(map(numbers.__getitem__, sentence.words)))
             lengths.append(len(sentence.words))
             if self._like is None and sentence.source is not None:
-                self._note_source(sentence.source)
+                self._note_source(sentence.source, sentence.words)
         offsets = offsets_from(lengths)
         if self._adjustments and len(self._labels) == 1 and not self._wanted.may_lack_spans:
             self._labels[0].check_has_spans()
-        labels = [self._finished(n, offsets) for n in range(len(self._labels))]
+        vocabulary, words = by_frequency(list(numbers), np.frombuffer(stream, np.int32))
+        labels = [self._finished(n, vocabulary, words, offsets) for n in range(len(self._labels))]
         check_sentence_size(max(lengths), max(len(x.layer.tags) for x in labels))
         for name in (name for name, values in self._columns.items() if len(set(values)) < 2):
             if self._like is None:
                 raise ValueError(f"the column {name!r} of `features=` is the same for every word")
-        vocabulary, words = by_frequency(list(numbers), np.frombuffer(stream, np.int32))
         for own in labels if self._like is None else ():
             self._check_blanks(own, words, offsets)
         starts = np.array([*documents, len(lengths)])
@@ -89,14 +92,14 @@ class _Reader:
             summary=summary,
         )
 
-    def _note_source(self, source: Source) -> None:
+    def _note_source(self, source: Source, words: list[str]) -> None:
         if (adjustments := source.adjustments()) is not None:
             self._adjustments[id(adjustments)] = adjustments
         if not self._text.is_full and (written := source.written()) is not None:
             if not written.is_guess:
-                self._text.add(written)
+                self._text.add(written, words)
             elif source.schema.tags is not None:
-                self._guessed.add(written)
+                self._guessed.add(written, words)
 
     def _add(self, sentence: Sentence, number: int) -> None:
         self._first = self._first if number else sentence
@@ -109,6 +112,9 @@ class _Reader:
                     f"`features=` has {column or sentence.tag_column!r}, which is to be predicted, "
                     "so that new text will not have it"
                 )
+            if n in self._lemmas or (not number and is_lemma(self._layer_names()[n])):
+                self._lemmas.setdefault(n, []).extend(None if x == EMPTY_CELL else x for x in cells)
+                continue
             try:
                 self._labels[n].add(cells, sentence, number)
             except ValueError as error:
@@ -133,9 +139,17 @@ class _Reader:
         self._names = self._names or [sentence.find(name) or name for name in layers]
         return columns
 
-    def _finished(self, n: int, offsets: Integers) -> Labels:
-        names = self._names or self._wanted.layers or [UNNAMED]
-        if self._like is not None:
+    def _layer_names(self) -> Sequence[str]:
+        return self._names or self._wanted.layers or [UNNAMED]
+
+    def _finished(
+        self, n: int, vocabulary: list[str], words: Integers, offsets: Integers
+    ) -> Labels:
+        names = self._layer_names()
+        if n in self._lemmas:
+            like = self._like.labels[n].layer if self._like else None
+            labels = lemma_labels(names[n], vocabulary, words, self._lemmas[n], like)
+        elif self._like is not None:
             labels = self._labels[n].labels_like(self._like.labels[n].layer, offsets)
         else:
             is_shared = isinstance(self._wanted.scheme, str) and len(names) > 1
@@ -157,7 +171,7 @@ class _Reader:
         return labels
 
     def _scheme(self, layer: str) -> str:
-        names, scheme = self._names or self._wanted.layers or [UNNAMED], self._wanted.scheme
+        names, scheme = self._layer_names(), self._wanted.scheme
         if isinstance(scheme, str):
             return scheme
         for name in (name for name in scheme if find_name(name, names) is None):
@@ -166,7 +180,7 @@ class _Reader:
         return scheme[own] if own else AUTO
 
     def _check_blanks(self, labels: Labels, words: Integers, offsets: Integers) -> None:
-        if self._scheme(labels.layer.name) != AUTO:
+        if self._scheme(labels.layer.name) != AUTO or labels.layer.edits:
             return
         if labels.layer.scheme is None:
             if self._places:  # in Python, None is no doubt

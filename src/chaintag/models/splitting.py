@@ -1,66 +1,135 @@
 """How a tagger splits raw text, which follows how its corpus was split."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, pairwise
 
+from chaintag.models.contractions import Contractions
+from chaintag.models.letter_splitter import LetterSplitter
 from chaintag.models.splitter import Splitter
 from chaintag.models.training_set import TrainingSet
+from chaintag.models.written import WrittenText, is_unspaced
 from chaintag.storage import Record
 from chaintag.storage.record import Fields
-from chaintag.text import Rules, TokenSpans
+from chaintag.text import Rules, Split, TokenSpans
+from chaintag.text.conventions import Conventions
 from chaintag.text.habits import FINEST, JOINERS, Habits, habits_of
+from chaintag.text.usage import Usage, abbreviation
 
 _FEWEST_CUTS = 3  # fewer are slips of the mouse
 
 
 @dataclass(frozen=True)
 class Splitting:
-    learnt: Splitter | None = None
+    learnt: Splitter | LetterSplitter | None = None  # the latter is from a file of version 1
     habits: Habits = Habits()  # noqa: RUF009  # for the rules, if nothing was learnt
-    edges: Splitter | None = None  # cuts words further, as the corpus's spans did
+    edges: LetterSplitter | None = None  # cuts words further, as the corpus's spans did
+    conventions: Conventions = Conventions()  # noqa: RUF009
+    contractions: Contractions | None = None
 
     @classmethod
-    def of(cls, corpus: TrainingSet, base: "Splitting | None", seed: int) -> "Splitting":
-        guessed = corpus.guessed_text
-        if corpus.text.is_enough() and len(corpus.text) >= len(guessed):
-            return cls(Splitter.train(corpus.text, seed, base.learnt if base else None))
+    def of(
+        cls, corpus: TrainingSet, base: "Splitting | None", usage: Usage, seed: int
+    ) -> "Splitting":
+        written, guessed = corpus.text, corpus.guessed_text
+        if not (written.is_enough() or guessed) and is_unspaced(corpus.vocabulary, corpus.words):
+            written = WrittenText.of_script(corpus.batch.words)
         found = base or cls(None, FINEST if guessed else habits_of(corpus.vocabulary, corpus.words))
-        if guessed.n_cuts < _FEWEST_CUTS:
-            return found
-        return cls(found.learnt, found.habits, Splitter.train(guessed, seed, found.edges))
+        if written.is_enough() and len(written) >= len(guessed):
+            (text, truth), earlier = written.labelled(), found.learnt
+            own = Contractions.train(written.sentences, seed)
+            return cls(
+                LetterSplitter.train(text, truth, seed, earlier)
+                if isinstance(earlier, LetterSplitter)
+                else Splitter.train(text, truth, seed, earlier),
+                conventions=found.knowing(usage).conventions.beside(text, truth),
+                contractions=own.over(found.contractions) if own else found.contractions,
+            )
+        if guessed.n_cuts >= _FEWEST_CUTS:
+            found = replace(
+                found, edges=LetterSplitter.train(*guessed.labelled(), seed, found.edges)
+            )
+        return found.knowing(usage)
+
+    def knowing(self, usage: Usage, overrides: bool = False) -> "Splitting":
+        """What it knows already holds, unless the new `overrides` it."""
+        old = self.conventions.usage
+        usage = usage.over(old) if overrides else old.over(usage)
+        return replace(self, conventions=replace(self.conventions, usage=usage))
+
+    def with_abbreviations(self, entries: Sequence[str]) -> "Splitting":
+        if entries and isinstance(self.learnt, LetterSplitter):
+            raise ValueError("this model's splitter takes no `abbreviations=`; train it again")
+        return self.knowing(Usage(given=tuple(entries)), overrides=True) if entries else self
+
+    def with_words(self, words: Callable[[], Sequence[str]]) -> "Splitting":
+        """The model's, which show whether a hyphen at a line's end parts one word or joins two."""
+        return replace(self, conventions=replace(self.conventions, words=words))
 
     @classmethod
     def from_records(cls, shared: Record, learnt: Fields | None) -> "Splitting":
-        habits, edges = Habits(), shared.optional("edges", dict)
+        habits, edges, conventions = Habits(), shared.optional("edges", dict), Conventions()
         if shared.optional("habits", dict) is not None:
             own = shared.part("habits")
             lists = (tuple(filter(None, own.strings(name))) for name in Habits._fields[1:4])
             joiners = "".join(x for x in JOINERS if x in own.value("joiners", str))
-            habits = Habits(
-                joiners, next(lists), next(lists), next(lists), own.value("handles", bool)
-            )
-        found = [None if x is None else Splitter.from_record(Record(x)) for x in (learnt, edges)]
-        return cls(found[0], habits, found[1])
+            flags = own.value("handles", bool), own.optional("parts_stops", bool) is not False
+            habits = Habits(joiners, next(lists), next(lists), next(lists), *flags)
+        if shared.optional("conventions", dict) is not None:
+            own = shared.part("conventions")
+            usage = Usage(*(tuple(own.strings(name)) for name in Usage._fields))
+            list(map(abbreviation, usage.abbreviations + usage.given))
+            fused = own.strings("fused") if own.optional("fused", list) else ()
+            conventions = Conventions(usage, frozenset(own.strings("overruled")), frozenset(fused))
+        contractions = shared.optional("contractions", dict)
+        kind = Splitter if learnt and "cutter" in learnt else LetterSplitter
+        return cls(
+            None if learnt is None else kind.from_record(Record(learnt)),
+            habits,
+            None if edges is None else LetterSplitter.from_record(Record(edges)),
+            conventions,
+            None if contractions is None else Contractions.from_record(Record(contractions)),
+        )
 
     def shared_fields(self) -> Fields:
-        habits = {x: list(y) if type(y) is tuple else y for x, y in self.habits._asdict().items()}
-        return {"habits": habits, "edges": self.edges and self.edges.fields()}
+        own = self.conventions
+        return {
+            "habits": _as_fields(self.habits),
+            "edges": self.edges and self.edges.fields(),
+            "conventions": _as_fields(own.usage)
+            | {"overruled": sorted(own.overruled), "fused": sorted(own.fused)},
+            "contractions": self.contractions and self.contractions.fields(),
+        }
 
     @cached_property
-    def _rules(self) -> Rules:
-        return Rules(self.habits)
+    def _split(self) -> Split:
+        if isinstance(self.learnt, Splitter):
+            return self.learnt.under(self.conventions)
+        return (self.learnt or Rules(self.habits, self.conventions)).split
 
     def split(self, text: str) -> list[TokenSpans]:
-        sentences = (self.learnt or self._rules).split(text)
-        if self.edges is None:
-            return sentences
-        found = pairwise(chain.from_iterable(self.edges.split(text)))
-        cuts = [end for (_, end), (start, _) in found if end == start]
+        sentences = list(self._split(text))
+        if self.edges is not None:
+            sentences = _cut(sentences, self.edges.split(text))
+        return self.contractions.expand(text, sentences) if self.contractions else sentences
 
-        def parts(start: int, end: int) -> TokenSpans:
-            inner = cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]
-            return list(pairwise([start, *inner, end]))
+    def places(self, text: str) -> Sequence[TokenSpans]:
+        """Faster than `split`, for those who need not know which words make up one token."""
+        adds_words = self.edges is not None or (self.contractions and self.contractions.expands)
+        return self.split(text) if adds_words else self._split(text)
 
-        return [[part for token in tokens for part in parts(*token)] for tokens in sentences]
+
+def _cut(sentences: list[TokenSpans], finer: list[TokenSpans]) -> list[TokenSpans]:
+    cuts = [end for (_, end), (start, _) in pairwise(chain.from_iterable(finer)) if end == start]
+
+    def parts(start: int, end: int) -> TokenSpans:
+        inner = cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]
+        return list(pairwise([start, *inner, end]))
+
+    return [[part for token in tokens for part in parts(*token)] for tokens in sentences]
+
+
+def _as_fields(values: Habits | Usage) -> Fields:
+    return {name: list(x) if type(x) is tuple else x for name, x in values._asdict().items()}

@@ -8,6 +8,7 @@ from chaintag._support.arrays import Floats
 from chaintag._support.limits import check_tag_count
 from chaintag.chain import Moves
 from chaintag.data import Layer
+from chaintag.data.edits import Edits
 from chaintag.data.spans import SCHEMES
 from chaintag.linear import Table
 from chaintag.storage import Record
@@ -47,6 +48,7 @@ class LayerState(NamedTuple):
             "tags": list(self.layer.tags),
             "scheme": self.layer.scheme,
             "blank": self.layer.blank,
+            "listed": self.layer.edits and self.layer.edits.listed,
             "transitions": moves[:-1, :-1],
             "start": moves[-1, :-1],
             "stop": moves[:-1, -1],
@@ -62,6 +64,9 @@ class LayerState(NamedTuple):
         check_tag_count(n_tags)
         if not tags or len(set(tags)) < n_tags or scheme not in (None, *SCHEMES):
             raise ValueError("its tag set is empty, repeats a tag, or follows no known scheme")
+        if (listed := record.optional("listed", dict)) is not None:
+            lemmas = {word: Record(listed).value(word, str) for word in listed}
+            layer = Layer(name, tags, edits=Edits(tags, lemmas))
         temperature = record.value("temperature", float)
         if not _TEMPERATURES[0] <= temperature <= _TEMPERATURES[1]:
             raise ValueError("its temperature is out of range")

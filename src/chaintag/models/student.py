@@ -19,7 +19,9 @@ _MOST_LACKING = 0.02  # of the words with tags
 
 def teachers_for(corpus: TrainingSet, teacher: ModelSet, kind: type[Model]) -> list[Model]:
     """For each layer, the teacher's of its name. A lone layer may take the likeliest instead."""
-    by_name, found = {x.layer.name: x for x in teacher.models}, []
+    by_name, found = {x.layer.name: x for x in teacher.models if not x.layer.edits}, []
+    if not by_name:
+        raise ValueError("`teacher=` has only lemmas, which are not taught")
     if columns := [*corpus.columns, *teacher.models[0].needs.columns]:
         raise ValueError(f"`teacher=` labels words alone, so neither model can read {columns[0]!r}")
     for layer, tags, _ in corpus.labels:
@@ -28,7 +30,7 @@ def teachers_for(corpus: TrainingSet, teacher: ModelSet, kind: type[Model]) -> l
             raise ValueError(f"the teacher has no layer {layer.name}, only {', '.join(by_name)}")
         for tag, n in zip(_kinds(layer), np.bincount(tags + 1)[1:].tolist(), strict=False):
             counts[tag] += n * bool(tag)
-        likeliest = max(teacher.models, key=lambda x: len({*_kinds(x.layer)} & {*+counts}))
+        likeliest = max(by_name.values(), key=lambda x: len({*_kinds(x.layer)} & {*+counts}))
         found.append(by_name[name] if name else likeliest)
         known = {*_kinds(found[-1].layer)}
         lacking = Counter({tag: n for tag, n in counts.items() if n and tag not in known})
@@ -77,7 +79,9 @@ def study(
         run.progress(f"From the teacher: {task.lower()}", done, total)
 
     first = run._replace(progress=progress, temperatures=[1.0] * len(corpus.labels), is_lesson=True)
-    return corpus, run._replace(bases=model.train(lessons, None, first, **options))
+    return corpus, run._replace(
+        bases=model.train(lessons, None, first, **options), had_lessons=True
+    )
 
 
 def _in_terms_of(corpus: TrainingSet, taught: list[Sentence]) -> TrainingSet:

@@ -4,6 +4,7 @@ import inspect
 import warnings
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import compress
 from typing import Any
 
 from chaintag._support.progress import counted
@@ -14,12 +15,15 @@ from chaintag.models.calibration import find_temperatures
 from chaintag.models.continuing import joined_with
 from chaintag.models.gazetteers import OUTSIDE, read_gazetteers
 from chaintag.models.knowledge import Knowledge, learn_from_text
+from chaintag.models.lemmatizer import Lemmatizer
 from chaintag.models.mentions import agreement_for
 from chaintag.models.model_set import ModelSet
 from chaintag.models.reading import Wanted, read_dev_set, read_training_set
 from chaintag.models.splitting import Splitting
 from chaintag.models.student import rehearse, study
+from chaintag.models.surveying import Surveyor
 from chaintag.models.training_set import TrainingSet
+from chaintag.text.usage import Survey
 
 
 def train_models(
@@ -38,43 +42,67 @@ def train_models(
     _check_options(model, options, wanted, knowledge)
     split = None if base is None else base.splitting.split
     sentences = counted(sentences_of(source, split), run.progress, "Reading sentences")
-    wanted = wanted._replace(may_lack_spans=bool(base and any(x.layer.scheme for x in base.models)))
+    has_spans = bool(base and any(x.layer.scheme for x in base.models))
+    wanted = wanted._replace(may_lack_spans=has_spans and not knowledge.base_is_general)
     corpus, bases = read_training_set(sentences, wanted), list[Model | None]()
     if base is not None:
-        corpus, bases = joined_with(corpus, base.models, model)
-    earlier = next((x.gazetteers for x in bases if x is not None), {})
+        types = {x.lower() for y in corpus.labels if y.layer.scheme for x in y.layer.spans.labels}
+        lent = tuple(
+            x
+            for x in base.models
+            if not (knowledge.base_is_general and x.layer.scheme)
+            or types & {label.lower() for label in x.layer.spans.labels}
+        )
+        corpus, bases = joined_with(corpus, lent, model)
+    earlier = next((x.gazetteers for x in bases if x is not None and x.gazetteers), {})
+    whole, all_bases = corpus, bases or [None] * len(corpus.labels)
+    are_plain = [labels.layer.edits is None for labels in whole.labels]
+    corpus = whole.with_layers(are_plain)
+    bases = list(compress(bases, are_plain))
     run = run._replace(gazetteers=read_gazetteers(knowledge.gazetteers, earlier), bases=bases)
     dev, summary = None, corpus.summary | _names_found(corpus, run)
-    if dev_source is not None:
-        whole = read_dev_set(sentences_of(dev_source, split), corpus)
-        dev = whole.apart_from(corpus)
-        summary = summary | {"dev_copies": len(whole.offsets) - (len(dev.offsets) if dev else 1)}
+    if dev_source is not None and corpus.labels:
+        given = read_dev_set(sentences_of(dev_source, split), corpus)
+        dev = given.apart_from(corpus)
+        summary = summary | {"dev_copies": len(given.offsets) - (len(dev.offsets) if dev else 1)}
+    if not corpus.labels and (
+        options or dev_source or knowledge.untagged or wanted.columns or run.gazetteers
+    ):
+        raise ValueError("lemmas alone are learnt with no options; add their POS to `layers=`")
 
     @cache
-    def splitting() -> Splitting:
-        return Splitting.of(corpus, base.splitting if base else None, run.seed)
+    def surveyor() -> Surveyor:
+        survey = Survey(whole.vocabulary, whole.words, whole.offsets)
+        splitting = Splitting.of(whole, base.splitting if base else None, survey.usage(), run.seed)
+        splitting = splitting.with_abbreviations(knowledge.abbreviations)
+        return Surveyor(splitting.with_words(lambda: corpus.vocabulary), survey)
 
-    if knowledge.untagged is not None:
-        splitting()  # now, and not beside the models, as the text needs it
     if knowledge.teacher is not None:
         rehearse(model, corpus, run, options)
-    learnt = learn_from_text(corpus, knowledge, lambda x: splitting().split(x), run, model)
+    learnt = learn_from_text(corpus, knowledge, lambda x: surveyor().split(x), run, model)
     run, summary = run._replace(groups=learnt.groups), summary | learnt.summary
 
     def train() -> Sequence[Model]:
+        if not corpus.labels:
+            return []
         taught, own = (
             study(model, corpus, learnt.taught, run, options) if learnt.taught else (corpus, run)
         )
         temperatures = find_temperatures(model, taught, dev, own, options)
         return model.train(taught, dev, own._replace(temperatures=temperatures), **options)
 
-    jobs: list[Callable[[], Any]] = [train, splitting]
-    models, _ = thread_map(lambda job: job(), jobs, run.threads)
+    jobs: list[Callable[[], Any]] = [train, lambda: surveyor().splitting()]
+    models, splitting = thread_map(lambda job: job(), jobs, run.threads)
     for n, (trained, labels) in enumerate(zip(models, corpus.labels, strict=True)):
         own = run.base_of(n)
         usual = own.state.agreement if own and own.state.counts else agreement_for(labels)
         trained.use_mentions(usual if knowledge.mentions else 0.0)
-    return ModelSet(tuple(models), splitting(), base.credit if base else None, summary)
+    plain = iter(models)
+    in_order = tuple(
+        next(plain) if is_plain else Lemmatizer.of(whole, labels, models, own, run)
+        for is_plain, labels, own in zip(are_plain, whole.labels, all_bases, strict=True)
+    )
+    return ModelSet(in_order, splitting, base.credit if base else None, summary)
 
 
 def _check_options(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from chaintag.data.matching import is_empty
 from chaintag.data.pieces import words_in
 from chaintag.data.source import Values
 from chaintag.models.labels import Labels
-from chaintag.models.splitter import WrittenText
+from chaintag.models.written import WrittenText
 from chaintag.text.letters import normalized
 
 _CHANCE_COPIES = 0.1  # of the words
@@ -61,6 +61,19 @@ class TrainingSet:
             return self
         rest = self.part(np.flatnonzero(is_new)) if is_new.any() else None
         return rest if rest and all(x.tags.max() >= 0 for x in rest.labels) else None
+
+    def with_layers(self, kept: list[bool]) -> "TrainingSet":
+        """And with only the sentences that have a label in one of those, if there are any."""
+        if all(kept):
+            return self
+        own = replace(self, labels=list(compress(self.labels, kept)))
+        if not own.labels:
+            return own
+        has_label = np.any([labels.tags >= 0 for labels in own.labels], axis=0)
+        tagged = np.logical_or.reduceat(has_label, self.offsets[:-1])
+        return (
+            own if tagged.all() else replace(own.part(np.flatnonzero(tagged)), summary=self.summary)
+        )
 
     def words_of(self, sentences: Integers) -> Integers:
         return words_in(np.column_stack([self.offsets[sentences], self.offsets[sentences + 1]]))

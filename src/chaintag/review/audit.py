@@ -35,6 +35,8 @@ def audit(source: Any, scheme: str, run: Run) -> list[Suspect]:
     sentences = list(counted(sentences_of(source), run.progress, "Reading sentences"))
     corpus = read_training_set(sentences, Wanted(scheme=scheme))
     labels, offsets = corpus.labels[0], corpus.offsets
+    if labels.layer.edits is not None:
+        raise ValueError("an audit is of tags, not of lemmas; `evaluate` shows their errors")
     parts = folds(corpus.families, offsets, _FOLDS)
     if len(parts) < 2:
         raise ValueError("an audit needs several different sentences, to judge each by the others")

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from chaintag.data import Layer, Sentence
 from chaintag.data.document import TextSpan
+from chaintag.data.edits import composed
 from chaintag.data.layer import EMPTY_CELL
 from chaintag.data.marks import OUTSIDE_TAGS
 from chaintag.data.matching import gold_columns
@@ -158,8 +159,8 @@ def _judge_tags(
     text, starts = _spaced(sentence)
     for n, (truth, guess, probability) in enumerate(words):
         if truth is not None:
-            judgement.note(probability, truth == guess)
-            if truth != guess:
+            judgement.note(probability, is_right := guess in (truth, composed(truth)))
+            if not is_right:
                 gold, found = (TextSpan(starts[n], starts[n + 1] - 1, x) for x in (truth, guess))
                 mistake = Mistake(WRONG_TAG, sentence.place(n), text, gold, found, probability)
                 judgement.mistakes.append(mistake)

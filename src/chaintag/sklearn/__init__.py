@@ -4,6 +4,7 @@ from chaintag._support.extras import require
 
 require("sklearn", extra="sklearn")
 
+from chaintag.sklearn import metrics, scorers  # noqa: E402
 from chaintag.sklearn.estimator import CRF  # noqa: E402
 
-__all__ = ["CRF"]
+__all__ = ["CRF", "metrics", "scorers"]

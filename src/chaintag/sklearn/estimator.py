@@ -1,50 +1,39 @@
 """The estimator: scikit-learn's interface, and sklearn-crfsuite's."""
 
-import pickle
-import time
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
-from chaintag._support.arrays import Array, offsets_from
+from chaintag._support.arrays import Array
+from chaintag._support.files import check_writable, replacing
 from chaintag._support.threads import check_threads
 from chaintag.chain import Chain
+from chaintag.crfsuite import Tagger, modelfile
+from chaintag.crfsuite.instances import Instances
+from chaintag.crfsuite.log import TrainingLog
 from chaintag.data.lists import tag_lists
-from chaintag.data.spans import legal_moves
-from chaintag.linear import Examples
-from chaintag.linear.lbfgs import Iteration
 from chaintag.sklearn.fitted import Fitted
-from chaintag.sklearn.inputs import (
-    checked_trainer,
-    encode,
-    label_lists,
-    number_labels,
-    sentence_weights,
-)
+from chaintag.sklearn.inputs import checked_trainer, pairs_of, sentence_weights
 
+__all__ = ["CRF", "TrainingLog"]  # pickles name both here
 
-@dataclass
-class TrainingLog:
-    iterations: list[dict[str, Any]] = field(default_factory=list)
-
-    @property
-    def last_iteration(self) -> dict[str, Any] | None:
-        return self.iterations[-1] if self.iterations else None
+_DEV = 1  # the group that is held out
 
 
 class CRF(BaseEstimator):  # type: ignore[misc]
-    """A linear-chain CRF, trained by L-BFGS on -log-likelihood + c1 |w| + c2 |w|^2.
+    """A linear-chain CRF, by default trained by L-BFGS on -log-likelihood + c1 |w| + c2 |w|^2.
 
     X is a list of sequences, each a list with one dict of features for each word. The arguments
     are those of `sklearn_crfsuite.CRF`, where None means CRFsuite's default, and two more:
-    `warm_start` begins from the last fit's weights, and `threads` limits the threads used.
+    `warm_start` goes on from the last fit's weights, and `threads` limits the threads used.
     """
+
+    training_log_: TrainingLog | None = None
 
     def __init__(
         self,
@@ -92,43 +81,39 @@ class CRF(BaseEstimator):  # type: ignore[misc]
         sample_weight: Any = None,
     ) -> "CRF":
         """`sample_weight` has one weight for each sequence. Dev data is scored in the log only."""
-        given = self.get_params(deep=False)
-        trainer = checked_trainer(given)
+        given = vars(self)  # `get_params` knows only a subclass's own arguments
+        trainer, threads = checked_trainer(given), check_threads(given["threads"])
         if (X_dev is None) != (y_dev is None):
             raise ValueError("pass both X_dev and y_dev, or neither")
-        columns: dict[str, int] = {}
-        features, lengths = encode(X, columns, learning=True)
-        classes, tags = number_labels(label_lists(y, lengths))
-        legal, weights = legal_moves(classes, None), sentence_weights(sample_weight, lengths)
-        examples = Examples(features, tags, offsets_from(lengths), legal, weights)
-        if given["warm_start"] and self.__sklearn_is_fitted__():
-            trainer = replace(trainer, start=self._model.renumbered(classes, columns))
-        dev = None if X_dev is None or y_dev is None else (list(X_dev), list(y_dev))
-        names, log, clock = list(columns), TrainingLog(), [time.perf_counter()]
-
-        def report(step: Iteration) -> None:
-            clock.append(time.perf_counter())
-            entry = {"num": step.number, "loss": step.loss, "time": clock[-1] - clock[-2]}
-            entry["active_features"] = step.n_weights
-            entry |= {"feature_norm": step.norm, "error_norm": step.slope}
-            if dev is not None:
-                interim = CRF()
-                interim._fitted = Fitted.of(classes, names, step.fit())
-                entry["item_accuracy_float"] = interim.score(*dev)
-            log.iterations.append(entry)
-            if given["verbose"]:
-                print("  ".join(f"{name}={value:.6g}" for name, value in entry.items()), flush=True)
-
-        self._fitted = Fitted.of(classes, names, replace(trainer, watch=report).fit(examples))
-        self.training_log_, self.n_iter_ = log, len(log.iterations)
+        if path := given["model_filename"]:
+            check_writable(path)
+        # Never from `model_filename`, where a clone would find what another fold has learnt.
+        earlier = self._found if given["warm_start"] and self.training_log_ is not None else None
+        instances = trainer.instances = Instances(earlier.model if earlier else None)
+        for n, pair in enumerate(pairs_of(X, y)):
+            instances.add(*pair, 0, f"X[{n}]", f"y[{n}]")
+        weights = sentence_weights(sample_weight, len(instances.lengths))
+        for n, pair in enumerate(
+            () if X_dev is None or y_dev is None else pairs_of(X_dev, y_dev, "_dev")
+        ):
+            instances.add(*pair, _DEV, f"X_dev[{n}]", f"y_dev[{n}]")
+        if path and not all(isinstance(x, str) for x in instances.labels):
+            raise TypeError("with model_filename, labels must be strings: the file has no others")
+        model = trainer.fitted(
+            _DEV,
+            np.pad(weights, (0, len(instances.lengths) - len(weights)), constant_values=1),
+            threads,
+        )
+        self._fitted, self.training_log_ = Fitted.of(model), trainer.logparser
+        self.n_iter_ = len(trainer.logparser.iterations)
+        if path:
+            with replacing(path) as file:
+                file.write(modelfile.write(model))
         return self
 
     def chain(self, X: Iterable[Any]) -> Chain:
         """The distribution over labellings; its columns are in the order of `classes_`."""
-        model, threads = self._model, check_threads(vars(self)["threads"])
-        features, lengths = encode(X, model.columns, learning=False)
-        offsets = offsets_from(lengths)
-        return Chain.from_moves(model.emissions(features), model.moves, offsets, threads=threads)
+        return self._model.model.chain(X, check_threads(vars(self)["threads"]))
 
     def predict(self, X: Iterable[Any]) -> Array:
         """An array with a list of labels for each sequence."""
@@ -136,7 +121,8 @@ class CRF(BaseEstimator):  # type: ignore[misc]
         return _array_of(tag_lists(chain.viterbi()[0], chain.offsets, self._model.classes))
 
     def predict_single(self, xseq: Iterable[Any]) -> list[Any]:
-        return list(self.predict([xseq])[0])
+        """It becomes the current sequence of `tagger_`."""
+        return self._model.tagger.tag(xseq)
 
     def predict_marginals(self, X: Iterable[Any]) -> Array:
         """An array with, for each sequence, a list of {label: probability}."""
@@ -145,11 +131,13 @@ class CRF(BaseEstimator):  # type: ignore[misc]
         return _array_of([words[first:end] for first, end in pairwise(chain.offsets.tolist())])
 
     def predict_marginals_single(self, xseq: Iterable[Any]) -> list[dict[Any, float]]:
-        return list(self.predict_marginals([xseq])[0])
+        tagger, classes = self._model.tagger, self._model.classes
+        tagger.set(xseq)
+        return [dict(zip(classes, row, strict=True)) for row in tagger.chain().marginals().tolist()]
 
     def predict_nbest(self, X: Iterable[Any], n: int) -> list[list[tuple[list[Any], float]]]:
         """For each sequence, up to `n` of (labels, log probability), best first."""
-        chain, classes = self.chain(X), self._model.classes
+        chain, classes = self.chain(X).levelled(), self._model.classes
         return [
             [([classes[k] for k in tags.tolist()], score - log_z) for tags, score in paths]
             for paths, log_z in zip(chain.nbest(n), chain.log_partition().tolist(), strict=True)
@@ -157,58 +145,71 @@ class CRF(BaseEstimator):  # type: ignore[misc]
 
     def score(self, X: Iterable[Any], y: Iterable[Any], sample_weight: Any = None) -> float:
         """The share of items labelled correctly."""
-        predicted = self.predict(X)
-        lengths = np.array([len(labels) for labels in predicted], np.int64)
-        pairs = zip(label_lists(y, lengths), predicted, strict=True)
-        right = [sum(a == b for a, b in zip(*pair, strict=True)) for pair in pairs]
-        weights = sentence_weights(sample_weight, lengths)
+        right, lengths = [], []
+        for n, (found, labels) in enumerate(pairs_of(self.predict(X), y)):
+            labels = [x.decode() if isinstance(x, bytes) else x for x in labels]
+            if len(found) != len(labels):
+                raise ValueError(f"X[{n}] has {len(found)} items, but {len(labels)} labels")
+            right.append(sum(a == b for a, b in zip(found, labels, strict=True)))
+            lengths.append(len(found))
+        weights = sentence_weights(sample_weight, len(lengths))
+        if not weights @ lengths:
+            raise ValueError("there are no items, or none with a weight above 0")
         return float(weights @ right / (weights @ lengths))
 
     def __sklearn_is_fitted__(self) -> bool:
-        return "_fitted" in vars(self)
+        return self._found is not None
+
+    @property
+    def _found(self) -> Fitted | None:
+        """What was fitted or else, if there is one, the model at `model_filename`."""
+        own = vars(self)
+        path = None if "_fitted" in own else own["model_filename"]
+        if path and Path(path).is_file() and (content := Path(path).read_bytes()):
+            self._fitted = Fitted.of(modelfile.read(content))
+        return own.get("_fitted")
 
     @property
     def _model(self) -> Fitted:
-        if not self.__sklearn_is_fitted__():
-            checked_trainer(self.get_params(deep=False))
+        if (found := self._found) is None:
+            checked_trainer(vars(self))
             raise NotFittedError("this CRF is not fitted yet; call fit first")
-        return self._fitted
+        return found
 
     # As in sklearn-crfsuite, each of these is None until the model is fitted.
 
     @property
     def classes_(self) -> list[Any] | None:
         """The labels, in order of first appearance."""
-        return list(self._model.classes) if self.__sklearn_is_fitted__() else None
+        return list(self._model.classes) if self._found else None
 
     @property
     def attributes_(self) -> list[str] | None:
         """The features that have a weight other than 0."""
-        return list(self._model.columns) if self.__sklearn_is_fitted__() else None
+        return list(self._model.columns) if self._found else None
 
     @property
     def num_attributes_(self) -> int | None:
-        return len(self._model.columns) if self.__sklearn_is_fitted__() else None
+        return len(self._model.columns) if self._found else None
 
     @property
     def size_(self) -> int | None:
-        """The model's bytes when pickled."""
-        return len(pickle.dumps(self._model)) if self.__sklearn_is_fitted__() else None
+        """The model's bytes as a CRFsuite file."""
+        return self._model.size if self._found else None
+
+    @property
+    def tagger_(self) -> Tagger | None:
+        return self._model.tagger if self._found else None
 
     @property
     def state_features_(self) -> dict[tuple[str, Any], float] | None:
         """{(feature, label): weight}, without the zeros."""
-        return self._named(self._model.states, self._model.columns) if self.classes_ else None
+        return self._model.state_features if self._found else None
 
     @property
     def transition_features_(self) -> dict[tuple[Any, Any], float] | None:
         """{(from label, to label): weight}, without the zeros."""
-        return self._named(self._model.moves.transitions, self.classes_) if self.classes_ else None
-
-    def _named(self, matrix: Any, row_names: Iterable[Any]) -> dict[tuple[Any, Any], float]:
-        entries, names, classes = sparse.coo_array(matrix), list(row_names), self._model.classes
-        cells = zip(entries.row.tolist(), entries.col.tolist(), entries.data.tolist(), strict=True)
-        return {(names[row], classes[column]): weight for row, column, weight in cells}
+        return self._model.transitions if self._found else None
 
 
 def _array_of(lists: list[list[Any]]) -> Array:

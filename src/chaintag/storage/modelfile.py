@@ -81,7 +81,7 @@ def _smaller(block: Any, compression: int) -> Any:
 
 
 def read(file: BinaryIO, layers: Sequence[str] | None = None) -> Contents:
-    """With those layers, in that order, or else all. Other layers' bytes are never touched."""
+    """With those layers, in that order, or else all. Any others that they read come as hidden."""
     start = file.read(_START.size)
     if len(start) < _START.size or not start.startswith(MODEL_SIGNATURE):
         raise ModelFileError("not a chaintag model file")
@@ -120,12 +120,13 @@ def _read_parts(file: BinaryIO, start: bytes, names: Sequence[str] | None) -> Co
     if file.read(_CHECKSUM_BYTES) != hashlib.sha256(start + size + text).digest():
         raise ModelFileError(_CUT_SHORT)
     shared, splitter, layers = _index(text, file.tell(), end)
-    layers = _chosen(layers, names)
-    return Contents(
-        _part(file, shared),
-        None if splitter is None else _part(file, splitter),
-        {name: _part(file, blocks) for name, blocks in layers.items()},
-    )
+    read = {name: _part(file, blocks) for name, blocks in _chosen(layers, names).items()}
+    for fields in list(read.values()) if names is not None else ():
+        fields["hidden"] = False
+        for name in Record(fields).strings("reads") if "reads" in fields else ():
+            if name in layers and name not in read:
+                read[name] = _part(file, layers[name]) | {"hidden": True}
+    return Contents(_part(file, shared), None if splitter is None else _part(file, splitter), read)
 
 
 def _index(

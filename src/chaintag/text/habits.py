@@ -8,12 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from chaintag._support.arrays import Integers
+from chaintag._support.patterns import pattern
 
 JOINERS = "-'&"
-_SUFFIX = re.compile(r"n't|'[^\W\d_]{1,2}")
-_PREFIX = re.compile(r"[^\W\d_]{1,6}'")
-_ABBREVIATION = re.compile(r"[^\W\d_]{1,6}\.")
-_HANDLE = re.compile(r"[@#]\w+")
+_SUFFIX = pattern(r"n't|'[^\W\d_]{1,2}")
+_PREFIX = pattern(r"[^\W\d_]{1,6}'")
+_ABBREVIATION = pattern(r"[^\W\d_]{1,6}\.")
+_PLAINLY_SHORT = ("mr", "mrs", "dr", "prof", "sra", "st", "vs")
+_HANDLE = pattern(r"[@#]\w+")
 
 
 class Habits(NamedTuple):
@@ -22,10 +24,16 @@ class Habits(NamedTuple):
     prefixes: tuple[str, ...] = ()  # such as l'
     abbreviations: tuple[str, ...] = ()  # with their full stops
     handles: bool = False  # whether @name and #topic are words
+    parts_stops: bool = False  # whether other abbreviations lose theirs
+
+    def overruled(self) -> frozenset[str]:
+        """The kinds of hint that go against these."""
+        kinds = ["handle"] * (not self.handles) + ["abbreviation", "initial"] * self.parts_stops
+        return frozenset([*kinds, "unit"])  # words alone do not show where a number was cut
 
 
 # For texts with spans but no words: a span can be any run of words, but never a part of one.
-FINEST = Habits(joiners="")
+FINEST = Habits(joiners="", parts_stops=True)
 
 
 def plain(word: str) -> str:
@@ -51,6 +59,10 @@ def habits_of(vocabulary: Sequence[str], words: Integers) -> Habits:
         n_apart = sum(between[n] for n, word in enumerate(spellings) if word == mark)
         return bool(n_inside > n_apart if n_inside or n_apart else mark in Habits().joiners)
 
+    is_short, is_stop = (
+        np.array([x in own for x in spellings]) for own in (_PLAINLY_SHORT, (".",))
+    )
+    n_parted = int(np.count_nonzero(is_short[words[:-1]] & is_stop[words[1:]]))
     suffixes, prefixes = matching(_SUFFIX), matching(_PREFIX)
     has_apostrophes = any("'" in word[1:-1] for word in marked)
     return Habits(
@@ -59,4 +71,5 @@ def habits_of(vocabulary: Sequence[str], words: Integers) -> Habits:
         prefixes,
         tuple(x for x in matching(_ABBREVIATION) if marked[x] > totals[x[:-1]]),
         sum(n for x, n in marked.items() if _HANDLE.fullmatch(x)) > marked["@"] + marked["#"],
+        n_parted > sum(marked[f"{x}."] for x in _PLAINLY_SHORT),
     )

@@ -7,14 +7,17 @@ from unicodedata import normalize
 import numpy as np
 
 from chaintag._support.arrays import Array, Booleans, Integers
-from chaintag.text.rules import PARAGRAPH_BREAK, attaches
+from chaintag._support.patterns import pattern
+from chaintag.text.characters import INVISIBLE, PARAGRAPH_BREAK, SPACE, attaches
 
 _JOINER = 0x200D
 _LAST_SPACE = 0x3000
-_IS_SPACE = np.array([chr(code).isspace() for code in range(_LAST_SPACE + 2)])
+_IS_SPACE = np.array([x.isspace() or x in INVISIBLE for x in map(chr, range(_LAST_SPACE + 2))])
 _LONGEST_RUN = 2**16  # without a space or an ideographic stop; a longer one is in no language
-_RUN = re.compile(r"[^\s\ufeff、。，！？]+")
+_RUN = pattern(rf"[^{SPACE}、。，！？]+")
 _NORMAL_PIECE = 1024
+_ACCENT = pattern(r"[\u0300-\u036f]")
+_ACCENTED = pattern(r"\w[\u0300-\u036f]+")
 
 
 class Letters(NamedTuple):
@@ -44,13 +47,30 @@ def normalized(form: Literal["NFC", "NFD"], word: str) -> str:
     return "".join(normalize(form, word[start : start + _NORMAL_PIECE]) for start in starts)
 
 
+def composed(text: str) -> tuple[str, Integers | None]:
+    """With accents on their letters. If that changes it, also each new offset in the old text."""
+    if text.isascii() or not (_ACCENT.search(text) and _ACCENTED.search(text)):
+        return text, None
+    is_kept = np.ones(len(text) + 1, bool)
+
+    def compose(match: re.Match[str]) -> str:
+        is_kept[match.start() + 1 : match.end()] = False
+        return normalize("NFC", match[0][:4])[0]
+
+    return _ACCENTED.sub(compose, text), np.flatnonzero(is_kept)
+
+
 def letters_of(text: str) -> Letters:
     codes = code_points(text)
     spaces = np.append(is_space(codes), True)
     attached = np.zeros(len(spaces), bool)
     if not text.isascii():
-        wide = np.unique(codes[codes > 127]).tolist()
-        attached[:-1] = np.isin(codes, [code for code in wide if attaches(chr(code))])
+        wide = set(codes[codes > 127].tolist())
+        attached[:-1] = (
+            np.isin(codes, marks, kind="table")
+            if (marks := [x for x in wide if attaches(chr(x))])
+            else False
+        )
         attached[1:-1] |= (codes[:-1] == _JOINER) & (codes[1:] > _JOINER)  # joined emoji
         attached &= ~spaces & ~np.roll(spaces, 1)
     if np.diff(np.flatnonzero(spaces), prepend=-1).max() > _LONGEST_RUN:
@@ -64,5 +84,6 @@ def letters_of(text: str) -> Letters:
     for n in np.flatnonzero(ends - starts > 1).tolist():
         letters[n] = ord(normalize("NFC", text[starts[n] : ends[n]][:32])[0])
     breaks = np.searchsorted(starts, [match.start() for match in PARAGRAPH_BREAK.finditer(text)])
-    offsets = np.unique(np.concatenate([[0], breaks, [len(starts)]])).astype(np.int64)
+    offsets = np.concatenate([[0], breaks, [len(starts)]]).astype(np.int64)
+    offsets = offsets[np.diff(offsets, prepend=-1) > 0]
     return Letters(letters, starts, ends, spaces[ends], offsets)

@@ -1,49 +1,49 @@
 """Splitting at white space and punctuation, for models that have not learnt to split."""
 
 import re
-from collections.abc import Callable
-from itertools import pairwise
-from typing import TypeAlias
-from unicodedata import category
+from dataclasses import replace
+from itertools import chain, pairwise
 
+import numpy as np
+
+from chaintag._support.arrays import Array
+from chaintag._support.patterns import pattern
+from chaintag.text.characters import CLOSERS, PARAGRAPH_BREAK, SPACE, STOPS, UNSPACED, attaches
+from chaintag.text.chunks import ChunkCache
+from chaintag.text.conventions import Conventions
 from chaintag.text.habits import Habits, plain
+from chaintag.text.hints import MORE_WORD, SENTENCE_END, WORD_END
+from chaintag.text.places import Places, TokenSpans
 
-TokenSpans: TypeAlias = list[tuple[int, int]]
-Split: TypeAlias = Callable[[str], list[TokenSpans]]
-
-PARAGRAPH_BREAK = re.compile(r"(?:\n|\r(?!\n))[^\S\r\n]*[\r\n]|\u2029")
-# Thai, Lao, Burmese, Khmer, kana and Han have no spaces to go by, so each letter is a word.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
-_LETTER = rf"[^\W{_UNSPACED}]"
-_URL = rf"""(?:https?://|www\.)[^\s\ufeff<>"{_UNSPACED}，。]*[A-Za-z0-9/=#_]"""
-_ADDRESS = r"(?a:\w[\w.+-]{0,63}@[\w-]{1,63}(?:\.[\w-]{1,63})+)"
-_INITIALS = rf"(?:(?![\d_]){_LETTER}\.){{2,}}(?!\w)"
-_TITLES = {"mr", "mrs", "ms", "dr", "prof", "st", "mt", "sr", "sra", "mme", "vs"}
-_ENDS_SENTENCE = ".!?…。！？؟।"
-_CLOSES = "\"')]}»”’」』"
-
-
-def attaches(character: str) -> bool:
-    """Whether a character belongs with the one before it: an accent, a joiner, a skin tone."""
-    return (
-        category(character)[0] == "M"
-        or character in "\u200c\u200d"
-        or "\u1160" <= character <= "\u11ff"  # the vowel or final consonant of a Hangul syllable
-        or "\U0001f3fb" <= character <= "\U0001f3ff"
-    )
+_LETTER = rf"[^\W{UNSPACED}]"
 
 
 class Rules:
-    def __init__(self, habits: Habits) -> None:
-        self.habits, self._abbreviations = habits, set(habits.abbreviations)
+    def __init__(self, habits: Habits, conventions: Conventions = Conventions()) -> None:  # noqa: B008
+        self._habits, self._abbreviations = habits, set(habits.abbreviations)
+        self._conventions = replace(
+            conventions, overruled=conventions.overruled | habits.overruled()
+        )
         marks = re.escape(habits.joiners.replace("'", "'’"))
         joint = "|".join([r"(?<=\d)[.,:](?=\d)", *([f"[{marks}]"] if marks else [])])
-        handle = r"(?:(?<!\w)[@#])?" if habits.handles else ""
-        word = f"{handle}{_LETTER}+(?:(?:{joint}){_LETTER}+)*"
-        self._token = re.compile(rf"{_URL}|{_ADDRESS}|{_INITIALS}|({word})|\w|([^\w\s\ufeff])\2*")
+        word = f"{_LETTER}+(?:(?:{joint}){_LETTER}+)*"
+        initials = rf"(?:(?![\d_]){_LETTER}\.){{2,}}(?!\w)"
+        self._token = pattern(rf"{initials}|({word})|\w|([^\w{SPACE}])\2*")
+        self._cache = ChunkCache(self._conventions, self._cut)
 
     def split(self, text: str) -> list[TokenSpans]:
-        return sentences_of_tokens(text, self.tokens(text, 0, len(text)))
+        chunks, allowed = self._cache.read(text), self._conventions.in_context(text)
+        chunks.bend_to(allowed)
+        chunks.choices[chunks.ends[chunks.paragraphs[1:] - 1]] = WORD_END
+        return _sentences(text, list(chain.from_iterable(Places.chosen(chunks.choices))), allowed)
+
+    def sentences_of(self, text: str, tokens: TokenSpans) -> list[TokenSpans]:
+        return _sentences(text, tokens, self._conventions.in_context(text))
+
+    def _cut(self, text: str, allowed: Array) -> Array:
+        is_end = allowed & MORE_WORD == 0
+        is_end[[end for _, end in self.tokens(text, 0, len(text))]] = True
+        return np.where(is_end & (allowed != MORE_WORD), WORD_END, MORE_WORD).astype(np.uint8)
 
     def tokens(self, text: str, start: int, end: int) -> TokenSpans:
         part = text[start:end]
@@ -72,45 +72,37 @@ class Rules:
 
     def _without_clitics(self, text: str, first: int, last: int) -> TokenSpans:
         word, cuts = text[first:last], {first, last}
-        for suffix in self.habits.suffixes:
+        for suffix in self._habits.suffixes:
             if plain(word[-len(suffix) :]) == suffix:
                 cuts.add(max(last - len(suffix), first))
                 break
         else:
-            for prefix in self.habits.prefixes:
+            for prefix in self._habits.prefixes:
                 if plain(word[: len(prefix)]) == prefix:
                     cuts.add(min(first + len(prefix), last))
         return list(pairwise(sorted(cuts)))
 
 
-def sentences_of_tokens(text: str, tokens: TokenSpans) -> list[TokenSpans]:
+def _sentences(text: str, tokens: TokenSpans, allowed: Array) -> list[TokenSpans]:
     sentences: list[TokenSpans] = []
     breaks = (match.start() for match in PARAGRAPH_BREAK.finditer(text))
-    next_break, ended = -1, False
+    next_break, ended, choices, before = -1, False, allowed.tobytes(), 0
     for first, last in tokens:
         character, starts, closes = text[first], next_break < first, False
         while next_break < first:
             next_break = next(breaks, len(text))
+        starts = starts or choices[before] == SENTENCE_END
         if ended and not starts:
-            touches = first == sentences[-1][-1][1]
-            closes = touches and character in _CLOSES
+            touches = first == before
+            closes = touches and character in CLOSERS
             goes_on = (touches and text[first - 1].isascii()) or character.islower()
-            starts = not (closes or goes_on or character in _ENDS_SENTENCE)
+            may_end = choices[before] & SENTENCE_END != 0
+            starts = may_end and not (closes or goes_on or character in STOPS)
         if starts:
             sentences.append([])
-        ended = closes or (
-            character in _ENDS_SENTENCE and not _shortens(text, first, sentences[-1])
-        )
+        ended, before = closes or character in STOPS, last
         sentences[-1].append((first, last))
     return sentences
-
-
-def _shortens(text: str, stop: int, before: TokenSpans) -> bool:
-    """Whether a stop is that of an initial or of a title."""
-    if text[stop] != "." or not before or before[-1][1] != stop:
-        return False
-    word = text[before[-1][0] : stop]
-    return (len(word) == 1 and word.isupper() and word != "I") or word.lower() in _TITLES
 
 
 split_by_rule = Rules(Habits()).split
@@ -118,12 +110,7 @@ split_by_rule = Rules(Habits()).split
 
 def is_closed(text: str, last: TokenSpans) -> bool:
     """Whether a text's last sentence is over: its paragraph is, or it has its final stop."""
-    tokens = (text[start:end].strip(_CLOSES) for start, end in reversed(last))
+    tokens = (text[start:end].strip(CLOSERS) for start, end in reversed(last))
     stop = next(filter(None, tokens), None)
-    has_stop = stop is not None and not stop.strip(_ENDS_SENTENCE)
+    has_stop = stop is not None and not stop.strip(STOPS)
     return has_stop or bool(PARAGRAPH_BREAK.search(text, last[-1][1]))
-
-
-def words_at(text: str, spans: TokenSpans) -> list[str]:
-    """A line break inside a word is a space like any other."""
-    return [" ".join(text[start:end].split()) for start, end in spans]

@@ -1,21 +1,25 @@
 """The CRF layer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.autograd import forward_ad
 
 from chaintag._support.arguments import whole_number
 from chaintag._support.limits import MAX_TAGS
 from chaintag.data.schemes import scheme_of_tagset
 from chaintag.data.spans import legal_moves
-from chaintag.torch import operators
+from chaintag.torch import operators, recurrence
+from chaintag.torch.loading import FillsWhatWasNotLoaded
 from chaintag.torch.padded import IGNORED, PaddedBatch
 
+_is_tracing: Callable[[], bool] = torch.jit.is_tracing  # type: ignore[attr-defined]
 _REDUCTIONS = ("none", "sum", "mean", "token_mean")
 
 
-class CRF(nn.Module):
+class CRF(FillsWhatWasNotLoaded):
     """A linear-chain CRF over emissions [length, batch, tags], or [batch, length, tags].
 
     A mask may have holes and left padding: each row is its kept positions, closed up.
@@ -45,10 +49,12 @@ class CRF(nn.Module):
             # Not buffers: loaders that build a model on the meta device leave those unfilled.
             self._legal = tuple(map(torch.from_numpy, legal_moves(tagset, self.scheme)))
         self.reset_parameters()
+        self.note_unfilled()
 
     def reset_parameters(self) -> None:
         for parameter in (self.start_transitions, self.end_transitions, self.transitions):
-            nn.init.uniform_(parameter, -0.1, 0.1)
+            self.fill(parameter)
+        self._unfilled = set()
 
     def extra_repr(self) -> str:
         return f"num_tags={self.num_tags}" + (f", scheme={self.scheme}" if self.scheme else "")
@@ -63,23 +69,48 @@ class CRF(nn.Module):
         """
         if reduction not in _REDUCTIONS:
             raise ValueError(f"invalid reduction: {reduction}; use one of {', '.join(_REDUCTIONS)}")
-        self._check(emissions, mask, tags)
-        inputs = (emissions, *self.moves(), tags, mask, self.batch_first)
+        self._validate(emissions, tags=tags, mask=mask)
+        divisor: Any = 1 if reduction != "mean" else max(emissions.shape[not self.batch_first], 1)
+        if reduction == "token_mean":
+            kept = tags.long() != IGNORED if tags.dim() == 2 else torch.ones_like(tags[..., 0])
+            kept = kept if mask is None else kept & (mask != 0).to(kept.device)
+            divisor = kept.sum().clamp(min=1).to(emissions.device)
+        if self._overrides("_compute_score") or self._overrides("_compute_normalizer"):
+            if tags.dim() == 3:
+                raise ValueError("a subclass with its own scores cannot take partial labels")
+            scores, kept, gold = self._by_time(emissions, mask, tags)
+            values = self._compute_score(scores, gold, kept) - self._compute_normalizer(
+                scores, kept
+            )
+        elif reduction != "none" and torch.is_grad_enabled() and _is_eager():
+            inputs = (
+                emissions,
+                *self.moves(),
+                tags,
+                mask,
+                self.batch_first,
+                _may_overflow(emissions),
+            )
+            total: Tensor = operators.EagerLogLikelihood.apply(*inputs, 1 / int(divisor))  # type: ignore[no-untyped-call]
+            return total
+        else:
+            values = self._log_likelihood(emissions, tags, mask, self.batch_first)
+        return values if reduction == "none" else values.sum() / divisor
+
+    def _log_likelihood(
+        self, emissions: Tensor, tags: Tensor | None, mask: Tensor | None, batch_first: bool
+    ) -> Tensor:
+        inputs = emissions, *self.moves(), tags, mask, batch_first, _may_overflow(emissions)
         values: Tensor
-        if torch.compiler.is_compiling():
+        if _is_eager():
+            values = operators.EagerLogLikelihood.apply(*inputs, None)  # type: ignore[no-untyped-call]
+        elif torch.compiler.is_compiling() or _is_tracing():
             values = operators.log_likelihood(*inputs)
         else:
-            values = operators.EagerLogLikelihood.apply(*inputs)  # type: ignore[no-untyped-call]
-        if reduction == "none":
-            return values
-        if reduction == "sum":
-            return values.sum()
-        if reduction == "mean":
-            return values.sum() / max(len(values), 1)
-        kept = tags.long() != IGNORED if tags.dim() == 2 else torch.ones_like(tags[..., 0])
-        if mask is not None:
-            kept = kept & (mask != 0).to(kept.device)
-        return values.sum() / kept.sum().clamp(min=1).to(values.device)
+            values = recurrence.log_likelihood(
+                emissions, list(self.moves()), tags, mask, batch_first
+            )
+        return values
 
     def loss(
         self, emissions: Tensor, tags: Tensor, mask: Tensor | None = None, reduction: str = "mean"
@@ -91,6 +122,9 @@ class CRF(nn.Module):
     @torch.compiler.disable
     def decode(self, emissions: Tensor, mask: Tensor | None = None) -> list[list[int]]:
         """The best tags for the kept positions of each row."""
+        if self._overrides("_viterbi_decode"):
+            self._validate(emissions, mask=mask)
+            return self._viterbi_decode(*self._by_time(emissions, mask))
         batch = self._batch(emissions, mask)
         return batch.lists(batch.chain.viterbi()[0])
 
@@ -98,25 +132,29 @@ class CRF(nn.Module):
         self, emissions: Tensor, mask: Tensor | None = None, pad: int = IGNORED
     ) -> Tensor:
         """The best tags in their own positions, with `pad` in the masked ones."""
-        self._check(emissions, mask)
-        scores = [tensor.detach() for tensor in (emissions, *self.moves())]
-        tags: Tensor = operators.viterbi(scores, mask, self.batch_first, pad)
+        self._refuse_overrides("decode_padded")
+        self._validate(emissions, mask=mask)
+        tags: Tensor = operators.viterbi(self._detached(emissions), mask, self.batch_first, pad)
         return tags
 
-    @torch.compiler.disable
     def marginals(self, emissions: Tensor, mask: Tensor | None = None) -> Tensor:
         """Each tag's probability, shaped like `emissions`; 0 where masked. It has no gradient."""
-        batch = self._batch(emissions, mask)
-        return batch.padded(batch.chain.marginals(), 0)
+        self._refuse_overrides("marginals")
+        self._validate(emissions, mask=mask)
+        result: Tensor = operators.marginals(self._detached(emissions), mask, self.batch_first)
+        return result
 
     @torch.compiler.disable
     def nbest(
         self, emissions: Tensor, n: int, mask: Tensor | None = None
     ) -> list[list[tuple[list[int], float]]]:
         """For each row, up to `n` of (tags, log probability), best first."""
-        chain = self._batch(emissions, mask).chain
+        self._refuse_overrides("nbest")
+        chain = self._batch(emissions, mask).chain.levelled()
         rows = zip(chain.nbest(n), chain.log_partition().tolist(), strict=True)
-        return [[(tags.tolist(), score - log_z) for tags, score in paths] for paths, log_z in rows]
+        return [
+            [(tags.tolist(), min(x - log_z, 0.0)) for tags, x in paths] for paths, log_z in rows
+        ]
 
     @torch.compiler.disable
     def sample(
@@ -124,6 +162,7 @@ class CRF(nn.Module):
     ) -> Tensor:
         """`n` exact draws, stacked, with -100 where masked. The default seed comes from torch's."""
         whole_number("n", n, least=1)
+        self._refuse_overrides("sample")
         batch = self._batch(emissions, mask)
         seed = int(torch.randint(2**62, (), device="cpu")) if seed is None else seed
         return torch.stack([batch.padded(x, IGNORED) for x in batch.chain.sample(n, seed=seed)])
@@ -136,12 +175,51 @@ class CRF(nn.Module):
         pairs = zip(self._legal, scores, strict=True)
         return tuple(torch.where(legal.to(x.device), x, -torch.inf) for legal, x in pairs)
 
-    def _batch(self, emissions: Tensor, mask: Tensor | None) -> PaddedBatch:
-        self._check(emissions, mask)
-        transitions, start, stop = self.moves()
-        return PaddedBatch(emissions, transitions, start, stop, None, mask, self.batch_first)
+    # pytorch-crf's subclasses override these three, and other code calls them. Time comes first.
 
-    def _check(self, emissions: Tensor, mask: Tensor | None, tags: Tensor | None = None) -> None:
+    def _compute_score(self, emissions: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
+        return recurrence.path_score(emissions, list(self.moves()), tags, mask)
+
+    def _compute_normalizer(self, emissions: Tensor, mask: Tensor) -> Tensor:
+        return -self._log_likelihood(emissions, None, mask, False)
+
+    def _viterbi_decode(self, emissions: Tensor, mask: Tensor) -> list[list[int]]:
+        _refuse_tracing()
+        batch = PaddedBatch((emissions, *self.moves()), None, mask, False)
+        return batch.lists(batch.chain.viterbi()[0])
+
+    def _overrides(self, name: str) -> bool:
+        return name in self.__dict__ or getattr(type(self), name) is not getattr(CRF, name)
+
+    def _refuse_overrides(self, method: str) -> None:
+        for name in ("_compute_score", "_compute_normalizer", "_viterbi_decode"):
+            if self._overrides(name):
+                raise NotImplementedError(f"{method} would ignore this layer's own {name}")
+
+    def _by_time(
+        self, emissions: Tensor, mask: Tensor | None, tags: Tensor | None = None
+    ) -> list[Tensor]:
+        """The emissions, a mask and any tags, as those three take them: each row closed up."""
+        kept = torch.ones_like(emissions[..., 0], dtype=torch.bool) if mask is None else mask != 0
+        tensors = [emissions, kept]
+        if tags is not None:
+            is_tag = tags.long() != IGNORED
+            tensors = [emissions, kept & is_tag, torch.where(is_tag, tags, 0)]
+        tensors = [x.transpose(0, 1) if self.batch_first else x for x in tensors]
+        times = tensors[1].logical_not().byte().argsort(dim=0, stable=True)
+        return [x[times, torch.arange(times.shape[1], device=times.device)] for x in tensors]
+
+    def _detached(self, emissions: Tensor) -> list[Tensor]:
+        return [tensor.detach() for tensor in (emissions, *self.moves())]
+
+    def _batch(self, emissions: Tensor, mask: Tensor | None) -> PaddedBatch:
+        _refuse_tracing()
+        self._validate(emissions, mask=mask)
+        return PaddedBatch((emissions, *self.moves()), None, mask, self.batch_first)
+
+    def _validate(
+        self, emissions: Tensor, tags: Tensor | None = None, mask: Tensor | None = None
+    ) -> None:
         if not (isinstance(emissions, Tensor) and emissions.is_floating_point()):
             raise TypeError("emissions must be a tensor of floats")
         shape = emissions.shape
@@ -162,3 +240,21 @@ class CRF(nn.Module):
                     f"the {'' if partial else 'first two '}dimensions of emissions and {name} "
                     f"must match, got {tuple(shape)} and {tuple(tensor.shape)}"
                 )
+
+
+def _is_eager() -> bool:
+    if torch.compiler.is_compiling() or _is_tracing():
+        return False
+    return not torch._C._are_functorch_transforms_active() and forward_ad._current_level < 0
+
+
+def _may_overflow(emissions: Tensor) -> bool:
+    """In mixed precision, where a loss that is not finite makes `GradScaler` skip the step."""
+    return emissions.element_size() == 2 or torch.is_autocast_enabled(emissions.device.type)
+
+
+def _refuse_tracing() -> None:
+    if _is_tracing():
+        raise RuntimeError(
+            "a trace would keep this result as a constant; use decode_padded or marginals"
+        )

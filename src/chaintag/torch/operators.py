@@ -1,12 +1,15 @@
-"""`PaddedBatch` as operators that autograd and `torch.compile` can see through."""
+"""`PaddedBatch` as operators that autograd, `torch.compile` and tracing can see through."""
 
-from typing import Any
+from typing import Any, List, Optional  # noqa: UP035  # as PyTorch before 2.7 needs them
 
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
+from chaintag.torch import recurrence
 from chaintag.torch.padded import PaddedBatch, result_type
+
+Tensors = List[Tensor]  # noqa: UP006
+MaybeTensor = Optional[Tensor]  # noqa: UP045
 
 
 @torch.library.custom_op("chaintag::log_likelihood", mutates_args=())
@@ -15,73 +18,110 @@ def log_likelihood(
     transitions: Tensor,
     start: Tensor,
     stop: Tensor,
-    tags: Tensor,
-    mask: Tensor | None,
+    tags: MaybeTensor,
+    mask: MaybeTensor,
     batch_first: bool,
+    may_overflow: bool,
 ) -> Tensor:
-    return PaddedBatch(
-        emissions, transitions, start, stop, tags, mask, batch_first
-    ).log_likelihood()
+    scores = emissions, transitions, start, stop
+    return PaddedBatch(scores, tags, mask, batch_first, may_overflow).log_likelihood()
 
 
 @torch.library.custom_op("chaintag::log_likelihood_backward", mutates_args=())
 def log_likelihood_backward(
-    upstream: Tensor, scores: list[Tensor], tags: Tensor, mask: Tensor | None, batch_first: bool
-) -> list[Tensor]:
-    emissions, transitions, start, stop = scores
-    return PaddedBatch(emissions, transitions, start, stop, tags, mask, batch_first).gradients(
-        upstream
-    )
+    upstream: Tensor, scores: Tensors, tags: MaybeTensor, mask: MaybeTensor, batch_first: bool
+) -> Tensors:
+    return PaddedBatch(scores, tags, mask, batch_first, True).gradients(upstream)
 
 
 @torch.library.custom_op("chaintag::viterbi", mutates_args=())
-def viterbi(scores: list[Tensor], mask: Tensor | None, batch_first: bool, pad: int) -> Tensor:
-    emissions, transitions, start, stop = scores
-    batch = PaddedBatch(emissions, transitions, start, stop, None, mask, batch_first)
+def viterbi(scores: Tensors, mask: MaybeTensor, batch_first: bool, pad: int) -> Tensor:
+    batch = PaddedBatch(scores, None, mask, batch_first)
     return batch.padded(batch.chain.viterbi()[0], pad)
+
+
+@torch.library.custom_op("chaintag::marginals", mutates_args=())
+def marginals(scores: Tensors, mask: MaybeTensor, batch_first: bool) -> Tensor:
+    batch = PaddedBatch(scores, None, mask, batch_first)
+    return batch.padded(batch.chain.marginals(), 0)
 
 
 @log_likelihood.register_fake
 def _(emissions: Tensor, *others: Any) -> Tensor:
     return emissions.new_empty(
-        emissions.shape[0 if others[-1] else 1], dtype=result_type(emissions)
+        emissions.shape[0 if others[-2] else 1], dtype=result_type(emissions)
     )
 
 
 @log_likelihood_backward.register_fake
-def _(upstream: Tensor, scores: list[Tensor], *others: Any) -> list[Tensor]:
+def _(upstream: Tensor, scores: Tensors, *others: Any) -> Tensors:
     return [tensor.new_empty(tensor.shape) for tensor in scores]
 
 
 @viterbi.register_fake
-def _(scores: list[Tensor], *others: Any) -> Tensor:
+def _(scores: Tensors, *others: Any) -> Tensor:
     return scores[0].new_empty(scores[0].shape[:2], dtype=torch.int64)
 
 
+@marginals.register_fake
+def _(scores: Tensors, *others: Any) -> Tensor:
+    return scores[0].new_empty(scores[0].shape, dtype=result_type(scores[0]))
+
+
 def _save(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
-    ctx.save_for_backward(*inputs[:-1])
-    ctx.batch_first = inputs[-1]
+    ctx.save_for_backward(*inputs[:-2])
+    ctx.batch_first = inputs[-2]
 
 
 def _backward(ctx: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:
     *scores, tags, mask = ctx.saved_tensors
-    return *log_likelihood_backward(upstream, scores, tags, mask, ctx.batch_first), None, None, None
+    if torch.is_grad_enabled():
+        return *_differentiable(ctx, upstream), None, None, None, None
+    gradients = log_likelihood_backward(upstream, scores, tags, mask, ctx.batch_first)
+    return *gradients, None, None, None, None
 
 
 log_likelihood.register_autograd(_backward, setup_context=_save)
 
 
+def _differentiable(ctx: Any, upstream: Tensor) -> list[Tensor | None]:
+    """For `create_graph=True`. Views keep apart the inputs that are made from one another."""
+    *saved, tags, mask = ctx.saved_tensors
+    scores = [x.view_as(x) for x in saved]
+    values = recurrence.log_likelihood(scores[0], scores[1:], tags, mask, ctx.batch_first)
+    wanted = [x for x in scores if x.requires_grad]
+    found = iter(
+        torch.autograd.grad(
+            values, wanted, upstream.expand_as(values), create_graph=True, allow_unused=True
+        )
+    )
+    return [next(found) if x.requires_grad else None for x in scores]
+
+
 class EagerLogLikelihood(torch.autograd.Function):
-    """`log_likelihood` outside a compiler, where dispatch would cost more than the kernels."""
+    """`log_likelihood` outside a compiler, where dispatch would cost more than the kernels.
+
+    With a `factor`, it sums the rows times that, and finds the gradient in the same pass.
+    """
 
     @staticmethod
     def forward(ctx: Any, *inputs: Any) -> Tensor:
-        ctx.save_for_backward(*inputs[:-1])
-        batch = ctx.batch = PaddedBatch(*inputs)
-        return batch.log_likelihood()
+        *scores, tags, mask, ctx.batch_first, may_overflow, ctx.factor = inputs
+        ctx.save_for_backward(*scores, tags, mask)
+        batch = PaddedBatch(scores, tags, mask, ctx.batch_first, may_overflow)
+        if ctx.factor is None:
+            ctx.batch = batch
+            return batch.log_likelihood()
+        value, ctx.gradients = batch.sum_with_gradients(ctx.factor)
+        return value
 
     @staticmethod
-    @once_differentiable
     def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:
         _ = ctx.saved_tensors  # raises if one was changed in place, as the batch shares its memory
-        return *ctx.batch.gradients(upstream), None, None, None
+        if torch.is_grad_enabled():
+            gradients = _differentiable(ctx, upstream * (1 if ctx.factor is None else ctx.factor))
+        elif ctx.factor is None:
+            gradients = ctx.batch.gradients(upstream)
+        else:
+            gradients = ctx.gradients(upstream.item())
+        return *gradients, None, None, None, None, None

@@ -5,7 +5,6 @@ import numpy as np
 from chaintag._support.arrays import Array, Floats, Integers
 from chaintag._support.progress import Progress, added_up
 from chaintag._support.threads import thread_map
-from chaintag.features.spelling import spell
 from chaintag.features.word_types import WordGroups, class_keys, vector_keys
 from chaintag.models.classes.bigrams import Bigrams
 from chaintag.models.classes.sampling import find_classes
@@ -34,7 +33,7 @@ def of_text(bigrams: Bigrams, seed: int, threads: int | None, progress: Progress
     if most < _FEWEST_CLASSES:
         return None
     firsts: dict[int, str] = {}
-    alike = class_keys(spell(bigrams.words))[:, 1].tolist()
+    alike = class_keys(bigrams.words)[:, 1].tolist()
     plain = bigrams.respelt(
         [firsts.setdefault(x, y.lower()) for x, y in zip(alike, bigrams.words, strict=True)]
     )
@@ -47,7 +46,7 @@ def of_text(bigrams: Bigrams, seed: int, threads: int | None, progress: Progress
         lambda _, done, total: progress("Finding word classes", done, total), len(jobs)
     )
     found = thread_map(lambda n: find_classes(*jobs[n], seed, steps[n]), range(len(jobs)), threads)
-    keys = [class_keys(spell(x.words[:_MOST_WORDS]))[:, n] for n, x in enumerate((bigrams, plain))]
+    keys = [class_keys(x.words[:_MOST_WORDS])[:, n] for n, x in enumerate((bigrams, plain))]
     values = [_packed(*found[n : n + 2])[:_MOST_WORDS] for n in (0, 2)]
     return np.concatenate(keys), np.concatenate(values)
 
@@ -58,7 +57,7 @@ def of_vectors(words: list[str], vectors: Floats, seed: int, progress: Progress)
     directions = centred / np.linalg.norm(centred, axis=1, keepdims=True).clip(1e-9)
     most = max(len(words) // _VECTORS_PER_CLUSTER, 2)
     values = _packed(*(_clusters(directions, min(n, most), seed, progress) for n in _VECTOR_SIZES))
-    keys = vector_keys(class_keys(spell(words)))
+    keys = vector_keys(class_keys(words))
     plain_keys, firsts = np.unique(keys[:, 1], return_index=True)
     return np.append(keys[:, 0], plain_keys), np.append(values, values[firsts])
 

@@ -5,7 +5,7 @@ import hashlib
 import numpy as np
 
 from chaintag._support.arrays import Array, Integers
-from chaintag.features.word_types import WordGroups, WordTypes, class_keys
+from chaintag.features.word_types import WordGroups, WordTypes
 from chaintag.linear import Table
 from chaintag.models.labels import Labels
 
@@ -15,12 +15,10 @@ _SMALLEST_SHARE = 0.1  # a tag rarer than this for a word is left out of its cla
 class AmbiguityClasses:
     """Each word has two: that of its form, and that of all forms with its plain spelling."""
 
-    def __init__(
-        self, spellings: Array, words: Integers, labels: Labels, earlier: Table | None
-    ) -> None:
-        """`words` are rows of `spellings`, as are the keys of `earlier`, the counts of a base."""
+    def __init__(self, keys: Array, words: Integers, labels: Labels, earlier: Table | None) -> None:
+        """`words` are rows of `keys`, as are those of `earlier`, the counts of a base."""
         n_tags = len(labels.layer.tags)
-        self._keys, groups = np.unique(class_keys(spellings), return_inverse=True)
+        self._keys, groups = np.unique(keys, return_inverse=True)
         self._groups = groups.reshape(-1, 2)
         # An entry is a group with a tag. Unlabelled words have tag 0 here and are never counted.
         tags, n_words = labels.tags.clip(0), len(words)
@@ -66,15 +64,15 @@ class AmbiguityClasses:
 class FixedClasses:
     """Those of a base that kept no counts. Its words come first, and the others get no class."""
 
-    def __init__(self, spellings: Array, classes: Integers) -> None:
-        self._classes = np.pad(classes, ((0, len(spellings) - len(classes)), (0, 0)))
-        self._spellings = spellings
+    def __init__(self, keys: Array, classes: Integers) -> None:
+        self._classes = np.pad(classes, ((0, len(keys) - len(classes)), (0, 0)))
+        self._keys = keys
 
     def by_word(self) -> Integers:
         return self._classes
 
     def without(self, words: Integers, groups: WordGroups | None) -> WordTypes:
-        return word_types(self._spellings, self._classes, groups)
+        return word_types(self._keys, self._classes, groups)
 
 
 def _code(tag: str) -> int:
@@ -83,6 +81,6 @@ def _code(tag: str) -> int:
     return int.from_bytes(digest[:4], "little")
 
 
-def word_types(spellings: Array, classes: Integers, groups: WordGroups | None) -> WordTypes:
+def word_types(keys: Array, classes: Integers, groups: WordGroups | None) -> WordTypes:
     """From the result of `AmbiguityClasses.by_word`."""
-    return WordTypes(class_keys(spellings)[classes > 0], classes[classes > 0], groups)
+    return WordTypes(keys[classes > 0], classes[classes > 0], groups)

@@ -19,7 +19,7 @@ from chaintag.features.lookup import Lookup
 from chaintag.features.spelling import spell
 from chaintag.features.sums import SumScorer, by_offset
 from chaintag.features.templates import Templates
-from chaintag.features.word_types import ATTRIBUTES
+from chaintag.features.word_types import ATTRIBUTES, class_keys
 from chaintag.linear import AdaGrad, Examples
 from chaintag.models.base import Model, Run
 from chaintag.models.calibration import is_enough
@@ -40,7 +40,8 @@ _MARGIN = 4.0
 # With many tags most features have weights for few of them, which restrains them already.
 _DROPOUT, _MANY_TAGS, _DROPOUT_WITH_MANY_TAGS = 0.25, 128, 0.1
 _DROPOUT_WITH_GROUPS = 0.33
-_LESSON_EPOCHS, _MOST_LESSON_WEIGHTS = 3, 1_000_000
+_LESSON_EPOCHS, _MOST_LESSON_WEIGHTS = 5, 1_000_000
+_RATE_AFTER_LESSONS = 0.5  # as a share: the corpus is to correct the teacher, not to erase it
 
 
 class Crf(Model):
@@ -52,21 +53,21 @@ class Crf(Model):
         self,
         state: LayerState,
         lexicon: Lexicon,
-        spellings: Array,
+        word_keys: Array,
         own: CrfState,
         gazetteers: Gazetteers,
         groups: Groups,
     ) -> None:
-        """`spellings` are those of the lexicon's words."""
+        """`word_keys` are the `class_keys` of the lexicon's words."""
         super().__init__(state, lexicon)
         context = self._context = attributes_in(own.templates, own.columns, gazetteers)
         self._own, self.gazetteers, self.groups = own, gazetteers, groups
         reads_documents = any(x.of_document for x in context.values())
         self.needs = Needs(own.columns, self.needs.documents or reads_documents)
         lookup = Lookup(own.weights.keys, own.weights.laid_out(self.moves, state.temperature))
-        types = ambiguity.word_types(spellings, own.classes, groups.table)
+        types = ambiguity.word_types(word_keys, own.classes, groups.table)
         self._lookup, self._types = lookup, types
-        self._scorer = SumScorer(lexicon, spellings, types, lookup, own.templates, context)
+        self._scorer = SumScorer(lexicon, types, lookup, own.templates, context)
 
     @classmethod
     def train(
@@ -92,13 +93,15 @@ class Crf(Model):
         )
         if run.is_lesson:
             trainer = replace(trainer, epochs=min(trainer.epochs, _LESSON_EPOCHS))
+        if run.had_lessons:
+            trainer = replace(trainer, rate=trainer.rate * _RATE_AFTER_LESSONS)
         more = names_in("templates", templates or (), distinct=False)
         for base in filter(None, map(run.base_of, range(len(corpus.labels)))):
             corpus, more = corpus.after(base.lexicon.words), base._own.templates + more
         templates = all_templates(corpus.columns, run.gazetteers, run.groups.sources, more)
         columns = {name: corpus.may_be_empty(name) for name in corpus.columns}
-        spellings = spell(corpus.vocabulary)
-        keys = TrainingKeys(corpus, spellings, templates, run)
+        word_keys = class_keys(corpus.vocabulary)
+        keys = TrainingKeys(corpus, spell(corpus.vocabulary), templates, run)
         lexicon = _lexicon(
             corpus.vocabulary, [(len(x.layer.tags), templates) for x in corpus.labels]
         )
@@ -109,10 +112,10 @@ class Crf(Model):
             earlier, counts = earlier_counts(base, labels.layer), None
             classes: ambiguity.AmbiguityClasses | ambiguity.FixedClasses
             if base is not None and earlier is None:
-                classes = ambiguity.FixedClasses(spellings, base._own.classes)
+                classes = ambiguity.FixedClasses(word_keys, base._own.classes)
             else:
                 pairs = None if earlier is None else earlier.word_tags
-                classes = ambiguity.AmbiguityClasses(spellings, corpus.words, labels, pairs)
+                classes = ambiguity.AmbiguityClasses(word_keys, corpus.words, labels, pairs)
                 counts = labels.counts(corpus.words, corpus.offsets).plus(earlier)
             batches = keys.batches(classes, progress[n])
             features, names = number_keys(batches, len(corpus.words), len(templates))
@@ -130,11 +133,11 @@ class Crf(Model):
             temperature = run.temperatures[n] if run.temperatures else fit.temperature
             state = LayerState(labels.layer, square_of(fit.moves), temperature, counts)
             if dev is not None:
-                chain = cls(state, lexicon, spellings, own, run.gazetteers, run.groups).chain(
+                chain = cls(state, lexicon, word_keys, own, run.gazetteers, run.groups).chain(
                     dev.batch
                 )
                 state = state._replace(temperature=fit_temperature([(chain, dev.labels[n].tags)]))
-            return cls(state, lexicon, spellings, own, run.gazetteers, run.groups)
+            return cls(state, lexicon, word_keys, own, run.gazetteers, run.groups)
 
         # Those with the most tags take longest, so they start first.
         order = sorted(range(len(corpus.labels)), key=lambda n: -len(corpus.labels[n].layer.tags))
@@ -146,8 +149,8 @@ class Crf(Model):
         words = shared.strings("words")
         parts = [(x, CrfState.from_record(own, len(words), len(x.layer.tags))) for x, own in layers]
         lexicon = _lexicon(words, [(len(x.layer.tags), own.templates) for x, own in parts])
-        spellings, known = spell(words), (saved_gazetteers(shared), Groups.from_record(shared))
-        return [cls(state, lexicon, spellings, own, *known) for state, own in parts]
+        word_keys, known = class_keys(words), (saved_gazetteers(shared), Groups.from_record(shared))
+        return [cls(state, lexicon, word_keys, own, *known) for state, own in parts]
 
     def shared_fields(self) -> Fields:
         return super().shared_fields() | {

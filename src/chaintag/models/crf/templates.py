@@ -6,7 +6,7 @@ from chaintag.features.context import column_attribute, gazetteer_attribute
 
 _BUILT_IN = [
     # The word itself.
-    *("", "form", "plain", "shape", "length case", "coda", "second_last"),
+    *("", "form", "plain", "shape", "length case", "coda", "second_last", "symbol"),
     *("prefix1", "prefix2", "prefix3", "prefix4"),
     *("suffix1", "suffix2", "suffix3", "suffix4", "suffix5"),
     *("suffix1 case", "suffix2 case", "suffix1 length"),

@@ -1,6 +1,5 @@
 """Sentences as the tensors that the network reads."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -10,12 +9,13 @@ import torch
 from torch import Tensor
 
 from chaintag._support.arrays import Floats, Integers
+from chaintag._support.patterns import pattern
 from chaintag.text.letters import normalized
 
 PADDING, UNKNOWN, EDGE = range(3)
 _RESERVED = 3
 _LETTERS_PER_END = 9  # of a longer word, the middle is left out
-_SEPARATOR = re.compile(r"(?<=.)[ _-](?=.)")
+_SEPARATOR = pattern(r"(?<=.)[ _-](?=.)")
 _WIDTH = 2 * _LETTERS_PER_END + 2
 
 

@@ -1,0 +1,87 @@
+"""From a corpus's lemmas to a layer of edits."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+
+import numpy as np
+
+from chaintag._support.arrays import Integers
+from chaintag.data import Layer
+from chaintag.data.edits import LISTED, Edit, Edits, composed
+from chaintag.models.labels import Labels
+
+_MOST_EDITS = 1000  # the others are listed word by word
+
+Pairs = Mapping[tuple[str, str], int]  # of a word and its lemma, with their counts
+
+
+def lemma_layer(name: str, pairs: Pairs, earlier: Layer | None = None) -> Layer:
+    """An edit is a tag if several words have it, or a word has it besides its listed lemma."""
+    tags = {Edit("same").tag(), Edit("lower").tag(), LISTED, *(earlier.tags if earlier else ())}
+    edits = {pair: Edit.between(*pair).tag() for pair in pairs}
+    words, uses = defaultdict(set), Counter[str]()
+    for (word, lemma), tag in edits.items():
+        words[tag].add(word.lower())
+        uses[tag] += pairs[word, lemma]
+    shared = sorted((x for x in words if len(words[x]) > 1), key=lambda x: (-len(words[x]), x))
+    tags.update(shared[:_MOST_EDITS])
+    listed, seconds = dict(earlier.edits.listed if earlier and earlier.edits else {}), []
+    for word, lemma in sorted(pairs, key=lambda x: (-pairs[x], x)):
+        if edits[word, lemma] not in tags and listed.setdefault(word.lower(), lemma) != lemma:
+            seconds.append(edits[word, lemma])
+    tags.update(seconds[: _MOST_EDITS // 4])
+    in_order = tuple(sorted(tags))
+    return Layer(name, in_order, edits=Edits(in_order, dict(sorted(listed.items()))))
+
+
+def lemma_labels(
+    name: str, vocabulary: list[str], words: Integers, lemmas: list[str | None], like: Layer | None
+) -> Labels | None:
+    """With the layer `like` that, or else a new one. None if no word has a lemma."""
+    uses = list(
+        zip(
+            map(vocabulary.__getitem__, words.tolist()),
+            (x and composed(x) for x in lemmas),
+            strict=True,
+        )
+    )
+    pairs = {(word, lemma): n for (word, lemma), n in Counter(uses).items() if lemma}
+    if not pairs:
+        return None
+    layer = like or lemma_layer(name, pairs)
+    assert layer.edits is not None
+    numbers: dict[tuple[str, str | None], int | None] = {
+        x: layer.edits.number_of(*x) for x in pairs
+    }
+    tags = [-1 if (n := numbers.get(use)) is None else n for use in uses]
+    return Labels(layer, np.array(tags, np.int32))
+
+
+def beside(labels: Labels, vocabulary: list[str], words: Integers, earlier: Layer) -> Labels:
+    """With an earlier layer's edits and listed lemmas too."""
+    lemmas = lemmas_of(labels, vocabulary, words)
+    uses = zip(map(vocabulary.__getitem__, words.tolist()), lemmas, strict=True)
+    layer = lemma_layer(labels.layer.name, Counter((x, y) for x, y in uses if y), earlier)
+    return lemma_labels(layer.name, vocabulary, words, lemmas, layer) or labels
+
+
+def lemmas_of(labels: Labels, vocabulary: list[str], words: Integers) -> list[str | None]:
+    assert labels.layer.edits is not None
+    of_word, uses = (
+        labels.layer.edits.lemmas,
+        zip(words.tolist(), labels.tags.tolist(), strict=True),
+    )
+    return [of_word(vocabulary[word]).get(tag) for word, tag in uses]
+
+
+def dictionary_of(
+    labels: Labels, vocabulary: list[str], words: Integers, earlier: dict[str, list[str]]
+) -> dict[str, list[str]]:
+    """The words of each lemma, in lower case."""
+    words, tags = np.unique(np.column_stack([words, labels.tags]), axis=0).T
+    known = defaultdict(set, {lemma: {*own} for lemma, own in earlier.items()})
+    for word, lemma in zip(
+        words.tolist(), lemmas_of(labels._replace(tags=tags), vocabulary, words), strict=True
+    ):
+        known[lemma or ""].add(vocabulary[word].lower())
+    return {lemma: sorted(known[lemma]) for lemma in sorted(known)}

@@ -1,0 +1,302 @@
+"""Scores each word's edits, from its spelling, its other layers' tags and a dictionary."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from chaintag._support.arrays import Array, Booleans, Floats, Integers, split_evenly
+from chaintag._support.patterns import pattern
+from chaintag.chain import Chain, Moves
+from chaintag.chain.calibration import fit_temperature
+from chaintag.data import Batch, Layer
+from chaintag.data.copies import folds
+from chaintag.data.edits import composed
+from chaintag.features import spelling
+from chaintag.features.context import column_attribute
+from chaintag.features.index import number_keys
+from chaintag.features.lexicon import Lexicon
+from chaintag.features.lookup import Lookup
+from chaintag.features.templates import Templates
+from chaintag.linear import AdaGrad, Examples, Start, Table
+from chaintag.models.base import Model, Run
+from chaintag.models.continuing import tag_numbers, widened
+from chaintag.models.labels import Labels
+from chaintag.models.lemma_labels import dictionary_of
+from chaintag.models.state import LayerState, read_table
+from chaintag.models.training_set import TrainingSet
+from chaintag.storage import Record
+from chaintag.storage.record import Fields
+
+_HELPS = pattern(r"[ux]?pos([\W_]?tags?)?", re.IGNORECASE)
+_ADDRESS = pattern(r"://|@\w|\w\.[a-z]{2,4}(?:/|$)|[/\\]\w+[/\\]")  # or a path: its own lemma
+_OF_THE_WORD = [
+    "",
+    "form",
+    "plain",
+    "shape",
+    "case",
+    "prefix2",
+    *(f"suffix{n}" for n in range(1, 7)),
+]
+_WITH_A_TAG = [
+    "$",
+    "$ plain",
+    "$ case",
+    "$ form",
+    "$ case case[-1]",
+    *(f"$ suffix{n}" for n in range(1, 6)),
+]
+_WITHOUT_TAGS = [
+    *(
+        "plain[-1] plain",
+        "plain plain[+1]",
+        "case[-1] case case[+1]",
+        "case suffix1",
+        "case suffix2",
+    ),
+    *(
+        f"{x} suffix{n}"
+        for x in ("plain[-1]", "plain[+1]", "suffix2[-1]", "suffix2[+1]")
+        for n in (1, 2)
+    ),
+    *("plain[-1] case", "plain[+1] case", "plain[-2] suffix2", "suffix1[-1] suffix3"),
+]
+_TRAINER = AdaGrad(epochs=5, rate=0.25, dropout=0.2, margin=2.0)
+# What an edit gains if its result is a known lemma, and what more if the word is known to have it.
+_KNOWN_LEMMA, _KNOWN_PAIR = 4.0, 1.0
+_EVIDENCE = 5.0  # that each weight is taken to have, when training goes on
+_FOLDS, _FEWEST_TO_JUDGE, _USUAL_TEMPERATURE = 5, 100, 2.0
+_SURE = 0.98
+_MOST_TO_JUDGE, _BATCH_WORDS = 10_000, 8192
+
+
+def helps(layer: Layer) -> bool:
+    return layer.scheme is None and bool(_HELPS.fullmatch(layer.name))
+
+
+class Lemmatizer(Model):
+    """Of any kind of tagger. Its words are independent, given the tags of its `helpers`."""
+
+    kind = "crf"
+
+    def __init__(
+        self,
+        state: LayerState,
+        lexicon: Lexicon,
+        helpers: Sequence[Model],
+        templates: list[str],
+        weights: Table,
+        dictionary: dict[str, list[str]],
+    ) -> None:
+        """The `dictionary` has the words of each known lemma, in lower case."""
+        super().__init__(state, lexicon)
+        self.helpers, self._weights, self._dictionary = tuple(helpers), weights, dictionary
+        self._template_names, self._templates = templates, _compiled(templates, helpers)
+        self._lookup = Lookup(weights.keys, weights.laid_out(self.moves))
+        self._choices = lru_cache(2**16)(self._choices_of)
+        if helpers:
+            self.needs, self.scores_in_threads = helpers[0].needs, helpers[0].scores_in_threads
+
+    @classmethod
+    def of(
+        cls,
+        corpus: TrainingSet,
+        labels: Labels,
+        models: Sequence[Model],
+        base: Model | None,
+        run: Run,
+    ) -> "Lemmatizer":
+        """`models` are those of the corpus's other layers."""
+        helpers, earlier = (
+            [x for x in models if helps(x.layer)],
+            base if isinstance(base, cls) else None,
+        )
+        own = {x.layer.name: x for x in corpus.labels}
+        tags = [_tags_to_learn_from(x, own[x.layer.name], corpus) for x in helpers]
+        names = (column_attribute(x.layer.name) for x in helpers)
+        templates = _OF_THE_WORD + (
+            [x.replace("$", y) for y in names for x in _WITH_A_TAG] or _WITHOUT_TAGS
+        )
+        columns = _columns(spelling.spell(corpus.vocabulary), corpus.words, helpers, tags)
+        is_kept = _thinned(corpus.words, labels.tags, *tags, seed=run.seed)
+        keys = np.concatenate(
+            [
+                x[is_kept[own]]
+                for own, x in _key_batches(_compiled(templates, helpers), columns, corpus.offsets)
+            ]
+        )
+        lexicon = models[0].lexicon if models else Lexicon(corpus.vocabulary)
+
+        def trained(is_used: Booleans, temperature: float) -> Lemmatizer:
+            gold = labels.tags[is_kept & is_used]
+            features, names = number_keys([keys[is_used[is_kept]]], len(gold), len(templates))
+            examples = Examples(features, gold, np.arange(len(gold) + 1), labels.layer.legal)
+            start = earlier._start(labels.layer) if earlier else None
+            fit = replace(_TRAINER, seed=run.seed).fit_by_key(examples, names, start, run.progress)
+            state = LayerState(labels.layer, _as_moves(fit.moves), temperature, None)
+            used = (
+                labels._replace(tags=labels.tags[is_used]),
+                corpus.vocabulary,
+                corpus.words[is_used],
+            )
+            dictionary = dictionary_of(*used, earlier._dictionary if earlier else {})
+            return cls(state, lexicon, helpers, templates, fit.table, dictionary)
+
+        is_labelled = labels.tags >= 0
+        temperature = earlier.state.temperature if earlier else _USUAL_TEMPERATURE
+        unseen = folds(corpus.families, corpus.offsets, _FOLDS)[-1]
+        unseen = np.sort(unseen[:: len(corpus.words) // _FOLDS // _MOST_TO_JUDGE + 1])
+        held = corpus.words_of(unseen)
+        if _FEWEST_TO_JUDGE <= is_labelled[held].sum() <= is_labelled.sum() / 2:
+            rest = is_labelled.copy()
+            rest[held] = False
+            chain = trained(rest, 1.0).chain(corpus.part(unseen).batch)
+            temperature = fit_temperature([(chain, labels.tags[held])])
+        return trained(is_labelled, temperature)
+
+    def _start(self, layer: Layer) -> Start:
+        weights = self._weights._replace(tags=tag_numbers(self.layer, layer)[self._weights.tags])
+        moves = widened(self.state.moves, self.layer, layer)
+        return Start(
+            weights,
+            np.full(len(weights.tags), _EVIDENCE),
+            moves,
+            np.full_like(moves, 100 * _EVIDENCE),
+        )
+
+    @classmethod
+    def from_record(
+        cls, state: LayerState, record: Record, lexicon: Lexicon, helpers: Sequence[Model]
+    ) -> "Lemmatizer":
+        weights = read_table(record.part("weights"), np.uint64, len(state.layer.tags))
+        known = record.part("dictionary")
+        dictionary = {lemma: known.strings(lemma) for lemma in known.fields}
+        return cls(state, lexicon, helpers, record.strings("templates"), weights, dictionary)
+
+    def fields(self) -> Fields:
+        return {
+            "templates": self._template_names,
+            "weights": self._weights._asdict(),
+            "dictionary": self._dictionary,
+        }
+
+    def emissions(self, batch: Batch) -> Floats:
+        numbers, _, words = Lexicon([]).numbers(batch.words)
+        spellings, choices = spelling.spell(words), list(map(self._choices, words))
+        gains = np.full((len(words), len(self.layer.tags)), -np.inf, np.float32)
+        rows = np.repeat(np.arange(len(words)), list(map(len, choices)))
+        gains[rows, [n for own in choices for n in own]] = [
+            x for own in choices for x in own.values()
+        ]
+
+        def scores(tags: Sequence[Integers], chosen: Integers | slice) -> Floats:
+            keys = self._templates.keys(
+                _columns(spellings, numbers, self.helpers, tags), batch.offsets
+            )
+            return np.asarray(
+                (self._lookup.emissions(keys[chosen]) + gains[numbers[chosen]])
+                / self.state.temperature
+            )
+
+        chains = [batch.shared[x] if x in batch.shared else x.chain(batch, 1) for x in self.helpers]
+        best, rivals, sureness = _best_and_rivals(chains, len(numbers))
+        result, unsure = scores(best, slice(None)), np.flatnonzero(sureness < _SURE)
+        if len(unsure):
+            # p(edit) = s p(edit | the best tags) + (1 - s) p(edit | their rivals)
+            share, bias = sureness[unsure, None].clip(0.5), self.moves.start
+            first, second = (
+                _normalised(x + bias) for x in (result[unsure], scores(rivals, unsure))
+            )
+            result[unsure] = np.logaddexp(first + np.log(share), second + np.log1p(-share)) - bias
+        return result
+
+    def _choices_of(self, word: str) -> dict[int, float]:
+        """The edits that fit, each with what it gains from the dictionary."""
+        assert self.layer.edits is not None
+        known, lower = self._dictionary, word.lower()
+        lemmas = self.layer.edits.lemmas(word)
+        gains = {
+            number: _KNOWN_LEMMA + _KNOWN_PAIR * (lower in known[lemma]) if lemma in known else 0.0
+            for number, lemma in lemmas.items()
+        }
+        if _ADDRESS.search(word) and max(gains.values()) < _KNOWN_LEMMA + _KNOWN_PAIR:
+            return {number: 0.0 for number, lemma in lemmas.items() if lemma == composed(word)}
+        return gains
+
+
+def _best_and_rivals(
+    chains: Sequence[Chain], size: int
+) -> tuple[list[Integers], list[Integers], Floats]:
+    """Each chain's tags, then its next best where it is unsure, and the least of their sureness."""
+    best, rivals, sureness, words = [], [], np.ones(size, np.float32), np.arange(size)
+    for chain in chains:
+        tags, marginals = chain.viterbi()[0], chain.marginals()
+        own = marginals[words, tags]
+        marginals[words, tags] = 0
+        best.append(tags)
+        rivals.append(np.where(own < _SURE, marginals.argmax(axis=1), tags))
+        sureness = np.minimum(sureness, own)
+    return best, rivals, sureness
+
+
+def _normalised(scores: Floats) -> Floats:
+    scores = scores - scores.max(axis=1, keepdims=True)
+    return np.asarray(scores - np.log(np.exp(scores).sum(axis=1, keepdims=True)))
+
+
+def _as_moves(of_one_word: Moves) -> Floats:
+    """Each word was learnt as a sentence, so its start and stop scores go with its tag anywhere."""
+    bias = np.pad(of_one_word.start + of_one_word.stop, (0, 1)).astype(np.float32)
+    return np.tile(bias, (len(bias), 1))
+
+
+def _compiled(templates: list[str], helpers: Sequence[Model]) -> Templates:
+    return Templates(
+        templates, (*spelling.ATTRIBUTES, *(column_attribute(x.layer.name) for x in helpers))
+    )
+
+
+def _tags_to_learn_from(model: Model, labels: Labels, corpus: TrainingSet) -> Integers:
+    """The corpus's own, and the model's where it has none."""
+    if labels.tags.min() >= 0:
+        return labels.tags
+    parts = map(corpus.batch.part, corpus.batch.runs(len(corpus.words) // _BATCH_WORDS))
+    guesses = np.concatenate([model.chain(part).viterbi()[0] for part in parts])
+    return np.where(labels.tags >= 0, labels.tags, guesses)
+
+
+def _columns(
+    spellings: Array, words: Integers, helpers: Sequence[Model], tags: Sequence[Integers]
+) -> Array:
+    """[attributes, N]. A tag goes by its name, so that it keeps its weights in another tag set."""
+    form = spelling.ATTRIBUTES.index("form")
+    of_tags = (
+        spelling.spell(list(x.layer.tags))[own, form] for x, own in zip(helpers, tags, strict=True)
+    )
+    return np.vstack(
+        [
+            np.ascontiguousarray(spellings.T[: len(spelling.ATTRIBUTES)]).take(words, axis=1),
+            *of_tags,
+        ]
+    )
+
+
+def _key_batches(
+    templates: Templates, columns: Array, offsets: Integers
+) -> Iterator[tuple[slice, Array]]:
+    for run in split_evenly(offsets, offsets[-1] // _BATCH_WORDS):
+        bounds = offsets[run.start : run.stop + 1]
+        words = slice(bounds[0], bounds[-1])
+        yield words, templates.keys(columns[:, words], bounds - bounds[0])
+
+
+def _thinned(*columns: Integers, seed: int) -> Booleans:
+    """Of n words that agree in every column, the square root of n are enough to learn from."""
+    order = np.lexsort([np.random.default_rng(seed).random(len(columns[0])), *columns])
+    firsts = np.flatnonzero(np.append(True, np.diff(np.array(columns)[:, order]).any(axis=0)))
+    sizes, is_kept = np.diff(firsts, append=len(order)), np.empty(len(order), bool)
+    is_kept[order] = np.arange(len(order)) - firsts.repeat(sizes) < np.sqrt(sizes).repeat(sizes)
+    return is_kept

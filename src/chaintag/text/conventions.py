@@ -1,0 +1,136 @@
+"""General knowledge of writing, less whatever a corpus does otherwise."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from chaintag._support.arrays import Array
+from chaintag._support.patterns import pattern
+from chaintag.text.characters import UNSPACED
+from chaintag.text.hints import ANY, MORE_WORD, Effect, Hints, broken, narrow
+from chaintag.text.layout import LineWords, layout_of
+from chaintag.text.letters import composed
+from chaintag.text.shapes import shapes_in
+from chaintag.text.stops import AFTER_GIVEN, GIVEN, Stops
+from chaintag.text.usage import Usage
+
+LINE_HYPHEN = pattern(r"[-\u00ad\u2010][ \t]*(?:\r\n|[\r\n])[ \t]*")
+_LETTERS = rf"[^\W\d_{UNSPACED}]"
+_FIRST_HALF, _SECOND_HALF = (
+    pattern(rf"(?<![\w-]){_LETTERS}{{2,}}\Z"),
+    pattern(rf"{_LETTERS}{{2,}}"),
+)
+_ELIDED = pattern(r"['’](?:(?<=[a-z]in['’])|(?<![^\s\"“]['’])(?:em|til|bout))(?![\w'’])")
+_OPEN_QUOTE = pattern(r"(?<!\w)['‘](?!em\b|til\b|bout\b)[^\W\d]")
+_RUN, _RUN_BEFORE = pattern(r"[A-Za-z]{1,80}(?:['’]\w)?"), pattern(r"[A-Za-z]+\Z")
+_LONGEST_HALF, _LONGEST_QUOTE = 40, 200
+_FEWEST_BREACHES, _MOST_BREACHES = 3, 0.34  # of a kind of hint: as a count, and as a share
+
+
+@dataclass(frozen=True)
+class Conventions:
+    usage: Usage = Usage()  # noqa: RUF009
+    overruled: frozenset[str] = frozenset()  # kinds of hint
+    fused: frozenset[str] = frozenset()  # if any, no other run of letters is several words
+    words: Callable[[], Sequence[str]] = field(default=list, compare=False)  # the model's
+
+    @cached_property
+    def _stops(self) -> Stops:
+        return Stops(self.usage, lambda word: word in self._as_written)
+
+    @cached_property
+    def _as_written(self) -> frozenset[str]:
+        return frozenset(self.words())
+
+    @cached_property
+    def _line_words(self) -> LineWords:
+        return LineWords(*(frozenset(getattr(self.usage, name)) for name in LineWords._fields))
+
+    @cached_property
+    def _known(self) -> frozenset[str]:
+        return frozenset(map(str.lower, self.words()))
+
+    def within_chunks(self, text: str) -> Array:
+        """For each offset, the bits of what may come there, as far as its own chunk shows."""
+        return self._allowed(text, shapes_in)
+
+    def rejoin(self, text: str, choices: Array) -> None:
+        """Undoes cuts between letters, such as Fres|no, that a corpus's typos have taught."""
+        if not self.fused:
+            return
+        letters = np.frombuffer(text.encode("ascii", "replace").lower(), np.uint8) - 97 < 26
+        for n in (
+            np.flatnonzero(letters[:-1] & letters[1:] & (choices[1:-1] != MORE_WORD)) + 1
+        ).tolist():
+            first = _RUN_BEFORE.search(text, max(n - _LONGEST_HALF, 0), n)
+            run = _RUN.match(text, first.start() if first else n)
+            if run and run[0].isalpha() and run[0].lower() not in self.fused:
+                choices[n] = MORE_WORD
+
+    def in_context(self, text: str) -> Array:
+        """The same, as far as lines and neighbours show."""
+        return self._allowed(text, self._of_context)
+
+    def _allowed(self, text: str, find: Callable[[str], Iterator[Hints]]) -> Array:
+        whole, offsets = composed(text)
+        allowed = np.full(len(whole) + 1, ANY, np.uint8)
+        narrow(allowed, (x for x in find(whole) if x.kind not in self.overruled))
+        if offsets is None:
+            return allowed
+        result = np.full(len(text) + 1, MORE_WORD, np.uint8)
+        result[offsets] = allowed
+        return result
+
+    def beside(self, text: str, truth: Array) -> "Conventions":
+        """Without the kinds that a corpus often breaks. `truth` has its text's own bits."""
+        overruled, (text, offsets) = set(self.overruled), composed(text)
+        truth = truth if offsets is None else truth[offsets]
+        for hints in (x for x in (*shapes_in(text), *self._of_context(text)) if x.spans):
+            breaches = broken(hints, truth)
+            if len(breaches) >= _FEWEST_BREACHES:
+                overruled.discard(hints.kind)
+            if breaches.sum() >= max(_FEWEST_BREACHES, _MOST_BREACHES * len(breaches)):
+                overruled.add(hints.kind)
+        return replace(
+            self, overruled=frozenset(overruled - {GIVEN, AFTER_GIVEN}), fused=frozenset()
+        )
+
+    def _of_context(self, text: str) -> Iterator[Hints]:
+        breaks, markers = layout_of(text, self._line_words)
+        yield Hints("line", Effect.ENDS, [(end, end) for end in breaks])
+        yield Hints("item", Effect.GOES_ON, markers)
+        yield Hints("line hyphen", Effect.JOINED, list(self._broken_words(text)))
+        yield Hints("elision", Effect.WHOLE, list(self._elided_words(text)))
+        yield from self._stops.hints_in(text)
+
+    def _elided_words(self, text: str) -> Iterator[tuple[int, int]]:
+        """Such as 'em, and doin' where no quotation is open."""
+        for match in _ELIDED.finditer(text):
+            start, end = match.span()
+            if match[0][1:]:
+                yield start, end
+            elif (
+                (word := _FIRST_HALF.search(text, max(start - _LONGEST_HALF, 0), start))
+                and f"{word[0].lower()}g" in self._known
+                and not _OPEN_QUOTE.search(text, max(start - _LONGEST_QUOTE, 0), start)
+            ):
+                yield word.start(), end
+
+    def _broken_words(self, text: str) -> Iterator[tuple[int, int]]:
+        """A hyphen at a line's end is the text's own only if it stands between two known words."""
+        for match in LINE_HYPHEN.finditer(text) if _may_be_hyphenated(text) else ():
+            start = match.start()
+            first = _FIRST_HALF.search(text, max(start - _LONGEST_HALF, 0), start)
+            if first and (second := _SECOND_HALF.match(text, match.end())):
+                halves = first[0].lower(), second[0].lower()
+                if "".join(halves) in self._known or (
+                    second[0][0].islower() and not self._known.issuperset(halves)
+                ):
+                    yield first.start(), second.end()
+
+
+def _may_be_hyphenated(text: str) -> bool:
+    """Far quicker than the search itself."""
+    return any(x in text for x in ("-\n", "-\r", "- \n", "- \r", "-  ", "-\t", "\u00ad", "\u2010"))

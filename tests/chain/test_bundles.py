@@ -1,0 +1,53 @@
+"""Sentences that share a pass, one in each lane, get what each would get alone."""
+
+import numpy as np
+import pytest
+from enumeration import random_scores
+from numpy.testing import assert_allclose, assert_array_equal
+
+from chaintag import Chain
+from chaintag.chain import NoPathError
+
+pytestmark = pytest.mark.usefixtures("every_build")
+LENGTHS = {
+    "equal": [7] * 32,
+    "single words": [1] * 35,
+    "mixed": [0, 300, 255, 256, *np.random.default_rng(0).integers(0, 14, 120).tolist()],
+}
+
+
+def alone(scores):
+    return [Chain(rows, *scores[1:4]) for rows in scores.split(scores.emissions)]
+
+
+@pytest.mark.parametrize("n_tags", [1, 2, 4, 9, 17, 49, 96, 130])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("lengths", LENGTHS)
+def test_log_z(n_tags, dtype, lengths):
+    for scale, forbidden in ((3, 0), (3, 0.3), (60, 0), (900, 0.1)):
+        scores = random_scores(n_tags, n_tags, LENGTHS[lengths], dtype, scale, forbidden)
+        expected = [x.log_partition()[0] for x in alone(scores)]
+        close = 100 * np.finfo(dtype).eps
+        assert_allclose(scores.chain().log_partition(), expected, close, close * scale)
+
+
+@pytest.mark.parametrize("n_tags", [1, 2, 4, 9, 17, 49, 96])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("lengths", LENGTHS)
+def test_best_paths_with_ties_and_forbidden_moves(n_tags, dtype, lengths):
+    scores = random_scores(n_tags, n_tags, LENGTHS[lengths], dtype, 3)
+    rounded = scores._replace(emissions=scores.emissions.round(), transitions=scores[1].round())
+    rounded.transitions[1::2, 2::3] = rounded.start[1::2] = -np.inf
+    for case in (scores, rounded):
+        expected = zip(*(x.viterbi() for x in alone(case)), strict=True)
+        for found, own in zip(case.chain().viterbi(), expected, strict=True):
+            assert_array_equal(found, np.concatenate(own))
+
+
+def test_a_sentence_with_no_path_spoils_no_other():
+    scores = random_scores(0, 5, [4] * 32, np.float32)
+    expected = scores.chain().log_partition()
+    scores.emissions[4 * 9 + 2] = expected[9] = -np.inf
+    assert_allclose(scores.chain().log_partition(), expected, 1e-6)
+    with pytest.raises(NoPathError, match="sentence 9 "):
+        scores.chain().viterbi()
