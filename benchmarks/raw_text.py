@@ -60,7 +60,8 @@ def command(folder: Path) -> list[str]:
     return [
         f"`chaintag tag`, {size / 1e6:.1f} M words",
         "Our `predict`, one thread",
-        *versus(size, *times),
+        *(rate(size, x) for x in times),
+        f"{times[1] / times[0]:.2f}x",
     ]
 
 
@@ -107,6 +108,19 @@ def tagging_by_nltk() -> Callable[[str], Found]:
     return tag
 
 
+def tagging_by_teacher() -> Callable[[str], Found]:
+    """With the English model's splitter, as its own corpus had only words."""
+    tagger, splitter = Tagger.from_bytes(teacher().to_bytes(), "xpos"), english()
+
+    def tag(text: str) -> Found:
+        sentences = splitter.split(text)
+        found = tagger.predict([[text[a:b] for a, b in spans] for spans in sentences])
+        for spans, tags in zip(sentences, found, strict=True):
+            yield [(*span, own) for span, own in zip(spans, tags, strict=True)]
+
+    return tag
+
+
 def plot() -> None:
     """Penn tags from EWT's test text, which no tagger has met before."""
     from matplotlib.figure import Figure
@@ -116,9 +130,9 @@ def plot() -> None:
         "chaintag HMM": train(kind="hmm"),
         "chaintag CRF": train(),
         "chaintag English (a student)": Tagger.pretrained("en", "xpos"),
-        "chaintag transformer": Tagger.from_bytes(teacher().to_bytes(), "xpos"),
     }
     taggers = {name: tagging_by(x) for name, x in ours.items()} | {
+        "chaintag transformer": tagging_by_teacher(),
         "en_core_web_sm, tagger alone": tagging_by_spacy(
             peers.english_spacy(enable=["tok2vec", "tagger"])
         ),
@@ -134,8 +148,9 @@ def plot() -> None:
         f1 = raw_text_scores(lambda _, found=found: found, EWT.path("test"), "xpos")[2]
         rows.append([name, f1, rate(n_words, seconds)])
         place = n_words / seconds, float(f1)
-        axes.scatter(*place, color="#e8710a" if name in ours else "#566373", zorder=2)
-        axes.annotate(name, place, (0, 7), textcoords="offset points", ha="center")
+        axes.scatter(*place, color="#e8710a" if "chaintag" in name else "#566373", zorder=2)
+        side, shift = ("left", 7) if "transformer" in name or "_sm" in name else ("right", -7)
+        axes.annotate(name, place, (shift, 0), textcoords="offset points", ha=side, va="center")
     axes.set(
         xscale="log", xlabel="Words a second, from raw text", ylabel="F1 of words with Penn tags"
     )

@@ -213,6 +213,14 @@ static inline void transpose_four(
     _mm_storeu_ps(to[1] + to_at, b);
     _mm_storeu_ps(to[2] + to_at, c);
     _mm_storeu_ps(to[3] + to_at, d);
+#elif defined(X86)
+    for (int i = 0; i < 4; i += 2)
+        for (int j = 0; j < 4; j += 2) {
+            __m128d a = _mm_loadu_pd(from[j] + from_at + i);
+            __m128d b = _mm_loadu_pd(from[j + 1] + from_at + i);
+            _mm_storeu_pd(to[i] + to_at + j, _mm_unpacklo_pd(a, b));
+            _mm_storeu_pd(to[i + 1] + to_at + j, _mm_unpackhi_pd(a, b));
+        }
 #else
     for (int i = 0; i < 4; i++)
         for (int j = 0; j < 4; j++) to[i][to_at + j] = from[j][from_at + i];

@@ -17,8 +17,9 @@ from chaintag.linear import Examples, Features, Fit
 
 
 class Instances:
-    def __init__(self, earlier: Model | None = None) -> None:
+    def __init__(self, earlier: Model | None = None, *, is_for_once: bool = False) -> None:
         """An `earlier` model's attributes and labels come first."""
+        self._is_for_once = is_for_once  # then `split` need not keep its own copy of the items
         self.names, self._earlier = Names(earlier.attributes if earlier else ()), earlier
         self.labels = {label: n for n, label in enumerate(earlier.labels if earlier else ())}
         self._encoder, self._tags = Encoder(self.names, True), array("i")
@@ -63,6 +64,8 @@ class Instances:
         whole = Examples(
             self._encoder.features(), renumbered, offsets_from(lengths), legal, weights
         )
+        if self._is_for_once:
+            del self._encoder
         return (
             labels,
             n_learnt,

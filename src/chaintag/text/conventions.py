@@ -3,16 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
 from chaintag._support.arrays import Array
 from chaintag._support.patterns import pattern
+from chaintag.text._chunks import chunks_in
 from chaintag.text.characters import UNSPACED
 from chaintag.text.hints import ANY, MORE_WORD, Effect, Hints, broken, narrow
 from chaintag.text.layout import LineWords, layout_of
 from chaintag.text.letters import composed
-from chaintag.text.shapes import shapes_in
+from chaintag.text.shapes import is_plain, shapes_in
 from chaintag.text.stops import AFTER_GIVEN, GIVEN, Stops
 from chaintag.text.usage import Usage
 
@@ -87,8 +89,13 @@ class Conventions:
         """Without the kinds that a corpus often breaks. `truth` has its text's own bits."""
         overruled, (text, offsets) = set(self.overruled), composed(text)
         truth = truth if offsets is None else truth[offsets]
-        for hints in (x for x in (*shapes_in(text), *self._of_context(text)) if x.spans):
-            breaches = broken(hints, truth)
+        shaped, of_shaped = _unplain_chunks(text, truth)
+        cases = (
+            *zip(shapes_in(shaped), repeat(of_shaped)),
+            *zip(self._of_context(text), repeat(truth)),
+        )
+        for hints, bits in (case for case in cases if case[0].spans):
+            breaches = broken(hints, bits)
             if len(breaches) >= _FEWEST_BREACHES:
                 overruled.discard(hints.kind)
             if breaches.sum() >= max(_FEWEST_BREACHES, _MOST_BREACHES * len(breaches)):
@@ -129,6 +136,18 @@ class Conventions:
                     second[0][0].islower() and not self._known.issuperset(halves)
                 ):
                     yield first.start(), second.end()
+
+
+def _unplain_chunks(text: str, truth: Array) -> tuple[str, Array]:
+    """Each as a paragraph, with its bits."""
+    starts, ends, _ = chunks_in(text)
+    spans = [
+        (a, b)
+        for a, b in zip(starts.tolist(), ends.tolist(), strict=True)
+        if not is_plain(text[a:b])
+    ]
+    bits = bytes([ANY]).join(truth[a : b + 1].tobytes() for a, b in spans)
+    return "\n\n".join(text[a:b] for a, b in spans), np.frombuffer(bits, np.uint8)
 
 
 def _may_be_hyphenated(text: str) -> bool:
