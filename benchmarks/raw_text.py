@@ -17,13 +17,14 @@ import peers
 import spacy
 from corpora import CORPORA, EWT
 from english import Found, as_raw_text, raw_text_scores, tagging_by, tagging_by_spacy
-from measure import best_prepared, best_times, print_table, rate, versus
+from measure import Work, best_prepared, best_times, print_table, rate, versus
 from untagged import teacher, texts
 
 import chaintag
 from chaintag import Tagger
 
 PICTURE = Path(__file__).parents[1] / "docs/images/accuracy-speed.png"
+CACHE_SIZES = 10_000, 200_000  # of chunks: spaCy's default, and our own
 TAG = [sys.executable, "-m", "chaintag", "tag"]
 
 
@@ -38,15 +39,27 @@ def english() -> Tagger:
 
 def paragraphs() -> Iterator[list[str]]:
     given = whole_text().split("\n\n")[::8]
-    tagger, tokenizer = english(), spacy.blank("en").tokenizer
-    n_words = sum(len(x) for own in tagger.annotate_many(given) for x in own)
-    *ours, theirs = best_times(
-        *(lambda n=n: deque(tagger.annotate_many(given, threads=n), 0) for n in (None, 1)),
-        lambda: deque(tokenizer.pipe(given), 0),
-        rounds=4,
-    )
-    for name, seconds in zip(("`annotate_many`", "The same on one thread"), ours, strict=True):
-        yield [name, "spaCy's tokenizer alone", *versus(n_words, seconds, theirs)]
+    n_words = sum(len(x) for own in english().annotate_many(given) for x in own)
+
+    def ours(threads: int | None) -> Work:
+        tagger = english()
+        return lambda: deque(tagger.annotate_many(given, threads=threads), 0)
+
+    def theirs(cache_size: int) -> Work:
+        tokenizer = spacy.blank("en").tokenizer
+        tokenizer.max_cache_size = cache_size
+        return lambda: deque(tokenizer.pipe(given), 0)
+
+    makers = partial(ours, None), partial(ours, 1), *(partial(theirs, n) for n in CACHE_SIZES)
+    passes = {
+        "new": best_prepared(*makers, rounds=4),
+        "already met": best_times(*(make() for make in makers), rounds=5),
+    }
+    for name, (default, single, *peers_times) in passes.items():
+        for size, seconds in zip(CACHE_SIZES, peers_times, strict=True):
+            peer = f"spaCy's tokenizer alone, cache of {size:,}"
+            yield [f"`annotate_many`, text {name}", peer, *versus(n_words, default, seconds)]
+        yield ["The same on one thread", peer, *versus(n_words, single, seconds)]
 
 
 def command(folder: Path) -> list[str]:

@@ -18,14 +18,16 @@ SWEEPS = 200
 class Problem:
     """Log probabilities of an HMM, in both the forms that the contenders take."""
 
-    def __init__(self, n_tags: int, n_sentences: int, length: int = LENGTH) -> None:
+    def __init__(
+        self, n_tags: int, n_sentences: int, length: int = LENGTH, spread: int = 0
+    ) -> None:
         generator = np.random.default_rng(0)
         self.start = generator.dirichlet(np.ones(n_tags))
         self.transitions = generator.dirichlet(np.ones(n_tags), n_tags)
-        emissions = generator.normal(-5, 2, (n_sentences * length, n_tags))
-        self.sentences = np.split(emissions, n_sentences)
+        self.lengths = length + generator.integers(-spread, spread + 1, n_sentences)
+        emissions = generator.normal(-5, 2, (self.lengths.sum(), n_tags))
+        self.sentences = np.split(emissions, self.lengths.cumsum()[:-1])
         self.emissions = {width: emissions.astype(width) for width in ("float32", "float64")}
-        self.lengths = np.full(n_sentences, length)
         self.n_words = len(emissions)
 
     def run(self, method: str, width: str, threads: int = 1, **options: int) -> object:
@@ -58,7 +60,7 @@ class Problem:
 
 
 def compare(n_tags: int) -> Iterator[list[object]]:
-    large, small = Problem(n_tags, 1000), Problem(n_tags, 16)
+    large, small = Problem(n_tags, 1000, spread=LENGTH - 1), Problem(n_tags, 16)
     for name, problem, method, options, peer, theirs in (
         ("Viterbi", large, "viterbi", {}, "hmmlearn", large.hmmlearn_viterbi),
         ("log Z", large, "log_partition", {}, "hmmlearn", large.hmmlearn_log_z),

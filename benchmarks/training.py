@@ -61,12 +61,9 @@ def row(name: str, ours: tuple[float, float], theirs: tuple[float, float] | None
 
 
 if __name__ == "__main__":
-    lists, single, file, theirs = in_turns(
-        ours_from_lists,
-        partial(ours_from_lists, threads=1),
-        ours_from_the_file,
-        partial(crfsuite, "ap"),
-    )
+    quick = ours_from_lists, partial(ours_from_lists, threads=1), ours_from_the_file
+    rounds = [list(in_turns(*quick, partial(crfsuite, "ap"))) for _ in range(4)]
+    lists, single, file, theirs = map(min, zip(*rounds, strict=True))
     fits = [*in_turns(*(partial(estimator, x) for x in ("chaintag.sklearn", "sklearn_crfsuite")))]
     (korean,) = in_turns(partial(ours_from_lists, "Korean-GSD XPOS"))
     rows = [

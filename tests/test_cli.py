@@ -148,3 +148,7 @@ def test_raw_text_is_written_as_the_library_writes_it(run, tmp_path, layers):
     assert run("tag", str(tmp_path / "a.txt"), "--layers", layers) == (
         tmp_path / "expected"
     ).read_text("utf-8")
+
+
+def test_one_line_of_text_is_no_header_for_a_missing_column(run):
+    assert "body" in run("extract", "--column", "body", stdin="Alice left.\n", fails=True)

@@ -2,14 +2,16 @@ import itertools
 import pickle
 import unicodedata
 
+import numpy as np
 import pytest
 import toy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chaintag import Tagger, read_corpus
+from chaintag import Document, Tagger, read_corpus
 from chaintag.formats import raw
 from chaintag.formats.lines import open_lines
+from chaintag.text import words_at
 from chaintag.text.letters import letters_of, normalized
 
 ENGLISH = Tagger.pretrained("en")
@@ -143,3 +145,16 @@ def test_many_texts_are_read_lazily_and_their_tokens_pickle():
     found = next(ENGLISH.annotate_many(itertools.repeat("We walk.")))
     ((token, *_),) = pickle.loads(pickle.dumps(found))
     assert (token[:4], token.columns) == (("We", 0, 2, "PRON"), {"upos": "PRON"})
+
+
+@pytest.mark.parametrize("tagger", [ENGLISH, BY_RULE])
+def test_a_subclass_of_str_is_text(tagger):
+    text = "Alice isn't in New York."
+    assert tagger.split(np.str_(text)) == tagger.split(text)
+    assert tagger.annotate(np.str_(text)) == tagger.annotate(text)
+    finder = Tagger.train([Document(np.str_(text), [(0, 5, np.str_("PER"))])] * 30)
+    assert [x.text for x in finder.extract(np.str_(text))] == ["Alice"]
+
+
+def test_an_unseen_character_leaves_no_space_at_the_edge_of_a_word():
+    assert words_at("nhà \u00ad ở", [(0, 5), (6, 7)]) == ["nhà", "ở"]

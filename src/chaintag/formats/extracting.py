@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from chaintag._support.files import FilePath
 from chaintag.data import CorpusError
 from chaintag.data.matching import unused_name
-from chaintag.formats import csv_records, json_array, jsonl
+from chaintag.formats import csv_records, fields, json_array, jsonl
 from chaintag.formats.corpus import check_arguments, check_format
 from chaintag.formats.detect import detect_format
 from chaintag.formats.json_lines import line_of
@@ -92,7 +92,14 @@ def _of_records(lines: Lines, format: str, column: str | None) -> Iterator[Text 
     record: Any
     numbered: Iterable[tuple[int, Any] | None]
     if format == "csv":
-        numbered = csv_records.rows(lines, csv_records.heading_of(lines, column or "text"))
+        heading = csv_records.heading_of(lines, column or "text")
+        if column is not None and (names := heading.header.names):
+            try:  # or a file of one line would pass for a header, and give nothing
+                text_of(dict.fromkeys(fields.column_names(names), ""), column)
+            except ValueError as error:
+                cause = f"{error}; name the text with `column=`"
+                raise lines.error(heading.line + 1, cause) from None
+        numbered = csv_records.rows(lines, heading)
     elif format == "json":
         numbered = enumerate(json_array.items_in(lines), 1)
     else:

@@ -40,6 +40,9 @@ class Token(_Token):
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"a Token is read-only, and cannot take {name}")
 
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError(f"a Token is read-only, and cannot lose {name}")
+
     def _replace(self, **fields: Any) -> "Token":
         token = Token(*super()._replace(**fields))
         vars(token).update(vars(self))

@@ -14,6 +14,7 @@ from chaintag.models.written import WrittenText, is_unspaced
 from chaintag.storage import Record
 from chaintag.storage.record import Fields
 from chaintag.text import Rules, Split, TokenSpans
+from chaintag.text.characters import exact
 from chaintag.text.conventions import Conventions
 from chaintag.text.habits import FINEST, JOINERS, Habits, habits_of
 from chaintag.text.usage import Usage, abbreviation
@@ -110,7 +111,7 @@ class Splitting:
         return (self.learnt or Rules(self.habits, self.conventions)).split
 
     def split(self, text: str) -> list[TokenSpans]:
-        sentences = list(self._split(text))
+        sentences = list(self._split(text := exact(text)))
         if self.edges is not None:
             sentences = _cut(sentences, self.edges.split(text))
         return self.contractions.expand(text, sentences) if self.contractions else sentences

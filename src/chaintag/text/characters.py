@@ -41,3 +41,8 @@ def attaches(character: str) -> bool:
         or "\u1160" <= character <= "\u11ff"  # the vowel or final consonant of a Hangul syllable
         or "\U0001f3fb" <= character <= "\U0001f3ff"
     )
+
+
+def exact(text: str) -> str:
+    """Compiled code takes no subclass, such as NumPy's."""
+    return str.__str__(text)

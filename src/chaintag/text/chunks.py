@@ -8,6 +8,7 @@ import numpy as np
 
 from chaintag._support.arrays import Array, Integers
 from chaintag.text._chunks import chunks_in, spread, touching
+from chaintag.text.characters import exact
 from chaintag.text.conventions import Conventions
 from chaintag.text.hints import ANY, SENTENCE_END, WORD_END
 from chaintag.text.shapes import is_plain
@@ -47,6 +48,7 @@ class ChunkCache:
         self._width = len(describe([]))
 
     def read(self, text: str) -> Chunks:
+        text = exact(text)
         starts, ends, paragraphs = chunks_in(text)
         results = np.empty((self._width, len(ends)), np.uint64), np.zeros(len(text) + 1, np.uint8)
         numbers = np.arange(len(ends), dtype=np.int64)

@@ -32,7 +32,7 @@ def words_at(text: str, spans: TokenSpans) -> list[str]:
     """A line break inside a word is a space, or takes its hyphen with it."""
     words = [text[start:end] for start, end in spans]
     if not "".join(words).isprintable() or "  " in "".join(words):
-        words = [_SPACES.sub(" ", _UNSEEN.sub("", word)) or word for word in words]
+        words = [_SPACES.sub(" ", _UNSEEN.sub("", word)).strip() or word for word in words]
     if Part in map(type, spans):
         return [
             getattr(span, "word", None) or word for span, word in zip(spans, words, strict=True)
