@@ -130,7 +130,7 @@ cdef class Sampler:
         in_range &= max(firsts.max(), seconds.max()) <= n_types and start.max() < n_classes
         if not (in_range and counts.min() > 0 and len(spellings) == n_types):
             raise ValueError("the pairs, the spellings and the classes do not fit one another")
-        self.of_type = classes = np.append(start, n_classes).astype(np.int32)
+        self.of_type = classes = np.append(start, [n_classes]).astype(np.int32)
         self.classes, self.n_classes, self.random = classes[:n_types], n_classes, seed
         self.before = Side(seconds, firsts, counts, classes, n_classes)
         self.after = Side(firsts, seconds, counts, classes, n_classes)

@@ -39,7 +39,7 @@ def find_classes(bigrams: Bigrams, n_classes: int, seed: int, progress: Progress
 
 def moves_between(bigrams: Bigrams, classes: Integers, n_classes: int) -> Floats:
     """[K + 1, K + 1] counts, where the last class is the edge of the sentence."""
-    with_edge, size = np.append(classes, n_classes).astype(np.int64), n_classes + 1
+    with_edge, size = np.append(classes, [n_classes]).astype(np.int64), n_classes + 1
     pairs = with_edge[bigrams.firsts] * size + with_edge[bigrams.seconds]
     return np.bincount(pairs, bigrams.counts, size * size).astype(float).reshape(size, size)
 
