@@ -64,7 +64,10 @@ def tiny_encoder(tmp_path_factory):
     pieces += sorted({word for word in words if not word.endswith("ly")} - {*pieces})
     vocabulary = {piece: n for n, piece in enumerate([*pieces, "[MASK]"])}
     folder = tmp_path_factory.mktemp("encoder")
-    transformers.BertTokenizer(vocabulary, do_lower_case=False).save_pretrained(folder)
+    (folder / "vocab.txt").write_text("\n".join(vocabulary), "utf-8")
+    tokenizer = transformers.BertTokenizerFast(str(folder / "vocab.txt"), do_lower_case=False)
+    (folder / "vocab.txt").unlink()
+    tokenizer.save_pretrained(folder)
     sizes = {"hidden_size": 32, "intermediate_size": 64, "max_position_embeddings": 40}
     config = transformers.BertConfig(
         vocab_size=len(vocabulary), num_hidden_layers=1, num_attention_heads=2, **sizes
