@@ -3,7 +3,7 @@
 import math
 import numbers
 import operator
-import os
+import secrets
 from collections.abc import Iterable
 from typing import Any
 
@@ -32,11 +32,7 @@ def real_number(name: str, value: Any, *, positive: bool = False, below: float =
 
 
 def seed_or_random(seed: int | None) -> int:
-    return (
-        int.from_bytes(os.urandom(8), "little")
-        if seed is None
-        else whole_number("seed", seed, most=2**64 - 1)
-    )
+    return secrets.randbits(64) if seed is None else whole_number("seed", seed, most=2**64 - 1)
 
 
 def names_in(name: str, value: Any, *, distinct: bool = True) -> list[str]:

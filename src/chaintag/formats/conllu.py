@@ -243,7 +243,7 @@ def _new_rows(sentence: Sentence, number: int) -> ConlluRows:
     # The official scorer wants a tree, so every word hangs from the first.
     spans, text, pieces = written.spans(), written.text + " " * written.space_after, []
     lines, word_lines = [f"# sent_id = {number}", ""], []
-    firsts = [n for n in range(len(words)) if n not in written.later]
+    firsts = sorted({*range(len(words))} - {*written.later})
     for first, end in pairwise([*firsts, len(words)]):
         is_spelt = all(written.tokens[first:end])
         token = "".join(words[first:end]) if is_spelt else " ".join(written.tokens[first].split())

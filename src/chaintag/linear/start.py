@@ -7,12 +7,20 @@ import numpy as np
 from chaintag._support.arrays import Array, Booleans, Floats
 from chaintag.linear.table import Table
 
+_USUAL_EVIDENCE = 5.0
+
 
 class Start(NamedTuple):
     table: Table
     evidence: Floats  # for each value, its sum of squared gradients so far
     moves: Floats  # a square, as `Moves.from_square` takes it
     move_evidence: Floats
+
+    @classmethod
+    def without_evidence(cls, table: Table, moves: Floats) -> "Start":
+        """For a model that kept none: each weight is taken to have the usual amount."""
+        evidence = np.full(len(table.tags), _USUAL_EVIDENCE)
+        return cls(table, evidence, moves, np.full_like(moves, 100 * _USUAL_EVIDENCE))
 
     def part(self, kept: Booleans) -> "Start":
         """With only some of the table's keys."""

@@ -1,14 +1,15 @@
 """A chain that says what follows each letter or chunk of a text: more word, or an end."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from chaintag._support.arrays import Array, Integers
+from chaintag._support.arrays import Array, Integers, offsets_within
 from chaintag.chain import Chain, Moves
 from chaintag.data.spans import legal_moves
 from chaintag.features.index import number_keys
 from chaintag.features.lookup import Lookup
+from chaintag.features.templates import Templates
 from chaintag.linear import AdaGrad, Examples, Start, Table
 from chaintag.models.state import read_table, square_of
 from chaintag.storage import Record
@@ -18,7 +19,22 @@ from chaintag.text.hints import ANY, SENTENCE_END
 # In the order of the bits in `text.hints`.
 _TAGS = ("more of its word", "the end of its word", "the end of its sentence")
 _PENALTIES = np.where(np.arange(ANY + 1)[:, None] >> np.arange(3) & 1, 0, -np.inf).astype("f4")
-_EVIDENCE = 5.0  # that each weight is taken to have, when training goes on
+_BATCH = 16_384
+
+
+def keys_in_batches(
+    templates: Templates,
+    columns_of: Callable[[slice, Integers], Array],
+    paragraphs: Integers,
+    reach: int,
+) -> Iterator[Array]:
+    """`columns_of` takes a batch with `reach` more on either side, and its paragraphs' offsets."""
+    size = int(paragraphs[-1])
+    for first in range(0, size, _BATCH):
+        low, high = max(first - reach, 0), min(first + _BATCH + reach, size)
+        offsets = offsets_within(paragraphs, low, high)
+        keys = templates.keys(columns_of(slice(low, high), offsets), offsets)
+        yield keys[first - low : first - low + _BATCH]
 
 
 class Boundaries:
@@ -44,8 +60,7 @@ class Boundaries:
         return cls(templates, fit.table, Moves(len(_TAGS), fit.moves.transitions, fit.moves.start))
 
     def _start(self) -> Start:
-        moves, evidence = square_of(self._moves), np.full(len(self._weights.tags), _EVIDENCE)
-        return Start(self._weights, evidence, moves, np.full_like(moves, 100 * _EVIDENCE))
+        return Start.without_evidence(self._weights, square_of(self._moves))
 
     @classmethod
     def from_record(cls, record: Record) -> "Boundaries":

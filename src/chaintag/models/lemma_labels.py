@@ -19,10 +19,9 @@ def lemma_layer(name: str, pairs: Pairs, earlier: Layer | None = None) -> Layer:
     """An edit is a tag if several words have it, or a word has it besides its listed lemma."""
     tags = {Edit("same").tag(), Edit("lower").tag(), LISTED, *(earlier.tags if earlier else ())}
     edits = {pair: Edit.between(*pair).tag() for pair in pairs}
-    words, uses = defaultdict(set), Counter[str]()
-    for (word, lemma), tag in edits.items():
+    words = defaultdict(set)
+    for (word, _), tag in edits.items():
         words[tag].add(word.lower())
-        uses[tag] += pairs[word, lemma]
     shared = sorted((x for x in words if len(words[x]) > 1), key=lambda x: (-len(words[x]), x))
     tags.update(shared[:_MOST_EDITS])
     listed, seconds = dict(earlier.edits.listed if earlier and earlier.edits else {}), []

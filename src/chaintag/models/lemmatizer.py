@@ -67,7 +67,6 @@ _WITHOUT_TAGS = [
 _TRAINER = AdaGrad(epochs=5, rate=0.25, dropout=0.2, margin=2.0)
 # What an edit gains if its result is a known lemma, and what more if the word is known to have it.
 _KNOWN_LEMMA, _KNOWN_PAIR = 4.0, 1.0
-_EVIDENCE = 5.0  # that each weight is taken to have, when training goes on
 _FOLDS, _FEWEST_TO_JUDGE, _USUAL_TEMPERATURE = 5, 100, 2.0
 _SURE = 0.98
 _MOST_TO_JUDGE, _BATCH_WORDS = 10_000, 8192
@@ -159,13 +158,7 @@ class Lemmatizer(Model):
 
     def _start(self, layer: Layer) -> Start:
         weights = self._weights._replace(tags=tag_numbers(self.layer, layer)[self._weights.tags])
-        moves = widened(self.state.moves, self.layer, layer)
-        return Start(
-            weights,
-            np.full(len(weights.tags), _EVIDENCE),
-            moves,
-            np.full_like(moves, 100 * _EVIDENCE),
-        )
+        return Start.without_evidence(weights, widened(self.state.moves, self.layer, layer))
 
     @classmethod
     def from_record(

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from chaintag._support.arrays import Array, offsets_within
+from chaintag._support.arrays import Array, Integers
 from chaintag.features.characters import ATTRIBUTES, describe
 from chaintag.features.templates import Templates
 from chaintag.linear import AdaGrad
-from chaintag.models.boundaries import Boundaries
+from chaintag.models.boundaries import Boundaries, keys_in_batches
 from chaintag.storage import Record
 from chaintag.storage.record import Fields
 from chaintag.text import TokenSpans
@@ -28,7 +28,6 @@ TEMPLATES = [
     *("gap run rest[+1]", "gap letter[+1] letter[+2] letter[+3]", "gap run letter[+1] rest[+2]"),
 ]
 _TRAINER = AdaGrad(epochs=5, rate=0.3, dropout=0.1, margin=2.0)
-_BATCH_LETTERS = 16_384
 _CONTEXT = 256  # letters on either side of a batch
 
 
@@ -81,11 +80,7 @@ def holds_spaces(at_gaps: Array) -> bool:
 
 
 def _key_batches(templates: Templates, letters: Letters) -> Iterator[Array]:
-    n_letters = len(letters.codes)
-    for first in range(0, n_letters, _BATCH_LETTERS):
-        low, high = max(first - _CONTEXT, 0), min(first + _BATCH_LETTERS + _CONTEXT, n_letters)
-        offsets = offsets_within(letters.offsets, low, high)
-        keys = templates.keys(
-            describe(letters.codes[low:high], letters.gaps[low:high], offsets), offsets
-        )
-        yield keys[first - low : first - low + _BATCH_LETTERS]
+    def columns_of(part: slice, offsets: Integers) -> Array:
+        return describe(letters.codes[part], letters.gaps[part], offsets)
+
+    return keys_in_batches(templates, columns_of, letters.offsets, _CONTEXT)

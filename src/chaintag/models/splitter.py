@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from chaintag._support.arrays import Array, Integers, offsets_within
+from chaintag._support.arrays import Array, Integers
 from chaintag.features import characters
 from chaintag.features.templates import Templates
 from chaintag.linear import AdaGrad
-from chaintag.models.boundaries import Boundaries
+from chaintag.models.boundaries import Boundaries, keys_in_batches
 from chaintag.models.letter_splitter import LetterSplitter, holds_spaces
 from chaintag.storage import Record
 from chaintag.storage.record import Fields
@@ -48,7 +48,7 @@ TEMPLATES = [
 ]
 _TRAINER = AdaGrad(epochs=6, rate=0.15, dropout=0.25, margin=2.0)
 _DAMPING = 0.7
-_BATCH_CHUNKS, _REACH = 16_384, 2
+_REACH = 2
 
 
 class Splitter:
@@ -137,8 +137,4 @@ def _describe(chunks: list[str]) -> Array:
 
 
 def _key_batches(templates: Templates, attributes: Array, paragraphs: Integers) -> Iterator[Array]:
-    size = attributes.shape[1]
-    for first in range(0, size, _BATCH_CHUNKS):
-        low, high = max(first - _REACH, 0), min(first + _BATCH_CHUNKS + _REACH, size)
-        keys = templates.keys(attributes[:, low:high], offsets_within(paragraphs, low, high))
-        yield keys[first - low : first - low + _BATCH_CHUNKS]
+    return keys_in_batches(templates, lambda part, _: attributes[:, part], paragraphs, _REACH)

@@ -9,7 +9,7 @@ from chaintag._support.arrays import Array
 from chaintag._support.patterns import pattern
 from chaintag.data.source import Written
 from chaintag.text.characters import UNSPACED
-from chaintag.text.hints import MORE_WORD, SENTENCE_END, WORD_END
+from chaintag.text.hints import ANY, MORE_WORD, SENTENCE_END, WORD_END
 from chaintag.text.letters import code_points, is_space
 
 _FEWEST_SENTENCES = 20  # with less text than this, rules split better
@@ -73,7 +73,7 @@ class WrittenText:
         truth = np.full(len(text) + 1, MORE_WORD, np.uint8)
         ends = np.flatnonzero(~spaces)[n_visible - 1] + 1
         truth[ends] = np.where(marked[marks] == ord("\r"), SENTENCE_END, WORD_END)
-        truth[np.append(True, spaces)] = MORE_WORD | WORD_END | SENTENCE_END  # nothing is chosen
+        truth[np.append(True, spaces)] = ANY  # nothing is chosen
         return text, truth
 
 
