@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chaintag import CorpusError, Sentence, read_corpus, write_corpus
-from chaintag.formats.corpus import READERS, WRITERS
+from chaintag.formats.corpus import READERS
+from chaintag.formats.writing import WRITERS
 
 TRICKY = [
     "#",

@@ -18,9 +18,9 @@ from chaintag.cli.options import option
 from chaintag.cli.progress import progress_bar
 from chaintag.data.batch import PAUSE
 from chaintag.formats import columns, write_corpus
-from chaintag.formats.corpus import WRITERS, write_texts
 from chaintag.formats.extracting import Text, open_texts
 from chaintag.formats.tagging import output_format
+from chaintag.formats.writing import WRITERS, write_texts
 from chaintag.inference import Sweeps
 from chaintag.inference.streams import values_of
 

@@ -16,9 +16,10 @@ from chaintag.evaluation.alignment import score_files
 from chaintag.explain import mistakes_page
 from chaintag.formats import read_corpus
 from chaintag.formats.class_numbers import checked_labels
-from chaintag.formats.corpus import check_arguments, read_items, write_texts
+from chaintag.formats.corpus import check_arguments, read_items
 from chaintag.formats.pools import read_pool
 from chaintag.formats.scoring import open_two_columns
+from chaintag.formats.writing import write_texts
 from chaintag.inference import DECODERS, Sweeps
 from chaintag.review.suggestions import ranked
 from chaintag.tagger import Tagger

@@ -1,17 +1,14 @@
-"""Reading and writing a corpus in any format."""
+"""Reading a corpus in any format."""
 
-import gzip
 import os
-import sys
 import warnings
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
-from itertools import groupby
 from typing import Any, TypeAlias
 
-from chaintag._support.files import FilePath, replacing
+from chaintag._support.files import FilePath
 from chaintag.data import CorpusError, Document, Sentence
 from chaintag.data.document import Origin, documents_in
 from chaintag.data.sentence import as_sentence
@@ -32,10 +29,9 @@ from chaintag.formats import (
 )
 from chaintag.formats.class_numbers import checked_labels, with_labels
 from chaintag.formats.csv_layout import holds_texts
-from chaintag.formats.detect import detect_format, format_of_name, format_without_lines
+from chaintag.formats.detect import detect_format, format_without_lines
 from chaintag.formats.fields import Column
-from chaintag.formats.json_lines import line_of
-from chaintag.formats.lines import Lines, OnBad, check_encoding, is_gzip, open_lines
+from chaintag.formats.lines import Lines, OnBad, check_encoding, open_lines
 from chaintag.formats.records import Records, is_pair
 from chaintag.text import Split
 
@@ -55,14 +51,6 @@ READERS: dict[str, Callable[[Lines, Column], Iterator[Item]]] = {
     "text": raw.read,
 }
 FORMATS = (*READERS, "brat", "docbin")
-WRITERS: dict[str, Callable[[Iterable[Sentence]], Iterator[str]]] = {
-    "conllu": conllu.write,
-    "columns": columns.write,
-    "pairs": inline.write_pairs,
-    "slash": inline.write_slash,
-    "jsonl": jsonl.write,
-    "csv": spreadsheet.write,
-}
 
 
 def check_format(name: str | None, known: Iterable[str]) -> None:
@@ -193,40 +181,3 @@ def sentences_of(corpus: Any, split: Split | None = None) -> Iterator[Sentence]:
             yield item
         else:
             yield from item.sentences or marked.sentences_in(item, split, adjustments)
-
-
-def _as_jsonl(corpus: Any) -> Iterator[str]:
-    """A text that is not split stays a text."""
-    runs = groupby(items_of(corpus), lambda x: isinstance(x, Document) and not x.sentences)
-    run: Any
-    for are_texts, run in runs:
-        yield from (
-            map(line_of, map(jsonl.as_record, run)) if are_texts else jsonl.write(sentences_of(run))
-        )
-
-
-def write_corpus(sentences: Iterable[Any], path: FilePath, *, format: str | None = None) -> None:
-    """Write UTF-8 in the format given, or else the extension's, or else `columns`.
-
-    The file is replaced only once it is complete. The path "-" is standard output.
-    """
-    check_format(format, WRITERS)
-    if isinstance(sentences, str | bytes | os.PathLike):
-        raise TypeError("write_corpus takes the sentences first, then the path")
-    format = format or format_of_name(path, likely=True) or "columns"
-    checked = (x for x in sentences_of(sentences) if x.words or format == "csv")
-    write_texts(_as_jsonl(sentences) if format == "jsonl" else WRITERS[format](checked), path)
-
-
-def write_texts(texts: Iterable[str], path: FilePath) -> None:
-    with ExitStack() as stack:
-        file: Any = sys.stdout.buffer if path == "-" else stack.enter_context(replacing(path))
-        if is_gzip(path):
-            file = stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0))
-        for text in texts:
-            try:
-                file.write(text.encode())
-            except UnicodeEncodeError as error:
-                character = text[error.start]
-                raise CorpusError(f"{character!r} is not a character that UTF-8 can hold") from None
-        file.flush()

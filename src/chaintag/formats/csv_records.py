@@ -11,10 +11,10 @@ from chaintag.data import Document, Sentence
 from chaintag.formats import fields
 from chaintag.formats.csv_layout import Heading, find_heading, split_line
 from chaintag.formats.csv_rows import cause_of
+from chaintag.formats.formulas import as_read
 from chaintag.formats.json_lines import value_of
 from chaintag.formats.lines import BLANK, Lines
 from chaintag.formats.records import Records, holds_spans
-from chaintag.formats.spreadsheet import as_read
 
 _SPANS = pattern(r"""\[\s*(?:\{[^{}]*["']start\w*["']+\s*:|[\[(]\s*[0-9]+\s*,\s*[0-9]+\s*,)""")
 

@@ -11,13 +11,14 @@ from chaintag.data import Sentence
 from chaintag.data.source import find_name
 from chaintag.formats import csv_records, json_array, jsonl, raw
 from chaintag.formats.columns import ColumnRows
-from chaintag.formats.corpus import READERS, WRITERS, check_arguments
+from chaintag.formats.corpus import READERS, check_arguments
 from chaintag.formats.csv_layout import holds_texts
 from chaintag.formats.detect import detect_format
+from chaintag.formats.formulas import kept_harmless
 from chaintag.formats.json_lines import line_of
 from chaintag.formats.lines import BLANK, Lines, open_lines
 from chaintag.formats.records import text_of
-from chaintag.formats.spreadsheet import kept_harmless
+from chaintag.formats.writing import WRITERS
 from chaintag.text import Split
 
 

@@ -1,30 +1,21 @@
 """`csv`: a spreadsheet with a header, and a word, a sentence or a text a row."""
 
-import csv
-import io
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import Any
 
 from chaintag._support.patterns import pattern
 from chaintag.data import CorpusError, Sentence
 from chaintag.data.source import Schema, Source, Values, Written, find_name
-from chaintag.formats import fields, inline, raw
+from chaintag.formats import fields, raw
 from chaintag.formats.csv_layout import Heading, Layout, find_heading, split_line
-from chaintag.formats.csv_rows import Row, SentenceNames, grouped, read_rows, starts_sentence
+from chaintag.formats.csv_rows import Row, SentenceNames, grouped, read_rows
+from chaintag.formats.formulas import as_read, as_text
 from chaintag.formats.lines import BLANK, Lines
-from chaintag.formats.output import Field, Grid, Output, outputs
 from chaintag.text import Split, split_by_rule
 
-# A spreadsheet would run these as formulas, but shows them as text behind an apostrophe.
-# Those that already have apostrophes get one more, so that reading can always take one off.
-_FORMULA = pattern(r"'*[ ]*[=+\-@\t\r]")
-_NUMBER = pattern(r"[+-]?[0-9]+(?:[.,][0-9]+)?")
 _PRINTED_LIST = pattern(r"""\[['"].*['"]\]""")
 _SENTENCE_NAMES = ("sentence", "sentence_number", "sentence_index")
-_CELL = Field("\r\n\0", BLANK, BLANK)
 
 
 @dataclass(slots=True)
@@ -160,7 +151,7 @@ def _by_row(
 
     def spread(row: list[str], words: list[str], written: Written | None = None) -> Cells:
         rest = [*row[word + 1 :], next(numbers)]
-        table = [[*row[:word], _as_text(x), *rest] for x in words or [""]]
+        table = [[*row[:word], as_text(x), *rest] for x in words or [""]]
         return Cells(schema, layout, table, written, is_one_row=True)
 
     def parse(number: int, row: list[str], fault: CorpusError | None) -> list[Sentence]:
@@ -182,80 +173,8 @@ def _by_row(
             if len(words) != len(tags):
                 raise lines.error(number, f"{len(words)} words, but {len(tags)} tags")
             for own, value in zip(cells.rows, tags, strict=True):
-                own[place] = _as_text(value)
+                own[place] = as_text(value)
         return [cells.sentence(number)]
 
     for parsed in lines.parsed(parse, (row for row in rows if row is None or row[1])):
         yield from [parsed] if isinstance(parsed, Sentence) else parsed
-
-
-def as_read(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
-
-
-def _as_text(value: str) -> str:
-    return f"'{value}" if _FORMULA.match(value) else value
-
-
-def kept_harmless(cell: str) -> str:
-    """For a cell that is only passed through."""
-    return cell if cell.startswith("'") or _NUMBER.fullmatch(cell) else _as_text(cell)
-
-
-def write(sentences: Iterable[Sentence]) -> Iterator[str]:
-    """Every sentence takes the layout of the first, so that the result is one table."""
-    layout, grid, taken = Layout(), None, SentenceNames()
-    last_row: list[str] = []
-    for number, sentence in enumerate(sentences, 1):
-        source = sentence.source
-        if not (sentence.words or isinstance(source, Cells)):
-            continue
-        if grid is None and isinstance(source, Cells):
-            layout = source.layout
-        own = source if isinstance(source, Cells) and source.layout == layout else None
-        columns = outputs(sentence, own is not None, inline.own_columns(sentence))
-        table: list[list[str]] = []
-        if grid is None:
-            names = fields.column_names(layout.names)
-            grid = Grid(names, layout.tag, sentence, columns, own is not None)
-            table = [
-                [*map(kept_harmless, x)] for x in (*layout.title, (*layout.names, *grid.added))
-            ]
-        if own is not None:
-            rows = [list(map(kept_harmless, row)) for row in own.rows]
-        else:
-            rows = [[""] * len(layout.names) for _ in sentence.words]
-        if layout.sentence and not _is_named(layout, last_row, rows[0], taken, sentence.document):
-            while str(number) in last_row or not taken.add(sentence.document, [str(number)]):
-                number += 1
-            for row in rows:
-                row[layout.sentence[0]] = str(number)
-        last_row, cells = rows[-1], list[Sequence[str]](zip(*rows, strict=True))
-        if sentence.words:
-            _CELL.check("csv", "word", sentence.words)
-            cells[layout.word] = list(map(_as_text, sentence.words))
-            rows = list(map(list, grid.filled(cells, columns, own is not None, _as_cells, "")))
-        else:
-            rows = [row + [""] * len(grid.added) for row in rows]
-        text = io.StringIO()
-        text.write("\ufeff" if table and layout.has_byte_order_mark else "")
-        # Unless these are quoted too, a spreadsheet set to another delimiter could split a cell.
-        risky = any(re.search(r"[,;\t]", cell) for row in rows for cell in row)
-        quoting: Any = csv.QUOTE_ALL if risky else csv.QUOTE_MINIMAL
-        writer = csv.writer(text, delimiter=layout.delimiter, lineterminator="\n", quoting=quoting)
-        writer.writerows([*table, *rows, *([] if layout.sentence else [[]])])
-        yield text.getvalue()
-
-
-def _is_named(
-    layout: Layout, last_row: list[str], row: list[str], taken: SentenceNames, document: object
-) -> bool:
-    """Whether a sentence's first row would be read as starting a sentence of its own."""
-    name = [row[n] for n in layout.sentence]
-    starts = not last_row or starts_sentence(layout.sentence, last_row, row)
-    return any(name) and starts and taken.add(document, name)
-
-
-def _as_cells(output: Output) -> list[str]:
-    _CELL.check("csv", "tag", [value for value in output.values if value is not None])
-    return [_as_text(value or "") for value in output.values]

@@ -7,11 +7,12 @@ from typing import Any
 from chaintag._support.files import FilePath
 from chaintag.data import Sentence
 from chaintag.formats import inline, jsonl, raw, spreadsheet
-from chaintag.formats.corpus import READERS, WRITERS, check_arguments
+from chaintag.formats.corpus import READERS, check_arguments
 from chaintag.formats.detect import detect_format, format_of_name
 from chaintag.formats.fields import Column
 from chaintag.formats.lines import Lines, open_lines
 from chaintag.formats.live import Live
+from chaintag.formats.writing import WRITERS
 from chaintag.text import Split, words_of
 
 _READERS_OF_TEXT = {"text": raw.read, "jsonl": jsonl.read, "csv": spreadsheet.read}

@@ -1,0 +1,77 @@
+"""Writes `csv`, with a word in each row."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from chaintag.data import Sentence
+from chaintag.formats import fields, inline
+from chaintag.formats.csv_layout import Layout
+from chaintag.formats.csv_rows import SentenceNames, starts_sentence
+from chaintag.formats.formulas import as_text, kept_harmless
+from chaintag.formats.lines import BLANK
+from chaintag.formats.output import Field, Grid, Output, outputs
+from chaintag.formats.spreadsheet import Cells
+
+_CELL = Field("\r\n\0", BLANK, BLANK)
+
+
+def write(sentences: Iterable[Sentence]) -> Iterator[str]:
+    """Every sentence takes the layout of the first, so that the result is one table."""
+    layout, grid, taken = Layout(), None, SentenceNames()
+    last_row: list[str] = []
+    for number, sentence in enumerate(sentences, 1):
+        source = sentence.source
+        if not (sentence.words or isinstance(source, Cells)):
+            continue
+        if grid is None and isinstance(source, Cells):
+            layout = source.layout
+        own = source if isinstance(source, Cells) and source.layout == layout else None
+        columns = outputs(sentence, own is not None, inline.own_columns(sentence))
+        table: list[list[str]] = []
+        if grid is None:
+            names = fields.column_names(layout.names)
+            grid = Grid(names, layout.tag, sentence, columns, own is not None)
+            table = [
+                [*map(kept_harmless, x)] for x in (*layout.title, (*layout.names, *grid.added))
+            ]
+        if own is not None:
+            rows = [list(map(kept_harmless, row)) for row in own.rows]
+        else:
+            rows = [[""] * len(layout.names) for _ in sentence.words]
+        if layout.sentence and not _is_named(layout, last_row, rows[0], taken, sentence.document):
+            while str(number) in last_row or not taken.add(sentence.document, [str(number)]):
+                number += 1
+            for row in rows:
+                row[layout.sentence[0]] = str(number)
+        last_row, cells = rows[-1], list[Sequence[str]](zip(*rows, strict=True))
+        if sentence.words:
+            _CELL.check("csv", "word", sentence.words)
+            cells[layout.word] = list(map(as_text, sentence.words))
+            rows = list(map(list, grid.filled(cells, columns, own is not None, _as_cells, "")))
+        else:
+            rows = [row + [""] * len(grid.added) for row in rows]
+        text = io.StringIO()
+        text.write("\ufeff" if table and layout.has_byte_order_mark else "")
+        # Unless these are quoted too, a spreadsheet set to another delimiter could split a cell.
+        risky = any(re.search(r"[,;\t]", cell) for row in rows for cell in row)
+        quoting: Any = csv.QUOTE_ALL if risky else csv.QUOTE_MINIMAL
+        writer = csv.writer(text, delimiter=layout.delimiter, lineterminator="\n", quoting=quoting)
+        writer.writerows([*table, *rows, *([] if layout.sentence else [[]])])
+        yield text.getvalue()
+
+
+def _is_named(
+    layout: Layout, last_row: list[str], row: list[str], taken: SentenceNames, document: object
+) -> bool:
+    """Whether a sentence's first row would be read as starting a sentence of its own."""
+    name = [row[n] for n in layout.sentence]
+    starts = not last_row or starts_sentence(layout.sentence, last_row, row)
+    return any(name) and starts and taken.add(document, name)
+
+
+def _as_cells(output: Output) -> list[str]:
+    _CELL.check("csv", "tag", [value for value in output.values if value is not None])
+    return [as_text(value or "") for value in output.values]
