@@ -38,15 +38,5 @@ CORPORA = {
     "CoNLL-2000 chunks": Corpus("conll2000/{}.txt"),
 }
 GUM = Corpus("gum/en_gum-ud-{}.conllu", ("dev", "dev"))
-UNER = Corpus("uner-ewt/en_ewt-ud-{}.iob2")
-
-
-def ewt_with_entities(split: str) -> list[Sentence]:
-    """EWT with one more column, `ner`. It is unlabelled where Universal NER has other words."""
-    marked, sentences = (
-        list(read_corpus(data_folder() / x.pattern.format(split))) for x in (UNER, EWT)
-    )
-    entities = {tuple(x.words): x.tags for x in marked}
-    for x in sentences:
-        x.columns["ner"] = entities.get(tuple(x.words), [None] * len(x))
-    return sentences
+# Its training file is seldom to be had, so its development file stands in.
+UNER = Corpus("uner-ewt/en_ewt-ud-{}.iob2", ("dev", "test"))

@@ -54,7 +54,10 @@ def fashion() -> None:
 
 
 def documents() -> None:
-    words, texts, rows = held_out(UNER), list(read_documents(held_out(UNER))), []
+    """It trains on the development file, so --dev has nothing to score it on."""
+    if SPLIT == "dev":
+        return
+    words, texts, rows = UNER.path("test"), list(read_documents(UNER.path("test"))), []
     bare = [Document(x.text, x.entities) for x in read_documents(UNER.path("train"))]
     runs = {
         "The corpus": (UNER.path("train"), {}),
@@ -67,7 +70,7 @@ def documents() -> None:
         rows.append(
             [name, *(each_seed([x.evaluate(y).f1 for x in taggers]) for y in (words, texts))]
         )
-    print_table(["Universal NER EWT, trained on", "F1 from gold words", "From raw text"], rows)
+    print_table(["Universal NER EWT's dev file", "F1 from gold words", "From raw text"], rows)
 
 
 def thresholds() -> None:

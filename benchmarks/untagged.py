@@ -10,14 +10,14 @@ from collections import Counter
 from pathlib import Path
 
 from accuracy import headline, percent
-from corpora import CORPORA, EWT, UNER, WNUT, ewt_with_entities
+from corpora import CORPORA, EWT, WNUT
 from measure import best_times, data_folder, print_table
 
 from chaintag import Tagger, read_corpus
 
-LAYERS = ["upos", "xpos", "feats", "ner"]
+LAYERS = ["upos", "xpos", "feats"]
 KEPT = Path(__file__).parents[1] / "build/bench"
-TEACHER, LABELS = KEPT / "teacher.chaintag", KEPT / "teacher.jsonl"
+TEACHER, LABELS = KEPT / "ewt-teacher.chaintag", KEPT / "ewt-teacher.jsonl"
 
 
 def texts() -> list[Path]:
@@ -63,15 +63,14 @@ def classes() -> None:
 
 
 def scores(name: str, tagger: Tagger) -> list[str]:
-    reports = tagger.evaluate(ewt_with_entities("test")).layers
-    entities = Tagger.from_bytes(tagger.to_bytes(), "ner").evaluate(UNER.path("test"))
-    return [name, *(headline(reports[x]) for x in LAYERS[:3]), headline(entities)]
+    reports = tagger.evaluate(EWT.path("test")).layers
+    return [name, *(headline(reports[x]) for x in LAYERS)]
 
 
 def teacher() -> Tagger:
     if not TEACHER.exists():
         KEPT.mkdir(parents=True, exist_ok=True)
-        corpus, dev = map(ewt_with_entities, ("train", "dev"))
+        corpus, dev = EWT.path("train"), data_folder() / EWT.pattern.format("dev")
         encoder = "distilbert/distilroberta-base"
         Tagger.train(corpus, layers=LAYERS, dev=dev, kind="transformer", encoder=encoder).save(
             TEACHER
@@ -84,7 +83,7 @@ def transformer() -> None:
 
 
 def student() -> None:
-    corpus, words = ewt_with_entities("train"), [x.words for x in EWT.read("test")] * 4
+    corpus, words = EWT.path("train"), [x.words for x in EWT.read("test")] * 4
     taught = {"untagged": texts(), "teacher": teacher(), "teacher_labels": LABELS}
     runs = {"CRF": {}, "With word classes": {"untagged": texts()}, "Student": taught}
     taggers = {name: Tagger.train(corpus, layers=LAYERS, **x) for name, x in runs.items()}

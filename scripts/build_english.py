@@ -2,8 +2,9 @@
 
 python scripts/build_english.py DATA WORK
 
-DATA has the folders ewt, uner-ewt and untagged that docs/benchmarks.md describes. WORK keeps the
-teacher and its labels, so that another run takes a few minutes.
+DATA has the folders ewt, uner-ewt and untagged that docs/benchmarks.md describes, with Universal
+NER's released en_ewt-ud-train.iob2 in uner-ewt. WORK keeps the teacher and its labels, so that
+another run takes a few minutes. Empty it whenever the data changes.
 """
 
 import argparse

@@ -52,12 +52,23 @@ def without_contact_details(block: str) -> str:
     return "\n".join(lines)
 
 
+def entity_file(data: Path, split: str) -> Path:
+    path = data / f"uner-ewt/en_ewt-ud-{split}.iob2"
+    if not path.is_file():
+        raise SystemExit(
+            f"{path} is missing. The layer ner needs that file from a release of Universal NER "
+            "English EWT. The one in its repository's first commit will not do: that commit is "
+            'marked "not tested, DO NOT USE" and has no licence file.'
+        )
+    return path
+
+
 def treebank(data: Path, split: str, scratch: Path) -> list[Sentence]:
     """EWT with a column `ner`, which is unlabelled where Universal NER has other words."""
+    marked = read_corpus(entity_file(data, split), column=3)
     original, safe = data / f"ewt/en_ewt-ud-{split}.conllu", scratch / f"{split}.conllu"
     blocks = original.read_text(encoding="utf-8").split("\n\n")
     safe.write_text("\n\n".join(map(without_contact_details, blocks)), encoding="utf-8")
-    marked = read_corpus(data / f"uner-ewt/en_ewt-ud-{split}.iob2", column=3)
     entities, sentences = {tuple(x.words): x.tags for x in marked}, list(read_corpus(safe))
     for sentence, given in zip(sentences, read_corpus(original), strict=True):
         sentence.columns["ner"] = entities.get(tuple(given.words), [None] * len(given))
