@@ -7,7 +7,7 @@ COMPILED := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.h')
 # Each is a script in benchmarks/, and after a colon one of its parts.
 SLOW ?= accuracy:bilstm accuracy:bilstm_confidence untagged:transformer untagged:student raw_text:plot
 BENCHMARKS ?= accuracy english entities untagged raw_text tagging training crfsuite estimator \
-	recurrences layer scaling files $(SLOW)
+	recurrences layer scaling files robustness fields $(SLOW)
 FLOOR_TESTS := tests/adapters tests/storage/test_saved.py tests/test_english.py tests/test_lemmas.py \
 	tests/test_splitting.py tests/test_untagged.py tests/test_cli.py tests/chain/test_inputs.py
 
