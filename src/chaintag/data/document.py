@@ -33,9 +33,18 @@ class Origin:
     tokens: list[tuple[int, int]] | None = None
     sentence_starts: list[int] | None = None
     is_labelled: bool = True
-    is_partial: bool = False  # whether nothing is known of what lies outside its spans
+    is_partial: bool = False  # whether some of what lies outside its spans is not known
+    unlabelled: list[tuple[int, int]] | None = None  # those parts in order, unless it is all
     left_out: str | None = None  # the name of the count that it goes to, if it is not to be used
     adjustments: Counter[str] = field(default_factory=Counter)  # made in reading it
+    is_checked: bool = False  # whether its offsets were judged, with the others of its file
+
+    def is_unlabelled(self, start: int, end: int) -> bool:
+        """For a word outside the spans."""
+        if not self.is_partial or self.unlabelled is None:
+            return self.is_partial
+        n = bisect_right(self.unlabelled, start, key=lambda part: part[1])
+        return n < len(self.unlabelled) and self.unlabelled[n][0] < end
 
 
 def trim(text: str, start: int, end: int) -> tuple[int, int]:

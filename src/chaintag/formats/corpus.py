@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from chaintag._support.files import FilePath
 from chaintag.data import CorpusError, Document, Sentence
+from chaintag.data.adjustments import warn_of
 from chaintag.data.document import Origin, documents_in
 from chaintag.data.sentence import as_sentence
 from chaintag.formats import (
@@ -88,7 +89,19 @@ def read_documents(
     """The documents of a file, read as they are asked for. The options are as in `read_corpus`."""
     check_arguments(path, format, encoding)
     items = read_items(path, format, column, encoding, as_texts=True)
-    return (x for x in documents_in(items) if not x.origin.left_out)
+    return _kept(documents_in(items))
+
+
+def _kept(documents: Iterable[Document]) -> Iterator[Document]:
+    adjustments = Counter[str]()
+    for document in documents:
+        if document.origin.left_out:
+            adjustments[document.origin.left_out] += 1
+            continue
+        if document.origin.adjustments:
+            adjustments.update(document.origin.adjustments)
+        yield document
+    warn_of(adjustments)
 
 
 def check_arguments(path: FilePath, format: str | None, encoding: str | None) -> None:
@@ -181,3 +194,5 @@ def sentences_of(corpus: Any, split: Split | None = None) -> Iterator[Sentence]:
             yield item
         else:
             yield from item.sentences or marked.sentences_in(item, split, adjustments)
+    if adjustments["texts"]:  # otherwise they are raw texts, which had nothing to lose
+        warn_of(adjustments)

@@ -1,0 +1,45 @@
+"""The counts of what became of texts with spans, and the warning that Python callers get."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+_LOST_OR_CHANGED = {
+    "rejected_texts": "Texts left out as rejected, ignored or skipped",
+    "unlabelled_texts": "Texts left out as not labelled",
+    "partial_texts": "Texts left out as labelled only in part",
+    "other_annotations": "Further annotations of a text, left out",
+    "rejected_spans": "Spans left out as rejected",
+    "nested": "Spans left out as nested in another",
+    "crossing": "Spans left out as overlapping a longer one",
+    "repeated": "Spans left out as repeated",
+    "blank": "Spans left out as empty",
+    "discontinuous": "Spans with gaps, taken as their parts",
+    "moved": "Spans whose offsets were corrected",
+    "trimmed": "Spans trimmed of white space",
+    "respelt": "Spans whose label was respelt like the others",
+}
+ADJUSTMENTS = _LOST_OR_CHANGED | {
+    "merged_records": "Records merged with an earlier one of the same text",
+    "cut_words": "Words split at a span's edge",
+    "joined_sentences": "Sentences joined by a span",
+}
+
+
+class SpanWarning(UserWarning):
+    """Some spans were left out or changed."""
+
+
+def warn_of(counts: Mapping[str, int]) -> None:
+    """Call it once, when a stream of texts has ended."""
+    told = [f"{x}: {counts[name]:,}" for name, x in _LOST_OR_CHANGED.items() if counts.get(name)]
+    if told:
+        warnings.warn(". ".join(told), SpanWarning, stacklevel=3)
+
+
+@contextmanager
+def without_span_warnings() -> Iterator[None]:
+    """For a command that prints the counts itself."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", SpanWarning)
+        yield
