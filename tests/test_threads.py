@@ -3,12 +3,67 @@
 import sys
 import sysconfig
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 
 import pytest
 import toy
 
 from chaintag import Tagger
+from chaintag._support import threads
+from chaintag._support.progress import added_up, silent
+from chaintag._support.threads import thread_map
+
+
+def test_each_item_is_worked_on_once():
+    for _ in range(20):
+        seen = []
+        thread_map(seen.append, range(2000), 8)
+        assert sorted(seen) == list(range(2000))
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda: silent("Training", 1, 2),
+        lambda: added_up(lambda *_: None, 1)[0]("Training", 1, 2),
+        lambda: thread_map(abs, [1], 1),
+    ],
+    ids=["silent", "added_up", "inner_map"],
+)
+def test_after_ctrl_c_another_thread_stops_at_its_next_step(step):
+    started, outcomes = threading.Event(), []
+
+    def job(number):
+        if number == 0:
+            started.wait()
+            raise KeyboardInterrupt
+        started.set()
+        while not any(threads._state.failures):
+            pass
+        try:
+            step()
+        except CancelledError:
+            outcomes.append("stopped")
+
+    with pytest.raises(KeyboardInterrupt):
+        thread_map(job, range(2), 2)
+    assert outcomes == ["stopped"]
+
+
+def test_ctrl_c_does_not_wait_for_another_layers_epochs(write):
+    epochs, by_others, started = 100_000, [], threading.Event()
+
+    def progress(task, done, total):
+        if task == "Training" and threading.current_thread() is not threading.main_thread():
+            by_others.append(done)
+            started.set()
+        elif started.is_set() and threading.current_thread() is threading.main_thread():
+            raise KeyboardInterrupt
+
+    corpus = write("a.conllu", toy.treebank(toy.parts_of_speech(5)))
+    with pytest.raises(KeyboardInterrupt):
+        Tagger.train(corpus, layers=["upos", "xpos"], epochs=epochs, threads=2, progress=progress)
+    assert len(by_others) < epochs
 
 
 @pytest.mark.parametrize("kind", ["crf", "hmm"])

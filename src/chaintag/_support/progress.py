@@ -1,10 +1,12 @@
-"""How long work reports on itself."""
+"""How long work reports on itself. Work that has been abandoned stops at its next report."""
 
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TypeAlias, TypeVar
+
+from chaintag._support.threads import raise_if_abandoned
 
 Item = TypeVar("Item")
 
@@ -14,6 +16,7 @@ Progress: TypeAlias = Callable[[str, int, int | None], None]
 
 def silent(task: str, done: int, total: int | None) -> None:
     """Report nothing."""
+    raise_if_abandoned()
 
 
 def counted(items: Iterable[Item], progress: Progress, task: str) -> Iterator[Item]:
@@ -29,6 +32,7 @@ def added_up(progress: Progress, n_jobs: int) -> list[Progress]:
     lock = threading.Lock()
 
     def report(job: int, task: str, done: int, total: int | None) -> None:
+        raise_if_abandoned()
         with lock:
             steps[task][job] = done
             progress(task, sum(steps[task]), total and total * n_jobs)

@@ -2,10 +2,9 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
-from itertools import chain
 from typing import TypeVar
 
 from chaintag._support.arguments import whole_number
@@ -46,7 +45,11 @@ def default_threads() -> int:
 
 
 def raise_if_abandoned() -> None:
-    """Stop this thread's share of a map once another share has failed or met Ctrl-C."""
+    """Stop this thread's share of a map once another share has failed or met Ctrl-C.
+
+    Only the main thread gets signals. A kernel calls this when one call of it runs long, so a
+    loop of short calls must do so itself, or report its progress.
+    """
     if any(_state.failures):
         raise CancelledError
 
@@ -59,19 +62,26 @@ def thread_map(
     if n_threads > 1:
         n_threads = min(n_threads, threads or default_threads())
     if n_threads <= 1:
+        raise_if_abandoned()
         return [function(item) for item in items]
 
     results: dict[int, Result] = {}
-    unclaimed = iter(range(1, len(items)))
+    unclaimed, claiming = iter(range(1, len(items))), threading.Lock()
     failures: list[BaseException] = []
     watched = (*_state.failures, failures)
 
-    def work(indices: Iterable[int]) -> None:
+    def claim() -> int | None:
+        with claiming:  # without the GIL, a shared iterator can give two threads the same item
+            return next(unclaimed, None)
+
+    def work(index: int | None = None) -> None:
         outer, _state.failures = _state.failures, watched
         try:
-            for index in indices:
+            index = claim() if index is None else index
+            while index is not None:
                 raise_if_abandoned()
                 results[index] = function(items[index])
+                index = claim()
         except BaseException as error:
             failures.append(error)
         finally:
@@ -81,8 +91,8 @@ def thread_map(
         helpers = []
         with suppress(RuntimeError):  # no thread can be had, as at exit; this one does it all
             for _ in range(n_threads - 1):
-                helpers.append(_pool.submit(work, unclaimed))
-        work(chain([0], unclaimed))
+                helpers.append(_pool.submit(work))
+        work(0)
         for helper in helpers:
             if not helper.cancel():
                 helper.result()

@@ -4,6 +4,7 @@ import numpy as np
 
 from chaintag._support.arrays import Floats, Integers
 from chaintag._support.progress import Progress
+from chaintag._support.threads import raise_if_abandoned
 from chaintag.features.spelling import ATTRIBUTES, spell
 from chaintag.models.classes._sampler import Sampler
 from chaintag.models.classes.bigrams import Bigrams
@@ -47,6 +48,7 @@ def moves_between(bigrams: Bigrams, classes: Integers, n_classes: int) -> Floats
 def _merged(bigrams: Bigrams, classes: Integers, n_classes: int, wanted: int) -> Integers:
     """A few pairs at a time, as finding the best ones takes K^3."""
     while n_classes > wanted:
+        raise_if_abandoned()
         losses, into = _losses(moves_between(bigrams, classes, n_classes)), np.arange(n_classes)
         for _ in range(-(-(n_classes - wanted) // 6)):
             pair = list(np.unravel_index(losses.argmin(), losses.shape))
