@@ -33,6 +33,12 @@ EMOTICON = r"(?:[:;=]['-]?(?:\)+|\(+|[DPpO/|*3])|</?3+|\^_*\^|-_+-|[xX]D+)"
 PARAGRAPH_BREAK = pattern(r"[\n\r\u2029](?:(?<=\u2029)|(?:(?<=\n)|(?!\n))[^\S\r\n]*[\r\n])")
 
 
+def look_back(text: str, offset: int, reach: int) -> int:
+    """At most `reach` before the offset, and in its paragraph, as no other has a say there."""
+    start = max(offset - reach, 0)
+    return max([start, *(x.end() for x in PARAGRAPH_BREAK.finditer(text, start, offset))])
+
+
 def attaches(character: str) -> bool:
     """Whether a character belongs with the one before it: an accent, a joiner, a skin tone."""
     return (

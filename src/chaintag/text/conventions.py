@@ -10,7 +10,7 @@ import numpy as np
 from chaintag._support.arrays import Array
 from chaintag._support.patterns import pattern
 from chaintag.text._chunks import chunks_in
-from chaintag.text.characters import UNSPACED
+from chaintag.text.characters import UNSPACED, look_back
 from chaintag.text.hints import ANY, MORE_WORD, Effect, Hints, broken, narrow
 from chaintag.text.layout import LineWords, layout_of
 from chaintag.text.letters import composed
@@ -19,6 +19,7 @@ from chaintag.text.stops import AFTER_GIVEN, GIVEN, Stops
 from chaintag.text.usage import Usage
 
 LINE_HYPHEN = pattern(r"[-\u00ad\u2010][ \t]*(?:\r\n|[\r\n])[ \t]*")
+_STARTS_OF_LINE_HYPHEN = ("-\n", "-\r", "-\t", "- \n", "- \r", "- \t", "-  ", "\u00ad", "\u2010")
 _LETTERS = rf"[^\W\d_{UNSPACED}]"
 _FIRST_HALF, _SECOND_HALF = (
     pattern(rf"(?<![\w-]){_LETTERS}{{2,}}\Z"),
@@ -121,7 +122,7 @@ class Conventions:
             elif (
                 (word := _FIRST_HALF.search(text, max(start - _LONGEST_HALF, 0), start))
                 and f"{word[0].lower()}g" in self._known
-                and not _OPEN_QUOTE.search(text, max(start - _LONGEST_QUOTE, 0), start)
+                and not _OPEN_QUOTE.search(text, look_back(text, start, _LONGEST_QUOTE), start)
             ):
                 yield word.start(), end
 
@@ -152,4 +153,4 @@ def _unplain_chunks(text: str, truth: Array) -> tuple[str, Array]:
 
 def _may_be_hyphenated(text: str) -> bool:
     """Far quicker than the search itself."""
-    return any(x in text for x in ("-\n", "-\r", "- \n", "- \r", "-  ", "-\t", "\u00ad", "\u2010"))
+    return any(x in text for x in _STARTS_OF_LINE_HYPHEN)

@@ -8,6 +8,7 @@ import numpy as np
 
 from chaintag._support.arrays import Array
 from chaintag._support.patterns import pattern
+from chaintag.text.canonical import split_canonically
 from chaintag.text.characters import CLOSERS, PARAGRAPH_BREAK, SPACE, STOPS, UNSPACED, attaches
 from chaintag.text.chunks import ChunkCache
 from chaintag.text.conventions import Conventions
@@ -32,6 +33,9 @@ class Rules:
         self._cache = ChunkCache(self._conventions, self._cut)
 
     def split(self, text: str) -> list[TokenSpans]:
+        return list(split_canonically(self.split_as_given, text))
+
+    def split_as_given(self, text: str) -> list[TokenSpans]:
         chunks, allowed = self._cache.read(text), self._conventions.in_context(text)
         chunks.bend_to(allowed)
         chunks.choices[chunks.ends[chunks.paragraphs[1:] - 1]] = WORD_END

@@ -78,9 +78,10 @@ _SHAPES = {
     "name": (Effect.JOINED, r"\b[A-Z](?:\+\+|#)(?!\w)|\b[^\W_]+(?:_[^\W_]+)+\b"),
 }
 _UNSPACED = pattern(f"[{UNSPACED}]")
-# What a text must have for each kind to be worth a search.
+# What a text must have for each kind to be worth a search. Every match must have it, or a chunk
+# would be cut by what else is in its batch.
 _SIGNS = {
-    "address": r"://|@|\.[a-z]",
+    "address": r"://|@|\.[a-z]|www\.",
     "file": r"[/\\]|\.[a-z]",
     "emoticon": r"[:;=<^_D]",
     "handle": "[@#]",

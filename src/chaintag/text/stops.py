@@ -13,6 +13,7 @@ from chaintag.text.characters import (
     PARAGRAPH_BREAK,
     SPACE,
     STOPS,
+    look_back,
 )
 from chaintag.text.hints import Effect, Hints
 from chaintag.text.usage import COMMON, Usage, Use, abbreviation
@@ -21,7 +22,7 @@ _CITATION = r"\[(?:\d+(?:[,–-] ?\d+)*|[a-z]|[a-z]+ \w+)\]"
 # What follows a stop and still belongs to its sentence.
 _TAIL = rf"""["'”’»«“›)\]*_]| ?{_CITATION}| ?{EMOJI}| {EMOTICON}(?!\S)|[ \u00a0\u202f]»"""
 _FOLLOWING = rf"""[{SPACE}]+(?=["'“‘«¿¡(\[*_]{{0,3}}(\w+\.?|[^{SPACE}]))"""
-_PARAGRAPH_END = rf"(?=[{SPACE}]*\Z|[^\S\r\n\u2029]*(?:{PARAGRAPH_BREAK.pattern}))"
+_PARAGRAPH_END = rf"(?=[{SPACE}]*?(?:\Z|{PARAGRAPH_BREAK.pattern}))"
 _STOP = pattern(rf"([.!?…][.!?…]*)(?:((?:{_TAIL}){{0,20}})(?:{_PARAGRAPH_END}|{_FOLLOWING}))?")
 _EMOJI_RUN = pattern(rf"( ?(?:{EMOJI}| {EMOTICON}(?!\S)))+(?: +(?=(\w+)))?")
 # One of these starts within the first four characters of any such run, and is far quicker to find.
@@ -138,7 +139,7 @@ class Stops:
         if use is None and len(word) > _LONGEST_UNLISTED and "." not in word[:-1]:
             return None
         if word.islower() and len(word) <= _LONGEST_SHORT and not following[:1].isupper():
-            near = text, max(start - _LONGEST_WORD, 0), start
+            near = text, look_back(text, start, _LONGEST_WORD), start
             if (following[:1].isdigit() and _IN_BRACKETS.search(*near)) or (
                 following.islower()
                 and (
@@ -154,10 +155,7 @@ class Stops:
         if _DOTTED.fullmatch(word) or (word == "al." and text[max(start - 3, 0) : start] == "et "):
             return Use.ANYWHERE
         if len(word) == 2 and word.isupper() and text[start - 1 : start] not in ("°", "&", "/"):
-            is_pronoun = (
-                word == "I."
-                and not text[max(start - 9, 0) : start].rpartition(" ")[0].split(" ")[-1].istitle()
-            )
+            is_pronoun = word == "I." and not _follows_title(text, start)
             if following and not (self._is_starter(following) or is_pronoun):
                 return Use.LEADS
         elif (
@@ -219,6 +217,10 @@ class Stops:
             text, max(match.start() - 6, 0), match.start()
         )
         return "starter" if is_starter else "capital" if is_closed or is_long else None
+
+
+def _follows_title(text: str, start: int) -> bool:
+    return text[look_back(text, start, 9) : start].rpartition(" ")[0].split(" ")[-1].istitle()
 
 
 def _emoji_runs(text: str) -> Iterator[re.Match[str]]:
