@@ -3,11 +3,11 @@
 spaCy imports this module whenever it starts, so the tagger is imported only when it is needed.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import chaintag
 from chaintag._support.extras import require
@@ -28,6 +28,11 @@ _MODEL_FILE, _SOURCE_FILE = "model.chaintag", "source.txt"
 _ATTRIBUTES = ("pos", "tag", "morph", "lemma", "ents")
 _OF_SPACES = {"pos": "SPACE", "tag": "_SP"}
 _SCORES = ("pos_acc", "tag_acc", "morph_acc", "lemma_acc", "ents_f")
+
+
+class _Word(NamedTuple):
+    text: str
+    tokens: list[Token]  # those of spaCy that start in it
 
 
 class Component:
@@ -99,17 +104,24 @@ class Component:
             given = (_sentence(x, number) for number, own in enumerate(sentences) for x in own)
             tagged = self.tagger.tag_corpus(given)
             for doc, own in zip(batch, sentences, strict=True):
-                results = [(tokens, next(tagged).columns) for tokens in own]
+                results = [(words, next(tagged).columns) for words in own]
                 for name, layer in attributes.items():
-                    values = [(tokens, columns[layer.name]) for tokens, columns in results]
+                    values = [(words, columns[layer.name]) for words, columns in results]
                     if name == "ents":
                         _set_entities(doc, values, layer.scheme)
                     else:
                         _set_values(doc, values, name)
                 yield doc
 
-    def _sentences(self, doc: Doc) -> list[list[Token]]:
-        """The pipeline's own sentences if it has found any, and else the tagger's."""
+    def _sentences(self, doc: Doc) -> list[list[_Word]]:
+        """spaCy's words will do, unless the model has learnt from text that was cut otherwise."""
+        splitting = self.tagger.models.splitting
+        if splitting.sentences and splitting.parted_marks is None:
+            return [[_Word(x.text, [x]) for x in own] for own in self._tokens(doc)]
+        return list(_own_words(doc, splitting.split(doc.text)))
+
+    def _tokens(self, doc: Doc) -> list[list[Token]]:
+        """In the pipeline's own sentences if it has found any, and else in the tagger's."""
         if doc.has_annotation("SENT_START"):
             return [[token for token in span if not token.is_space] for span in doc.sents]
         starts = [spans[0][0] for spans in self.tagger.split(doc.text)]
@@ -159,31 +171,44 @@ def _fitting(layer: "Layer") -> str:
     return "pos" if set(layer.tags) <= IDS.keys() and layer.name != "xpos" else "tag"
 
 
-def _sentence(tokens: list[Token], document: int) -> "Sentence":
-    sentence = chaintag.Sentence([token.text for token in tokens])
+def _own_words(doc: Doc, sentences: list[list[tuple[int, int]]]) -> Iterator[list[_Word]]:
+    from chaintag.text import words_at
+
+    text, tokens = doc.text, [token for token in doc if not token.is_space]
+    starts = [token.idx for token in tokens]
+    for spans in sentences:
+        yield [
+            _Word(word, tokens[bisect_left(starts, start) : bisect_left(starts, end)])
+            for word, (start, end) in zip(words_at(text, spans), spans, strict=True)
+        ]
+
+
+def _sentence(words: list[_Word], document: int) -> "Sentence":
+    sentence = chaintag.Sentence([word.text for word in words])
     sentence.document = document
     return sentence
 
 
-def _set_values(doc: Doc, tagged: list[tuple[list[Token], Any]], name: str) -> None:
+def _set_values(doc: Doc, tagged: list[tuple[list[_Word], Any]], name: str) -> None:
     for token in (x for x in doc if x.is_space and name != "morph"):
         setattr(token, f"{name}_", _OF_SPACES.get(name, token.text))
-    for tokens, values in tagged:
-        for token, value in zip(tokens, values, strict=True):
+    for words, values in tagged:
+        for token, value in ((x, y) for w, y in zip(words, values, strict=True) for x in w.tokens):
             if name == "morph":
                 token.set_morph(value)  # type: ignore[attr-defined]
             else:
                 setattr(token, f"{name}_", value)
 
 
-def _set_entities(doc: Doc, tagged: list[tuple[list[Token], Any]], scheme: str | None) -> None:
+def _set_entities(doc: Doc, tagged: list[tuple[list[_Word], Any]], scheme: str | None) -> None:
     """What earlier components found or blocked stays, as they do with spaCy's own recogniser."""
     from chaintag.data.spans import named_spans
 
     found = (
-        Span(doc, tokens[first].i, tokens[last].i + 1, label or "ENTITY")
-        for tokens, tags in tagged
+        Span(doc, tokens[0].i, tokens[-1].i + 1, label or "ENTITY")
+        for words, tags in tagged
         for first, last, label in named_spans(tags, scheme)
+        if (tokens := [token for word in words[first : last + 1] for token in word.tokens])
     )
     free = [span for span in found if not any(token.ent_iob_ in ("B", "I") for token in span)]
     blocked = [doc[x.i : x.i + 1] for x in doc if x.ent_iob_ == "B" and not x.ent_type]

@@ -16,6 +16,7 @@ from chaintag._support.arrays import Floats
 from chaintag._support.files import FilePath, check_holds_model_or_nothing, replacing
 from chaintag._support.limits import TEACHER_WORDS
 from chaintag._support.progress import Progress, silent
+from chaintag._support.tables import as_rows, is_table, values_in
 from chaintag._support.threads import check_threads
 from chaintag.chain import Chain
 from chaintag.chain.chain import DEFAULT_SWEEPS
@@ -24,6 +25,7 @@ from chaintag.data.lists import tag_pairs
 from chaintag.data.schemes import scheme_named
 from chaintag.formats import sentences_of
 from chaintag.formats.abbreviations import read_abbreviations
+from chaintag.formats.marked import whole_texts
 from chaintag.inference import (
     Decoding,
     Entity,
@@ -33,6 +35,7 @@ from chaintag.inference import (
     check_decoder,
     check_text,
 )
+from chaintag.inference.inputs import checked_sentences, checked_texts
 from chaintag.inference.last_sentence import LastSentence
 from chaintag.models import Run
 from chaintag.models.classes.sampling import MOST_CLASSES
@@ -73,6 +76,7 @@ class Tagger:
         gazetteers: Any = None,
         base: Tagger | FilePath | None = None,
         mentions: bool = True,
+        sentences: bool | str = "auto",
         untagged: Any = None,
         teacher: Tagger | FilePath | None = None,
         teacher_words: int = TEACHER_WORDS,
@@ -91,6 +95,8 @@ class Tagger:
         `scheme` says how the tags mark spans, or "none"; it may map layers' names to that.
         `gazetteers` maps labels to lists of names, or to their files. `base` is a model to go on
         from. `mentions` lets a name's other mentions in its document count.
+        With `sentences=False` each text is one sequence, now and in tagging. "auto" chooses that
+        if the spans run across sentence ends, and True never does.
         `untagged` text gives word classes, and a `teacher` labels up to `teacher_words` of it.
         The file `teacher_labels` keeps those labels for another run.
         `abbreviations`, a list or its file, keep their stops in raw text.
@@ -108,6 +114,9 @@ class Tagger:
             else scheme_named(scheme)
         )
         wanted = Wanted(_layer_names(layers), names_in("features", features or ()), schemes)
+        if sentences not in ("auto", True, False):
+            raise ValueError(f'sentences must be "auto", True or False, not {sentences!r}')
+        wanted = wanted._replace(sentences=None if sentences == "auto" else bool(sentences))
         earlier = None if base is None else cls.named(base)._set
         kind = kind or ("hmm" if earlier and earlier.main.kind == "hmm" else "crf")
         knowledge = Knowledge(
@@ -126,7 +135,9 @@ class Tagger:
                 teacher_words=whole_number("teacher_words", teacher_words, least=1),
                 teacher_labels=teacher_labels,
             )
-        return cls(train_models(corpus, dev, kind, wanted, knowledge, run, options))
+        return cls(
+            train_models(as_rows(corpus), as_rows(dev), kind, wanted, knowledge, run, options)
+        )
 
     @classmethod
     def induce(
@@ -247,7 +258,7 @@ class Tagger:
 
     def tag(self, words: Words, **options: Any) -> list[tuple[str, str]]:
         """(word, tag) pairs for one sentence. Takes the options of `predict`."""
-        if options or self._first.layer.edits:
+        if options or self._first.layer.edits or (type(words) is not list and is_table(words)):
             return self.tag_sents([words], **options)[0]
         batch = Batch.of((words,), len(self._tagset), self._first.needs)
         return tag_pairs(batch.words[0], self._first.chain(batch).viterbi()[0], self._tagset)
@@ -289,7 +300,7 @@ class Tagger:
     ) -> Iterator[Sentence]:
         """A copy of each Sentence with every layer in its own column, lazily and in flat memory."""
         settings = self._settings([decoder], threshold, sweeps, burn_in, seed)
-        stream = sentences_of(sentences, self.split)
+        stream = sentences_of(as_rows(sentences), self.split)
         return inference.tag_stream(self._set.models, stream, decoder, confidence, settings)
 
     def chain(self, sentences: Iterable[Words]) -> Chain:
@@ -347,7 +358,7 @@ class Tagger:
         self, texts: Iterable[str | Document], *, threshold: float | None = None
     ) -> Iterator[list[TextEntity]]:
         """The entities of each text, lazily and in flat memory."""
-        strings = _strings(texts, "extract")
+        strings = checked_texts(texts, "extract")
         settings = Sweeps.checked(threshold=threshold)
         found = inference.extract(self._set.span_model(), self.split, strings, settings)
         return (extraction.entities for extraction in found)
@@ -358,17 +369,15 @@ class Tagger:
 
     def annotate(self, text: str) -> list[list[Token]]:
         """Split raw text into sentences of tagged tokens; `text[start:end]` is each token."""
-        return inference.tokens_of(
-            self._set.models, self._set.splitting.places, [check_text(text)]
-        )[0]
+        return inference.tokens_of(self._set.models, self._set.splitting, [check_text(text)])[0]
 
     def annotate_many(
         self, texts: Iterable[str | Document], *, threads: int | None = None
     ) -> Iterator[list[list[Token]]]:
         """As `annotate` for each text, lazily and in flat memory, and many times faster."""
-        strings = _strings(texts, "annotate")
+        strings = checked_texts(texts, "annotate")
         return inference.annotate(
-            self._set.models, self._set.splitting.places, strings, check_threads(threads)
+            self._set.models, self._set.splitting, strings, check_threads(threads)
         )
 
     def evaluate(self, corpus: Any, *, decoder: str = "viterbi", **options: Any) -> Report:
@@ -391,8 +400,9 @@ class Tagger:
         from chaintag.evaluation.texts import gold_items, score_texts
 
         settings = self._settings(decoders, threshold, sweeps, burn_in, seed)
-        are_texts, items = gold_items(corpus, self._set)
+        are_texts, items = gold_items(as_rows(corpus), self._set)
         if not are_texts:
+            items = items if self._set.splitting.sentences else whole_texts(items)
             return score_decoders(self._set.models, items, list(decoders), strict, settings)
         model, documents = self._set.span_model(), list(items) if len(decoders) > 1 else items
         return {x: score_texts(model, self.split, documents, x, settings) for x in decoders}
@@ -401,12 +411,14 @@ class Tagger:
         """Where the first layer, or for texts the first with spans, differs from a corpus."""
         from chaintag import review
 
-        return review.judge(self._set, corpus, self._settings([], threshold)).mistakes
+        return review.judge(self._set, as_rows(corpus), self._settings([], threshold)).mistakes
 
     def suggest(self, pool: Iterable[Any], n: int = 200) -> list[Any]:
         """The `n` items most worth labelling, best first: texts, Sentences or lists of words."""
         from chaintag import review
 
+        if not isinstance(pool, str | os.PathLike):
+            pool = values_in(pool, "texts or lists of words")
         return review.suggest(self._set, pool, whole_number("n", n, least=1))
 
     @staticmethod
@@ -417,7 +429,7 @@ class Tagger:
         from chaintag import review
 
         run = Run(seed_or_random(seed), None, progress or silent)
-        return review.audit(corpus, scheme_named(scheme), run)
+        return review.audit(as_rows(corpus), scheme_named(scheme), run)
 
     @property
     def models(self) -> ModelSet:
@@ -441,13 +453,7 @@ class Tagger:
     def _batch(self, sentences: Any) -> Batch:
         if type(sentences) is Batch:
             return sentences
-        return Batch.of(sentences, len(self._tagset), self._first.needs)
-
-
-def _strings(texts: Iterable[str | Document], for_one: str) -> Iterator[str]:
-    if isinstance(texts, str | bytes):
-        raise TypeError(f"expected several texts, but got one string; `{for_one}` takes that")
-    return (x.text if isinstance(x, Document) else check_text(x) for x in texts)
+        return Batch.of(checked_sentences(sentences), len(self._tagset), self._first.needs)
 
 
 def is_included(model: object) -> bool:

@@ -26,7 +26,10 @@ _ADJUSTMENTS = {
 
 def splitting(facts: Mapping[str, Any]) -> str:
     how = "as learnt" if facts["learnt_splitting"] else "at white space and punctuation"
-    return how + ", and within words where spans ended" * bool(facts["learnt_span_edges"])
+    if facts["keeps_punctuation"]:
+        how = "at white space, with punctuation kept on its words"
+    how += ", and within words where spans ended" * bool(facts["learnt_span_edges"])
+    return how + "; each text is one sequence" * (not facts["sentences"])
 
 
 def texts_summary(counts: Mapping[str, int]) -> Iterator[str]:
@@ -39,12 +42,15 @@ def texts_summary(counts: Mapping[str, int]) -> Iterator[str]:
 
 def training_summary(facts: Mapping[str, Any], formats: Iterable[str]) -> Iterator[str]:
     """From a new tagger's `describe()`."""
-    corpus = facts["corpus"]
+    corpus, unit = facts["corpus"], "sentences" if facts["sentences"] else "sequences"
     yield (
-        f"Read {corpus['words']:,} words in {corpus['sentences']:,} sentences, "
+        f"Read {corpus['words']:,} words in {corpus['sentences']:,} {unit}, "
         f"as {' and '.join(dict.fromkeys(formats))}"
     )
-    yield from texts_summary(corpus.get("texts", {}))
+    counts = dict(corpus.get("texts", {}))
+    if not facts["sentences"]:
+        counts.pop("joined_sentences", None)
+    yield from texts_summary(counts)
     if corpus["untagged_sentences"]:
         yield f"Sentences left out for having no tags: {corpus['untagged_sentences']:,}"
     if n_copies := corpus.get("dev_copies"):
@@ -72,6 +78,11 @@ def training_summary(facts: Mapping[str, Any], formats: Iterable[str]) -> Iterat
                 yield f"  Spans of {label} that the base marked, as the corpus has none: {n:,}"
     if left := corpus.get("unused_base_layers"):
         yield f"Layers of the base that are not in this model: {', '.join(left)}"
+    if types := corpus.get("base_types"):
+        kept, lost = ([x for x in types if types[x] is own] for own in (True, False))
+        yield f"Types of the base that this model has: {', '.join(kept) or 'none'}"
+        if lost:
+            yield f"Types of the base that it does not find: {', '.join(lost)}"
     for label, n in corpus.get("words_in_names", {}).items():
         yield f"List {label}: {facts['gazetteers'][label]:,} names, which cover {n:,} of the words"
     if "untagged_words" in corpus:
@@ -86,3 +97,5 @@ def training_summary(facts: Mapping[str, Any], formats: Iterable[str]) -> Iterat
     if corpus["unused_columns"]:
         yield f"Unused columns: {', '.join(corpus['unused_columns'])}"
     yield f"Raw text will be split {splitting(facts)}"
+    if not facts["sentences"]:
+        yield "  A plain file is one text; if it has one a line, tag or extract it with --lines"

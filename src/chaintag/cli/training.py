@@ -37,6 +37,13 @@ def train(
     ] = None,
     base: Annotated[str | None, option("A model to go on from, or en.", metavar="MODEL")] = None,
     mentions: Annotated[bool, option("Let a name's other mentions in its document count.")] = True,
+    sentences: Annotated[
+        bool | None,
+        option(
+            "Split texts into sentences, or keep each as one sequence. Default: as the spans show.",
+            "--sentences/--no-sentences",
+        ),
+    ] = None,
     untagged: Annotated[
         list[str] | None, option("Text for word classes and a teacher; repeatable.", metavar="FILE")
     ] = None,
@@ -105,6 +112,7 @@ def train(
             gazetteers=[{label: path} if label else path for label, path in lists],
             base=base,
             mentions=mentions,
+            sentences=AUTO if sentences is None else sentences,
             untagged=[TextFile(Path(x), encoding) for x in untagged] if untagged else None,
             teacher=teacher,
             teacher_words=teacher_words,

@@ -2,15 +2,15 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import chain, pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, groupby, pairwise
 from typing import Any
 
 from chaintag._support.limits import check_sentence_size
 from chaintag.data import Document, Sentence
 from chaintag.data.document import TextSpan, trim
-from chaintag.data.source import Schema, Values
+from chaintag.data.source import Schema, Values, Written
 from chaintag.formats import raw
 from chaintag.text import Rules, Split, TokenSpans, words_at
 from chaintag.text.habits import FINEST
@@ -28,6 +28,7 @@ class Excerpt(raw.Passage):
     is_last: bool
     tags: Values | None = None
     counts: Counter[str] | None = None
+    joints: Sequence[int] = ()  # the words that would start a sentence, were it not for a span
 
     def column(self, name: str) -> Values:
         return list(self.tags or ())
@@ -57,7 +58,11 @@ def sentences_in(
     if origin.left_out:
         return []
     own = _own_sentences(document)
-    found = _joined(own or (split or _FINEST.split)(text), spans or [], adjustments)
+    guessed = own or (split or _FINEST.split)(text)
+    if own[1:] and split is not None and keeps_texts_whole(split):
+        guessed = [list(chain.from_iterable(own))]
+    starts = [tokens[0][0] for tokens in guessed]
+    found = _joined(guessed, spans or [], adjustments)
     edges = sorted({edge for span in spans or () for edge in span[:2]})
     column = None if spans is None else LAYER
     schema = Schema(origin.file or "", (column,) if column else (), column, unit=origin.unit)
@@ -70,11 +75,49 @@ def sentences_in(
         written = written._replace(starts_paragraph=written.starts_paragraph or not last_end)
         tags = None if spans is None else _tags(tokens, spans, origin.is_partial)
         is_last = not found or whole is found[-1]
-        source = Excerpt(schema, written, origin.fields, is_last, tags, adjustments)
+        joints = _joints(tokens, starts) if len(found) < len(starts) else ()
+        source = Excerpt(schema, written, origin.fields, is_last, tags, adjustments, joints)
         words = words_at(text, tokens)
         sentences.append(Sentence.parsed(words, tags and tags.copy(), origin.line, source))
         sentences[-1].document, last_end = identity, tokens[-1][1] if tokens else 0
     return sentences
+
+
+def keeps_texts_whole(split: Split) -> bool:
+    """A blank line ends a sentence for every splitter that finds sentences at all."""
+    return len(split("a\n\na")) == 1
+
+
+def whole_texts(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    """Neighbours that were cut from one text with spans become one sequence again."""
+    for text, run in groupby(sentences, text_cut_into):
+        if text is None:
+            yield from run
+        else:
+            yield _as_one(list(run))
+
+
+def text_cut_into(sentence: Sentence) -> object:
+    """What stands for the text with spans that it is a part of, or None."""
+    return sentence.document if isinstance(sentence.source, Excerpt) else None
+
+
+def _as_one(parts: list[Sentence]) -> Sentence:
+    source, texts = parts[0].source, [x.written for x in parts if x.written]
+    assert isinstance(source, Excerpt)
+    text = "".join(x.text + " " * x.space_after for x in texts).rstrip()
+    written = Written(text, [y for x in texts for y in x.tokens], True, False, is_guess=True)
+    tags = source.tags and [tag for x in parts for tag in x.tags]
+    source = replace(source, as_written=written, is_last=True, tags=tags)
+    words = [word for x in parts for word in x.words]
+    whole = Sentence.parsed(words, tags and tags.copy(), parts[0].line, source)
+    whole.document = parts[0].document
+    return whole
+
+
+def _joints(tokens: TokenSpans, starts: list[int]) -> list[int]:
+    inner = starts[bisect_right(starts, tokens[0][0]) : bisect_left(starts, tokens[-1][1])]
+    return [bisect_left(tokens, (start, 0)) for start in inner]
 
 
 def _own_sentences(document: Document) -> list[TokenSpans]:

@@ -13,7 +13,7 @@ from chaintag.data.source import Schema, Source, Values, Written
 from chaintag.formats import fields
 from chaintag.formats.lines import Lines
 from chaintag.text import PARAGRAPH_BREAK, Split, TokenSpans, is_closed, split_by_rule, words_at
-from chaintag.text.places import longest_of
+from chaintag.text.places import grouped, longest_of
 from chaintag.text.words import tokens_at
 
 _CHUNK_CHARACTERS = 2**16
@@ -123,11 +123,8 @@ def _one_each(
     lines: Lines, texts: list[str], split: Split, schema: Schema, first: int
 ) -> Iterator[Sentence]:
     """As paragraphs of one text, which is quicker to split than many."""
-    text, ends = "\n\n".join(texts), list(accumulate(len(x) + 2 for x in texts))
-    of_lines: list[TokenSpans] = [[] for _ in texts]
-    for spans in split(text):
-        of_lines[bisect_right(ends, spans[0][0])] += spans
-    for number, spans in enumerate(of_lines, first):
+    text, starts = "\n\n".join(texts), [0, *accumulate(len(x) + 2 for x in texts)][:-1]
+    for number, spans in enumerate(grouped(split(text), starts), first):
         lines.check_length(number, len(spans))
         written = written_at(text, spans, len(text))._replace(space_after=True, is_guess=False)
         yield Sentence.parsed(words_at(text, spans), None, number, Passage(schema, written))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from chaintag._support.patterns import pattern
+from chaintag._support.tables import as_rows, is_table, values_in
 from chaintag.data import Document, Sentence
 from chaintag.formats import json_array
 from chaintag.formats.corpus import READERS, read_items
@@ -34,7 +35,7 @@ def untagged_sentences(
     is_one = isinstance(source, str | os.PathLike | Mapping | Document | Sentence)
     texts: list[str] = []
     size, expects_path = 0, True
-    for number, given in enumerate([source] if is_one else source):
+    for number, given in enumerate([source] if is_one else _items_in(source)):
         item: Any = item_of(dict(given)) if isinstance(given, Mapping) else given
         if isinstance(given, os.PathLike) or (
             isinstance(given, str) and _is_path(given, expects_path)
@@ -53,6 +54,10 @@ def untagged_sentences(
         else:
             raise TypeError(f"item {number} of the untagged text is {item!r:.40}, which is no text")
     yield from _of_texts(texts, split)
+
+
+def _items_in(source: Any) -> Iterable[Any]:
+    return as_rows(source) if is_table(source) else values_in(source, "texts")
 
 
 def _is_path(text: str, is_expected: bool) -> bool:

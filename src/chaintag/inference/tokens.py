@@ -12,7 +12,8 @@ from chaintag.inference._tokens import built
 from chaintag.inference.decoding import Decoding
 from chaintag.inference.streams import map_decodings
 from chaintag.models import Model
-from chaintag.text import Split, TokenSpans, words_of
+from chaintag.models.splitting import Splitting
+from chaintag.text import TokenSpans, words_of
 from chaintag.text.places import Places
 
 _CHARACTERS_AT_A_TIME = 2**17
@@ -53,11 +54,11 @@ Tokens = list[list[Token]]
 
 
 def annotate(
-    models: Sequence[Model], split: Split, texts: Iterable[str], threads: int | None
+    models: Sequence[Model], splitting: Splitting, texts: Iterable[str], threads: int | None
 ) -> Iterator[Tokens]:
     """One result for each text. They are split and tagged in batches."""
     for batch in _batches(texts):
-        yield from tokens_of(models, split, batch, threads)
+        yield from tokens_of(models, splitting, batch, threads)
 
 
 def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
@@ -71,11 +72,11 @@ def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
 
 
 def tokens_of(
-    models: Sequence[Model], split: Split, texts: list[str], threads: int | None = None
+    models: Sequence[Model], splitting: Splitting, texts: list[str], threads: int | None = None
 ) -> list[Tokens]:
     """Each text is a document, and they are split as the paragraphs of one."""
     text, starts = _BETWEEN.join(texts), [0, *accumulate(len(x) + len(_BETWEEN) for x in texts)]
-    sentences = split(text)
+    sentences = splitting.places(text, starts[:-1])
     words, (places, unspelt) = words_of(text, sentences), _as_arrays(sentences)
     bounds = np.searchsorted(places.spans[places.offsets[:-1], 0], starts).tolist()
     shifts, tokens = np.repeat(starts[:-1], np.diff(bounds)).tolist(), list[list[Token]]()

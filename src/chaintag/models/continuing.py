@@ -1,6 +1,7 @@
 """A corpus in the terms of the model that training goes on from."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -24,13 +25,20 @@ _MOST_MISTAKES = 15
 
 
 def joined_with(
-    corpus: TrainingSet, bases: tuple[Model, ...], kind: type[Model]
+    corpus: TrainingSet, bases: tuple[Model, ...], kind: type[Model], are_general: bool
 ) -> tuple[TrainingSet, list[Model | None]]:
-    """Also returns, for each layer, the model that it goes on from."""
+    """Also returns, for each layer, the model that it goes on from.
+
+    A general base's types of span are wanted only by a corpus that has some of them.
+    """
+    marked = _types_in(x.layer for x in corpus.labels).keys()
+    lent = [
+        x for x in bases if not (are_general and x.layer.scheme) or marked & _types_in([x.layer])
+    ]
     found, labels, read = list[Model | None](), [], dict[str, Any]()
     for own in corpus.labels:
         taken = {x.layer.name.lower() for x in corpus.labels if x is not own}
-        free = [x for x in bases if x not in found and x.layer.name.lower() not in taken]
+        free = [x for x in lent if x not in found and x.layer.name.lower() not in taken]
         base, facts = _base_of(own, free), corpus.summary["layers"][own.layer.name]
         if base is not None and own.layer.edits:
             own = lemma_labels.beside(own, corpus.vocabulary, corpus.words, base.layer)
@@ -47,8 +55,15 @@ def joined_with(
         labels.append(own)
         read[own.layer.name] = facts
     left = [x.layer.name for x in bases if x not in found]
-    summary = corpus.summary | {"layers": read, "unused_base_layers": left}
+    kept_types = _types_in(x.layer for x in labels)
+    types = {name: key in kept_types for key, name in _types_in(x.layer for x in bases).items()}
+    summary = corpus.summary | {"layers": read, "unused_base_layers": left, "base_types": types}
     return replace(corpus, labels=labels, summary=summary), found
+
+
+def _types_in(layers: Iterable[Layer]) -> dict[str, str]:
+    """The types of span, by their names in lower case."""
+    return {x.lower(): x for layer in layers if layer.scheme for x in layer.spans.labels}
 
 
 def _base_of(labels: Labels, bases: list[Model]) -> Model | None:

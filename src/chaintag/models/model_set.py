@@ -45,6 +45,8 @@ class ModelSet:
             "word_classes": list(first.groups.sources),
             "learnt_splitting": self.splitting.learnt is not None,
             "learnt_span_edges": self.splitting.edges is not None,
+            "keeps_punctuation": self.splitting.parted_marks is not None,
+            "sentences": self.splitting.sentences,
             "credit": self.credit,
             "corpus": copy.deepcopy(self.summary),
             "layers": {

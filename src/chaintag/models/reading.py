@@ -21,6 +21,7 @@ from chaintag.data.source import Source, Values, find_name
 from chaintag.models import blanks
 from chaintag.models.labels import LabelReader, Labels
 from chaintag.models.lemma_labels import lemma_labels
+from chaintag.models.sequences import Texts, in_sequences
 from chaintag.models.training_set import TrainingSet, by_frequency
 from chaintag.models.written import WrittenText
 
@@ -32,6 +33,7 @@ class Wanted(NamedTuple):
     columns: Sequence[str] = ()
     scheme: str | Mapping[str, str] = AUTO  # for all the layers, or by name
     may_lack_spans: bool = False
+    sentences: bool | None = True  # whether texts are cut into those; None if the corpus decides
 
 
 def read_training_set(sentences: Iterable[Sentence], wanted: Wanted) -> TrainingSet:
@@ -39,9 +41,10 @@ def read_training_set(sentences: Iterable[Sentence], wanted: Wanted) -> Training
 
 
 def read_dev_set(sentences: Iterable[Sentence], like: TrainingSet) -> TrainingSet:
-    """With the layers and the columns of the training set."""
+    """With the layers, the columns and the kind of sequence of the training set."""
     names = [labels.layer.name for labels in like.labels]
-    return _Reader(Wanted(names, list(like.columns)), like).read(sentences)
+    wanted = Wanted(names, list(like.columns), sentences=like.splits_sentences)
+    return _Reader(wanted, like).read(sentences)
 
 
 class _Reader:
@@ -58,10 +61,12 @@ class _Reader:
     def read(self, sentences: Iterable[Sentence]) -> TrainingSet:
         numbers: dict[str, int] = defaultdict(count().__next__)
         stream, lengths, documents = array("i"), list[int](), []
+        texts = Texts()
         for sentence, starts_document in document_starts(x for x in sentences if x.words):
             if starts_document:
                 documents.append(len(lengths))
             self._add(sentence, len(lengths))
+            texts.add(sentence, len(lengths), len(stream))
             stream.fromlist(list(map(numbers.__getitem__, sentence.words)))
             lengths.append(len(sentence.words))
             if self._like is None and sentence.source is not None:
@@ -79,7 +84,9 @@ class _Reader:
             self._check_blanks(own, words, offsets)
         starts = np.array([*documents, len(lengths)])
         corpus = TrainingSet(vocabulary, words, offsets, starts, labels, self._columns)
-        is_tagged = np.logical_or.reduceat(np.any([x.tags >= 0 for x in labels], 0), offsets[:-1])
+        corpus = in_sequences(corpus, texts, self._wanted.sentences)
+        has_label = np.any([x.tags >= 0 for x in labels], 0)
+        is_tagged = np.logical_or.reduceat(has_label, corpus.offsets[:-1])
         if not is_tagged.any():
             raise ValueError("the dev corpus has none of the tags that were learnt")
         summary = self._summary(corpus, int(np.count_nonzero(~is_tagged)))
@@ -90,6 +97,7 @@ class _Reader:
             guessed_text=self._guessed,
             tagged=np.flatnonzero(is_tagged),
             summary=summary,
+            splits_sentences=corpus.splits_sentences,
         )
 
     def _note_source(self, source: Source, words: list[str]) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, pairwise
 
+from chaintag._support.patterns import pattern
 from chaintag.models.contractions import Contractions
 from chaintag.models.letter_splitter import LetterSplitter
 from chaintag.models.splitter import Splitter
@@ -14,12 +15,15 @@ from chaintag.models.written import WrittenText, is_unspaced
 from chaintag.storage import Record
 from chaintag.storage.record import Fields
 from chaintag.text import Rules, Split, TokenSpans
-from chaintag.text.characters import exact
+from chaintag.text.canonical import split_canonically
 from chaintag.text.conventions import Conventions
 from chaintag.text.habits import FINEST, JOINERS, Habits, habits_of
+from chaintag.text.places import grouped, without_empty
+from chaintag.text.punctuation import parted_marks_of, rejoined
 from chaintag.text.usage import Usage, abbreviation
 
 _FEWEST_CUTS = 3  # fewer are slips of the mouse
+_LINE_END = pattern(r"[\r\n]+")
 
 
 @dataclass(frozen=True)
@@ -29,9 +33,24 @@ class Splitting:
     edges: LetterSplitter | None = None  # cuts words further, as the corpus's spans did
     conventions: Conventions = Conventions()  # noqa: RUF009
     contractions: Contractions | None = None
+    parted_marks: str | None = None  # if not None, words keep all their punctuation but these
+    sentences: bool = True  # False if each text is one sequence
 
     @classmethod
     def of(
+        cls, corpus: TrainingSet, base: "Splitting | None", usage: Usage, seed: int
+    ) -> "Splitting":
+        found = cls._of_words(corpus, base, usage, seed)
+        found = replace(found, sentences=corpus.splits_sentences)
+        if corpus.guessed_text or not corpus.text.is_split_at_spaces():
+            return found
+        marks = parted_marks_of(corpus.vocabulary, corpus.words)
+        if marks is None or found.parted_marks is not None:
+            return found
+        return replace(found, parted_marks=marks, edges=None, contractions=None)
+
+    @classmethod
+    def _of_words(
         cls, corpus: TrainingSet, base: "Splitting | None", usage: Usage, seed: int
     ) -> "Splitting":
         written, guessed = corpus.text, corpus.guessed_text
@@ -92,6 +111,8 @@ class Splitting:
             None if edges is None else LetterSplitter.from_record(Record(edges)),
             conventions,
             None if contractions is None else Contractions.from_record(Record(contractions)),
+            shared.optional("parted_marks", str),
+            shared.optional("sentences", bool) is not False,
         )
 
     def shared_fields(self) -> Fields:
@@ -102,27 +123,51 @@ class Splitting:
             "conventions": _as_fields(own.usage)
             | {"overruled": sorted(own.overruled), "fused": sorted(own.fused)},
             "contractions": self.contractions and self.contractions.fields(),
+            "parted_marks": self.parted_marks,
+            "sentences": self.sentences,
         }
 
     @cached_property
     def _split(self) -> Split:
         if isinstance(self.learnt, Splitter):
             return self.learnt.under(self.conventions)
-        return (self.learnt or Rules(self.habits, self.conventions)).split
+        if self.learnt is not None:
+            return self.learnt.split
+        return Rules(self.habits, self.conventions).split_as_given
 
     def split(self, text: str) -> list[TokenSpans]:
-        sentences = list(self._split(text := exact(text)))
-        if self.edges is not None:
-            sentences = _cut(sentences, self.edges.split(text))
-        return self.contractions.expand(text, sentences) if self.contractions else sentences
+        return list(self._sequences(split_canonically(self._words, text), [0]))
 
-    def places(self, text: str) -> Sequence[TokenSpans]:
-        """Faster than `split`, for those who need not know which words make up one token."""
-        adds_words = self.edges is not None or (self.contractions and self.contractions.expands)
-        return self.split(text) if adds_words else self._split(text)
+    def places(self, text: str, starts: Sequence[int] = (0,)) -> Sequence[TokenSpans]:
+        """Faster than `split`, for those who need not know which words make up one token.
+
+        It may be several texts, with blank lines between, which start at those offsets.
+        """
+        split = self._words if self.contractions and self.contractions.expands else self._tokens
+        return self._sequences(split_canonically(split, text), starts)
+
+    def split_records(self, text: str) -> list[TokenSpans]:
+        """For a mass of text. If a text is one sequence, each line is taken for one."""
+        starts = () if self.sentences else (x.end() for x in _LINE_END.finditer(text))
+        return list(self._sequences(split_canonically(self._words, text), [0, *starts]))
+
+    def _tokens(self, text: str) -> Sequence[TokenSpans]:
+        sentences = self._split(text)
+        if self.parted_marks is not None:
+            sentences = rejoined(text, sentences, self.parted_marks)
+        return sentences if self.edges is None else _cut(sentences, self.edges.split(text))
+
+    def _words(self, text: str) -> Sequence[TokenSpans]:
+        sentences = self._tokens(text)
+        return self.contractions.expand(text, list(sentences)) if self.contractions else sentences
+
+    def _sequences(
+        self, sentences: Sequence[TokenSpans], starts: Sequence[int]
+    ) -> Sequence[TokenSpans]:
+        return sentences if self.sentences else without_empty(grouped(sentences, starts))
 
 
-def _cut(sentences: list[TokenSpans], finer: list[TokenSpans]) -> list[TokenSpans]:
+def _cut(sentences: Sequence[TokenSpans], finer: list[TokenSpans]) -> list[TokenSpans]:
     cuts = [end for (_, end), (start, _) in pairwise(chain.from_iterable(finer)) if end == start]
 
     def parts(start: int, end: int) -> TokenSpans:

@@ -16,7 +16,7 @@ class Surveyor:
         self._survey.add(text)
         if self._survey.size > 2 * self._used:
             self._now, self._used = self.splitting(), self._survey.size
-        return self._now.split(text)
+        return self._now.split_records(text)
 
     def splitting(self) -> Splitting:
         if not self._survey.size:

@@ -3,6 +3,7 @@
 import inspect
 import warnings
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import compress
 from typing import Any
@@ -40,20 +41,17 @@ def train_models(
     if model.reads_columns and "vectors" in options:
         knowledge = knowledge._replace(vectors=options.pop("vectors"))
     _check_options(model, options, wanted, knowledge)
-    split = None if base is None else base.splitting.split
+    split = None
+    if base is not None:
+        if wanted.sentences is None and not base.splitting.sentences:
+            wanted = wanted._replace(sentences=False)
+        split = replace(base.splitting, sentences=True).split  # the reader joins them if need be
     sentences = counted(sentences_of(source, split), run.progress, "Reading sentences")
     has_spans = bool(base and any(x.layer.scheme for x in base.models))
     wanted = wanted._replace(may_lack_spans=has_spans and not knowledge.base_is_general)
     corpus, bases = read_training_set(sentences, wanted), list[Model | None]()
     if base is not None:
-        types = {x.lower() for y in corpus.labels if y.layer.scheme for x in y.layer.spans.labels}
-        lent = tuple(
-            x
-            for x in base.models
-            if not (knowledge.base_is_general and x.layer.scheme)
-            or types & {label.lower() for label in x.layer.spans.labels}
-        )
-        corpus, bases = joined_with(corpus, lent, model)
+        corpus, bases = joined_with(corpus, base.models, model, knowledge.base_is_general)
     earlier = next((x.gazetteers for x in bases if x is not None and x.gazetteers), {})
     whole, all_bases = corpus, bases or [None] * len(corpus.labels)
     are_plain = [labels.layer.edits is None for labels in whole.labels]

@@ -33,6 +33,7 @@ class TrainingSet:
     tagged: Integers | slice = field(default_factory=lambda: slice(None))  # among those with words
     summary: dict[str, Any] = field(default_factory=dict)  # of what was read, for the user
     n_taught: int = 0  # the first sentences, whose labels are a teacher's and can judge no model
+    splits_sentences: bool = True  # False if each text is one sequence
 
     @cached_property
     def batch(self) -> Batch:
@@ -71,9 +72,10 @@ class TrainingSet:
             return own
         has_label = np.any([labels.tags >= 0 for labels in own.labels], axis=0)
         tagged = np.logical_or.reduceat(has_label, self.offsets[:-1])
-        return (
-            own if tagged.all() else replace(own.part(np.flatnonzero(tagged)), summary=self.summary)
-        )
+        if tagged.all():
+            return own
+        part = own.part(np.flatnonzero(tagged))
+        return replace(part, summary=self.summary, splits_sentences=self.splits_sentences)
 
     def words_of(self, sentences: Integers) -> Integers:
         return words_in(np.column_stack([self.offsets[sentences], self.offsets[sentences + 1]]))

@@ -15,6 +15,7 @@ from chaintag.text.letters import code_points, is_space
 _FEWEST_SENTENCES = 20  # with less text than this, rules split better
 _MOST_CHARACTERS = 2_000_000
 _SENTENCES_PER_PARAGRAPH = 20  # where the treebank marks none
+_SAMPLE, _SLIPS = 1000, 0.002  # sentences; the share of their tokens
 _UNSPACED = pattern(f"[{UNSPACED}]")
 
 
@@ -63,6 +64,14 @@ class WrittenText:
 
     def is_enough(self) -> bool:
         return len(self._marked) >= _FEWEST_SENTENCES
+
+    def is_split_at_spaces(self) -> bool:
+        """Whether hardly any token touches the next. So it is too if there is no text to show."""
+        n_tokens = n_touching = 0
+        for written, _ in self.sentences[:_SAMPLE]:
+            n_tokens += len(written.tokens)
+            n_touching += len(written.tokens) - len(written.text.split())
+        return n_touching <= _SLIPS * n_tokens
 
     def labelled(self) -> tuple[str, Array]:
         """The text, and for each offset the bit of what comes there."""

@@ -24,7 +24,7 @@ from chaintag.storage.record import (
     encode_tree,
 )
 
-VERSION = 2
+VERSION = 3  # laid out as 2 was, with fields that a reader of 2 would ignore
 _START = struct.Struct(f"<{len(MODEL_SIGNATURE)}sI")  # the same in every version
 _INDEX_SIZE = struct.Struct("<Q")
 _CHECKSUM_BYTES = 32
@@ -92,7 +92,7 @@ def read(file: BinaryIO, layers: Sequence[str] | None = None) -> Contents:
             "upgrade chaintag, unless the file is damaged"
         )
     try:
-        if version == VERSION:
+        if version >= 2:
             return _read_parts(file if file.seekable() else io.BytesIO(file.read()), start, layers)
         whole = version1.read(file, start)
         return whole._replace(layers=_chosen(whole.layers, layers))

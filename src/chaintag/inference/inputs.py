@@ -1,0 +1,39 @@
+"""Checks of the texts and sentences that Python callers pass."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from chaintag._support.tables import is_table, values_in
+from chaintag.data import Document, Sentence
+
+
+def checked_texts(texts: Iterable[str | Document], for_one: str) -> Iterator[str]:
+    if isinstance(texts, str | bytes):
+        raise TypeError(f"expected several texts, but got one string; `{for_one}` takes that")
+    return (_text_of(item, number) for number, item in enumerate(values_in(texts, "texts")))
+
+
+def _text_of(item: object, number: int) -> str:
+    if isinstance(item, str):
+        return item
+    if isinstance(item, Document):
+        return item.text
+    kind = type(item).__name__
+    raise TypeError(f"item {number} of the texts must be a string, not {kind}: {item!r:.40}")
+
+
+def checked_sentences(sentences: Any) -> Any:
+    if isinstance(sentences, str | bytes):  # which `Batch.of` refuses
+        return sentences
+    items = sentences if type(sentences) is list else list(values_in(sentences, "lists of words"))
+    if not set(map(type, items)) <= {list, tuple, Sentence}:
+        for number, item in enumerate(items):
+            if is_table(item) or not (isinstance(item, Iterable) or hasattr(item, "words")):
+                kind = type(item).__name__
+                raise TypeError(f"sentence {number} must be a list of words, not {kind}")
+            if isinstance(item, str | bytes):
+                raise TypeError(
+                    f"sentence {number} must be a list of words, not the string {item[:40]!r}; "
+                    "Tagger.annotate takes raw text"
+                )
+    return items
