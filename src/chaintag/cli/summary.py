@@ -3,25 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from chaintag.data.adjustments import ADJUSTMENTS
 from chaintag.data.edits import is_lemma
 
 _MOST_TAGS = 12
-_ADJUSTMENTS = {
-    "rejected_texts": "Texts left out as rejected, ignored or skipped",
-    "unlabelled_texts": "Texts left out as not labelled",
-    "partial_texts": "Texts left out as labelled only in part",
-    "other_annotations": "Further annotations of a text, left out",
-    "rejected_spans": "Spans left out as rejected",
-    "nested": "Spans left out as nested in another",
-    "crossing": "Spans left out as overlapping a longer one",
-    "repeated": "Spans left out as repeated",
-    "blank": "Spans left out as empty",
-    "discontinuous": "Spans with gaps, taken as their parts",
-    "moved": "Spans whose offsets were corrected",
-    "trimmed": "Spans trimmed of white space",
-    "cut_words": "Words split at a span's edge",
-    "joined_sentences": "Sentences joined by a span",
-}
 
 
 def splitting(facts: Mapping[str, Any]) -> str:
@@ -35,9 +20,7 @@ def splitting(facts: Mapping[str, Any]) -> str:
 def texts_summary(counts: Mapping[str, int]) -> Iterator[str]:
     if counts:
         yield f"Spans: {counts.get('spans', 0):,} in {counts.get('texts', 0):,} texts"
-        yield from (
-            f"  {x}: {counts[name]:,}" for name, x in _ADJUSTMENTS.items() if name in counts
-        )
+        yield from (f"  {x}: {counts[name]:,}" for name, x in ADJUSTMENTS.items() if name in counts)
 
 
 def training_summary(facts: Mapping[str, Any], formats: Iterable[str]) -> Iterator[str]:

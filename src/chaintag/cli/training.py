@@ -13,6 +13,7 @@ from chaintag.cli.messages import inert
 from chaintag.cli.options import option
 from chaintag.cli.progress import progress_bar
 from chaintag.cli.summary import training_summary
+from chaintag.data.adjustments import without_span_warnings
 from chaintag.data.schemes import AUTO
 from chaintag.formats.class_numbers import checked_labels
 from chaintag.formats.corpus import check_arguments, read_items
@@ -103,7 +104,7 @@ def train(
         "encoder": encoder,
     }
     chosen: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-    with bad, progress_bar() as progress:
+    with bad, progress_bar() as progress, without_span_warnings():
         tagger = Tagger.train(
             chain(*(read_items(path, *reading, on_format=formats.append) for path in corpus)),
             layers=options.names(layers),

@@ -9,7 +9,7 @@ from typing import Any
 
 from chaintag._support.limits import check_sentence_size
 from chaintag.data import Document, Sentence
-from chaintag.data.document import TextSpan, trim
+from chaintag.data.document import Origin, TextSpan, trim
 from chaintag.data.source import Schema, Values, Written
 from chaintag.formats import raw
 from chaintag.text import Rules, Split, TokenSpans, words_at
@@ -73,7 +73,7 @@ def sentences_in(
         adjustments["cut_words"] += n_cuts
         written = raw.written_at(text, tokens, last_end)._replace(is_guess=not own, n_cuts=n_cuts)
         written = written._replace(starts_paragraph=written.starts_paragraph or not last_end)
-        tags = None if spans is None else _tags(tokens, spans, origin.is_partial)
+        tags = None if spans is None else _tags(tokens, spans, origin)
         is_last = not found or whole is found[-1]
         joints = _joints(tokens, starts) if len(found) < len(starts) else ()
         source = Excerpt(schema, written, origin.fields, is_last, tags, adjustments, joints)
@@ -163,8 +163,12 @@ def _cut(text: str, tokens: TokenSpans, edges: list[int]) -> tuple[TokenSpans, i
     return [(start, end) for start, end in trimmed if start < end], sum(map(bool, inner))
 
 
-def _tags(tokens: TokenSpans, spans: list[TextSpan], is_partial: bool) -> Values:
-    return [None if is_partial and tag == "O" else tag for tag in tags_at(tokens, spans)]
+def _tags(tokens: TokenSpans, spans: list[TextSpan], origin: Origin) -> Values:
+    tags = tags_at(tokens, spans)
+    if not origin.is_partial:
+        return tags
+    pairs = zip(tokens, tags, strict=True)
+    return [None if tag == "O" and origin.is_unlabelled(*x) else tag for x, tag in pairs]
 
 
 def tags_at(tokens: TokenSpans, spans: list[TextSpan]) -> Values:
