@@ -170,9 +170,13 @@ class Tagger:
         splitting = self._set.splitting.with_abbreviations(read_abbreviations(abbreviations))
         return Tagger(replace(self._set, splitting=splitting))
 
-    def save(self, path: FilePath) -> None:
-        """Write one file, which replaces an old one only once it is complete."""
-        check_holds_model_or_nothing(path)
+    def save(self, path: FilePath, *, overwrite: bool = False) -> None:
+        """Write one file, which replaces an old one only once it is complete.
+
+        A file that is not a model is replaced only with `overwrite`.
+        """
+        if not overwrite:
+            check_holds_model_or_nothing(path)
         with replacing(path) as file:
             storage.write(file, self._set.contents())
 

@@ -149,7 +149,8 @@ def written_sentences(
         lines.check_length(number, len(spans))
         found.append((words_at(text, spans), written_at(text, spans, last_end)))
         last_end = spans[-1][1]
-    return found or [([], written_at(text, [], 0))]
+    words, written = found.pop() if found else ([], written_at(text, [], 0))
+    return [*found, (words, written._replace(space_after=True))]  # nothing is joined to it
 
 
 def written_at(text: str, spans: TokenSpans, last_end: int) -> Written:

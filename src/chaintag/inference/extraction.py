@@ -32,9 +32,9 @@ def check_text(text: str) -> str:
     return text
 
 
-def sentences_at(text: str, spans: list[TokenSpans]) -> list[Sentence]:
+def sentences_at(text: str, spans: list[TokenSpans], document: object = None) -> list[Sentence]:
     """As one document. A text without words has one empty sentence."""
-    sentences, document = [Sentence(words_at(text, x)) for x in spans or [[]]], object()
+    sentences, document = [Sentence(words_at(text, x)) for x in spans or [[]]], document or object()
     for sentence in sentences:
         sentence.document = document
     return sentences
@@ -46,8 +46,13 @@ def extract(
     texts: Iterable[str | None],
     sweeps: Sweeps,
     decoder: str = "viterbi",
+    one_document: bool = False,
 ) -> Iterator[Extraction]:
-    """One for each text, a batch at a time. None stands among the texts where input pauses."""
+    """One for each text, a batch at a time. None stands among the texts where input pauses.
+
+    With `one_document`, the texts are the pieces of one.
+    """
+    document = object() if one_document else None
     waiting: deque[Extraction] = deque()
 
     def sentences() -> Iterator[Sentence]:
@@ -56,7 +61,7 @@ def extract(
                 yield PAUSE
             else:
                 waiting.append(Extraction(text, list(split(text)), []))
-                yield from sentences_at(text, waiting[-1].sentences)
+                yield from sentences_at(text, waiting[-1].sentences, document)
 
     n_done = 0  # of the first waiting text's sentences
     for _, (decoding,) in decode_stream([model], sentences(), sweeps):
