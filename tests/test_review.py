@@ -117,3 +117,38 @@ def test_explanations_mark_entities_and_draw_gibbs_only_where_it_shows_something
     assert "<mark" in page and "Gibbs" not in page
     pages = (html_page(explain_text(Tagger.pretrained(), x)) for x in ("I am here.", "Time flies."))
     assert ["Gibbs" in page for page in pages] == [False, True]
+
+
+def test_nested_and_crossing_gold_spans_count():
+    spans = [(0, 10, "PER"), (4, 10, "JOB"), (4, 15, "ACT"), (16, 20, "LOC"), (16, 20, "GPE")]
+    gold = [Document("Mad Hatter left Oslo.", [*spans, spans[1], (15, 20, "LOC")])]
+    with pytest.warns(UserWarning, match="repeated: 2"):
+        report, mistakes = FINDER.evaluate(gold), FINDER.mistakes(gold)
+    assert (report.precision, report.recall) == (1, 2 / 5)
+    assert report.texts == {"texts": 1, "spans": 5, "repeated": 2, "trimmed": 1}
+    assert shown(mistakes) == [("missed", text, None) for text in ("Hatter", "Hatter left", "Oslo")]
+
+
+@pytest.mark.parametrize("shape", ["tags", "spans", "text", "one span"])
+def test_mistakes_grow_in_step_with_a_sentence(shape):
+    def size(n):
+        text = "Bob left Oslo , " * n
+        corpus = {
+            "tags": [(word, "X") for word in text.split()],
+            "spans": [(word, "O") for word in text.split()],
+            "text": Document(text, [(4, 8, "LOC")]),
+            "one span": Document(text, [(0, len(text) - 1, "LOC")]),
+        }[shape]
+        mistakes = (Tagger.pretrained() if shape == "tags" else FINDER).mistakes([corpus])
+        texts = {text for _, _, text in shown(mistakes)}
+        assert len(mistakes) >= n and texts <= {*text.split(), None}
+        return len(json.dumps([x.to_dict() for x in mistakes]))
+
+    assert size(400) < 2.3 * size(200)
+
+
+def test_a_suspect_in_a_long_sentence_has_the_words_around_it():
+    long = [pair for pairs in toy.parts_of_speech(80, seed=1) for pair in pairs]
+    corpus = [*toy.parts_of_speech(), [*long, ("We", "PRON"), ("see", "DET"), (".", "PUNCT")]]
+    suspect = next(x for x in Tagger.audit(corpus) if x.position == len(long) + 1)
+    assert len(suspect.words) < 50 and suspect.words[suspect.position - suspect.offset] == "see"

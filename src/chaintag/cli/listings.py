@@ -45,7 +45,7 @@ def print_suspects(suspects: Sequence[Suspect], n: int) -> None:
     several = len({suspect.file for suspect in suspects}) > 1
 
     def row(x: Suspect) -> list[object]:
-        start = sum(map(len, x.words[: x.position])) + x.position
+        start = sum(len(word) + 1 for word in x.words[: x.position - x.offset])
         around = start, start + len(x.word)
         context = _marked(" ".join(x.words), TextSpan(*around, ""), around, 40)
         place = f"{x.file}:{x.line or ''}" if several or x.line is None else x.line

@@ -7,7 +7,8 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from chaintag.data import Document
-from chaintag.data.document import TextSpan, documents_in
+from chaintag.data.adjustments import warn_of
+from chaintag.data.document import TextSpan, documents_in, trim
 from chaintag.evaluation.report import Report, Row, span_scores
 from chaintag.evaluation.tally import Tally
 from chaintag.formats import items_of, sentences_of
@@ -23,7 +24,8 @@ _TEXTS_AT_A_TIME = 200
 
 class Compared(NamedTuple):
     document: Document
-    gold: list[TextSpan]
+    gold: list[TextSpan]  # in order; they may overlap
+    flat: list[TextSpan]  # those of them that one tag a word can show
     found: Extraction
 
 
@@ -45,18 +47,33 @@ def compared(
     sweeps: Sweeps,
     adjustments: Counter[str],
 ) -> Iterator[Compared]:
-    waiting: deque[tuple[Document, list[TextSpan]]] = deque()
+    waiting: deque[tuple[Document, list[TextSpan], list[TextSpan]]] = deque()
 
     def texts() -> Iterator[str]:
         for document in documents:
             if document.origin.is_partial and not document.origin.left_out:
                 adjustments["partial_texts"] += 1
-            elif (gold := counted_in(document, adjustments)) is not None:
-                waiting.append((document, gold))
+            elif (flat := counted_in(document, adjustments)) is not None:
+                gold = _every_span(document)
+                n_overlapping = adjustments.pop("nested", 0) + adjustments.pop("crossing", 0)
+                adjustments["spans"] += len(gold) - len(flat)
+                adjustments["repeated"] += n_overlapping - (len(gold) - len(flat))
+                waiting.append((document, gold, flat))
                 yield document.text
 
     for found in extract(model, split, texts(), sweeps, decoder):
         yield Compared(*waiting.popleft(), found)
+    warn_of(adjustments)
+
+
+def _every_span(document: Document) -> list[TextSpan]:
+    """A model that cannot find nested spans misses them, and its recall says so."""
+    text = document.text
+    spans = {
+        TextSpan(*trim(text, x.start, x.end), x.label)
+        for x in Document(text, document.entities).entities
+    }
+    return sorted(span for span in spans if span.start < span.end)
 
 
 def score_texts(
@@ -68,12 +85,12 @@ def score_texts(
     stream = compared(model, split, documents, decoder, sweeps, adjustments)
     while batch := list(islice(stream, _TEXTS_AT_A_TIME)):
         truth, guesses, words = list[Any](), list[Any](), list[Any]()
-        for _, spans, (text, sentences, entities) in batch:
+        for _, spans, flat, (text, sentences, entities) in batch:
             found = [TextSpan(x.start, x.end, x.label) for x in entities]
             gold.update(span.label for span in spans)
             predicted.update(span.label for span in found)
             correct.update(span.label for span in {*spans} & {*found})
-            truth += (tags_at(tokens, spans) for tokens in sentences)
+            truth += (tags_at(tokens, flat) for tokens in sentences)
             guesses += (tags_at(tokens, found) for tokens in sentences)
             words += ([text[start:end] for start, end in tokens] for tokens in sentences)
         tally.add(truth, guesses, model.lexicon.numbers(words)[0] < len(model.lexicon.words))

@@ -17,6 +17,8 @@ from chaintag.models.crf.model import Crf
 from chaintag.models.reading import Wanted, read_training_set
 
 _FOLDS = 5
+_WHOLE = 200  # words; a longer sentence is shown only around each suspect
+_CONTEXT = 20
 
 
 class Suspect(NamedTuple):
@@ -28,7 +30,8 @@ class Suspect(NamedTuple):
     tag: str
     suggested: str
     probability: float  # of the suggestion
-    words: list[str]
+    words: list[str]  # the sentence or, of a long one, the part around the word
+    offset: int = 0  # the position of the first of those
 
 
 def audit(source: Any, scheme: str, run: Run) -> list[Suspect]:
@@ -61,9 +64,12 @@ def audit(source: Any, scheme: str, run: Run) -> list[Suspect]:
         place = (sentence.schema and sentence.schema.file) or None, sentence.line_of(index)
         verdict = sentence.tags[index] or tags[labels.tags[word]], tags[best], min(probability, 1.0)
         if verdict[0] != verdict[1]:
-            suspects.append(
-                Suspect(*place, number, index, sentence.words[index], *verdict, sentence.words)
-            )
+            words, first = sentence.words, 0
+            if len(words) > _WHOLE:
+                first = max(index - _CONTEXT, 0)
+                words = words[first : index + _CONTEXT + 1]
+            word = sentence.words[index]
+            suspects.append(Suspect(*place, number, index, word, *verdict, words, first))
     return suspects
 
 

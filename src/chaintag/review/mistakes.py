@@ -23,13 +23,16 @@ from chaintag.models.model_set import ModelSet
 MISSED, SPURIOUS, WRONG_TYPE, WRONG_EDGES = "missed", "spurious", "wrong type", "wrong edges"
 WRONG_TAG = "wrong tag"
 
+_WHOLE = 1000  # characters; a longer sentence is shown only around each mistake
+_CONTEXT = 200
+
 Guess = tuple[TextSpan, float]
 
 
 class Mistake(NamedTuple):
     kind: str
     place: str | None
-    sentence: str
+    sentence: str  # or, of a long one, the part around the mistake
     gold: TextSpan | None  # in characters of the sentence, as the prediction is
     predicted: TextSpan | None
     probability: float | None  # of the prediction
@@ -70,37 +73,58 @@ def judge(models: ModelSet, corpus: Any, sweeps: Sweeps, decoder: str = "viterbi
 def _pairs(
     gold: Sequence[TextSpan], found: Sequence[Guess], judgement: Judgement
 ) -> Iterator[tuple[str, TextSpan | None, TextSpan | None, float | None]]:
-    """In order. A wrong guess goes with each gold span that it overlaps."""
-    truths, met, pairs = set(gold), set(), list[Any]()
-    for guess, probability in found:
-        judgement.note(probability, guess in truths)
-        n, n_pairs = bisect_right(gold, guess.start, key=lambda span: span.end), len(pairs)
-        while n < len(gold) and gold[n].start < guess.end:
-            met.add(gold[n])
-            kind = WRONG_TYPE if gold[n][:2] == guess[:2] else WRONG_EDGES
-            pairs.append((kind, gold[n], guess, probability))
+    """In order. A gold span that was not found goes with each wrong guess that overlaps it.
+
+    Gold spans may overlap each other, but guesses never do.
+    """
+    truths, guesses, met, pairs = set(gold), {x for x, _ in found}, set[TextSpan](), list[Any]()
+    for truth in (x for x in gold if x not in guesses):
+        n, n_pairs = bisect_right(found, truth.start, key=lambda x: x[0].end), len(pairs)
+        while n < len(found) and found[n][0].start < truth.end:
+            guess, probability = found[n]
+            # A very long span is listed once, and not with each of the many that lie within it.
+            is_repeat = (_is_long(guess) and guess in met) or (_is_long(truth) and pairs[n_pairs:])
+            if guess not in truths and not is_repeat:
+                met.add(guess)
+                kind = WRONG_TYPE if truth[:2] == guess[:2] else WRONG_EDGES
+                pairs.append((kind, truth, guess, probability))
             n += 1
         if len(pairs) == n_pairs:
+            pairs.append((MISSED, truth, None, None))
+    for guess, probability in found:
+        judgement.note(probability, guess in truths)
+        if guess not in truths and guess not in met:
             pairs.append((SPURIOUS, None, guess, probability))
-    pairs += ((MISSED, span, None, None) for span in gold if span not in met)
-    return iter(sorted((x for x in pairs if x[1] != x[2]), key=lambda x: x[1] or x[2]))
+    return iter(sorted(pairs, key=lambda x: x[1] or x[2]))
+
+
+def _is_long(span: TextSpan) -> bool:
+    return span.end - span.start > _CONTEXT
+
+
+def _within(mistake: Mistake, start: int, end: int) -> Mistake:
+    """From one whose `sentence` is a whole text, in which its sentence has these offsets."""
+    text, spans = mistake.sentence, [x for x in (mistake.gold, mistake.predicted) if x]
+    first, last = min(x.start for x in spans), max(x.end for x in spans)
+    if end - start > _WHOLE:
+        start, end = max(start, first - _CONTEXT), min(end, last + _CONTEXT)
+    gold, predicted = (
+        x and TextSpan(x.start - start, x.end - start, x.label)
+        for x in (mistake.gold, mistake.predicted)
+    )
+    return mistake._replace(sentence=text[start:end], gold=gold, predicted=predicted)
 
 
 def _judge_text(text: Compared, judgement: Judgement) -> None:
-    document, gold, (_, sentences, entities) = text
+    document, gold, _, (_, sentences, entities) = text
     found = [(TextSpan(x.start, x.end, x.label), x.probability) for x in entities]
     starts = [tokens[0][0] for tokens in sentences]
     for kind, truth, guess, probability in _pairs(gold, found, judgement):
         spans = [x for x in (truth, guess) if x is not None]
         start = starts[max(bisect_right(starts, min(x.start for x in spans)) - 1, 0)]
         end = sentences[bisect_right(starts, max(x.end for x in spans) - 1) - 1][-1][1]
-        truth, guess = (
-            x and TextSpan(x.start - start, x.end - start, x.label) for x in (truth, guess)
-        )
-        sentence = document.text[start:end]
-        judgement.mistakes.append(
-            Mistake(kind, document.place, sentence, truth, guess, probability)
-        )
+        mistake = Mistake(kind, document.place, document.text, truth, guess, probability)
+        judgement.mistakes.append(_within(mistake, start, end))
 
 
 def _judge_sentences(
@@ -148,9 +172,8 @@ def _judge_spans(
     ]
     for kind, truth, guess, probability in _pairs(gold, found, judgement):
         word = bisect_right(starts, min(x.start for x in (truth, guess) if x)) - 1
-        judgement.mistakes.append(
-            Mistake(kind, sentence.place(word), text, truth, guess, probability)
-        )
+        mistake = Mistake(kind, sentence.place(word), text, truth, guess, probability)
+        judgement.mistakes.append(_within(mistake, 0, len(text)))
 
 
 def _judge_tags(
@@ -163,4 +186,4 @@ def _judge_tags(
             if not is_right:
                 gold, found = (TextSpan(starts[n], starts[n + 1] - 1, x) for x in (truth, guess))
                 mistake = Mistake(WRONG_TAG, sentence.place(n), text, gold, found, probability)
-                judgement.mistakes.append(mistake)
+                judgement.mistakes.append(_within(mistake, 0, len(text)))
