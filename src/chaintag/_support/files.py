@@ -35,11 +35,16 @@ def is_same_file(source: FilePath, target: FilePath) -> bool:
     return stat.S_ISREG(read.st_mode) and os.path.samestat(read, written)
 
 
+def has_content(path: FilePath) -> bool:
+    """Whether `replacing` would take the place of a file that is not empty."""
+    return Path(path).is_file() and not _is_stream(path) and Path(path).stat().st_size > 0
+
+
 def check_holds_model_or_nothing(path: FilePath) -> None:
     """A slip such as `-o *.conll` must not cost a corpus."""
-    if Path(path).is_file() and not _is_stream(path):
+    if has_content(path):
         with Path(path).open("rb") as file:
-            if file.read(len(MODEL_SIGNATURE)) not in (b"", MODEL_SIGNATURE):
+            if file.read(len(MODEL_SIGNATURE)) != MODEL_SIGNATURE:
                 cause = "this file is no model, and saving would destroy it; choose another name"
                 raise FileExistsError(errno.EEXIST, cause, os.fspath(path))
 

@@ -58,9 +58,9 @@ def _is_closed_pipe(error: OSError) -> bool:
 
 
 def _as_a_line(message: object, *_: object, **__: object) -> str:
-    from chaintag.cli.messages import inert
+    from chaintag.cli.messages import inert, with_flags
 
-    return f"chaintag: {inert(message)}\n"
+    return f"chaintag: {inert(with_flags(str(message)))}\n"
 
 
 def _fail(message: str) -> NoReturn:

@@ -4,25 +4,27 @@ import os
 import random
 import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from typing import Annotated
 
 from chaintag import inference
-from chaintag._support.files import is_same_file
 from chaintag._support.progress import counted
 from chaintag.chain.chain import DEFAULT_SWEEPS
 from chaintag.cli import inputs, options, outputs
 from chaintag.cli.messages import inert
 from chaintag.cli.options import option
 from chaintag.cli.progress import progress_bar
+from chaintag.data import CorpusError, Sentence
 from chaintag.data.batch import PAUSE
-from chaintag.formats import columns, write_corpus
-from chaintag.formats.extracting import Text, open_texts
-from chaintag.formats.tagging import output_format
-from chaintag.formats.writing import WRITERS, write_texts
+from chaintag.formats import columns, entity_table
+from chaintag.formats.extracting import Text, open_texts, table_delimiter
+from chaintag.formats.tagging import OldLabels, output_format, what_is_lost
+from chaintag.formats.writing import WRITERS, texts_of
 from chaintag.inference import Sweeps
 from chaintag.inference.streams import values_of
+from chaintag.text import Split, TokenSpans
 
 
 def tag(
@@ -45,20 +47,20 @@ def tag(
     encoding: options.Encoding = None,
     lines: options.Lines = False,
     abbreviations: options.Abbreviations = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Tag raw text, or a corpus in any format."""
     if to not in (None, *WRITERS):
         raise ValueError(f"--to must be one of {', '.join(WRITERS)}, not {to!r}")
-    output = outputs.checked_for_tags(output, file, model)
-    outputs.check_apart(output, abbreviations)
-    tagger = options.load(model, layers, abbreviations)
+    target = outputs.Target(output, "tag", overwrite, file, (model, abbreviations))
+    tagger, output = options.load(model, layers, abbreviations), target.path
     Sweeps.checked(sweeps, burn_in, seed)
     models = tagger.models.models
     is_plain = (  # and then raw text needs no Sentences, which cost more than their tags
         (decoder, confidence, threshold, column, lines) == ("viterbi", False, None, None, False)
         and output_format("text", [], output, to) == "columns"
         and not any(x.needs.documents or x.needs.columns for x in models)
-        and not is_same_file(file, output)
+        and not target.is_in_place
     )
     with (
         inputs.open_for(tagger, file, format, column, encoding, lines, is_plain) as (found, given),
@@ -66,7 +68,7 @@ def tag(
     ):
         if is_plain and found == "text":
             blocks = counted(given, progress, "Tagging passages")
-            write_texts((columns.plain_text(x, values_of(models, x)) for x in blocks), output)
+            target.write(columns.plain_text(x, values_of(models, x)) for x in blocks)
             return
         tagged = tagger.tag_corpus(
             counted(given, progress, "Tagging sentences"),
@@ -79,8 +81,24 @@ def tag(
         )
         first = list(islice(tagged, 1))
         written = output_format(found, first, output, to)
-        outputs.check_in_place(output, file, found, written, first)
-        write_corpus(chain(first, tagged), output, format=written)
+        tagged = chain(first, tagged)
+        if target.is_in_place:
+            target.losing(what_is_lost(found, written, first))
+            # Only the same layers are sure to fill the same columns again.
+            target.filling(ascii([column, *((x.layer.name, x.layer.tags) for x in models)]))
+            tagged = tagged if target.is_own else _keeping_labels(tagged, target)
+        # Without names, the user finds the tags by their position.
+        keep_columns = written in ("conllu", "jsonl", "csv")
+        target.write(texts_of(tagged, written, output, keep_columns))
+
+
+def _keeping_labels(tagged: Iterable[Sentence], target: outputs.Target) -> Iterator[Sentence]:
+    old = OldLabels()
+    for sentence in tagged:
+        target.losing(old.lost_in(sentence))
+        yield sentence
+    target.losing(old.lost_blanks())
+    target.has_users_labels = old.exist()
 
 
 def extract(
@@ -93,32 +111,72 @@ def extract(
     column: options.TextColumn = None,
     encoding: options.Encoding = None,
     lines: Annotated[
-        bool, option("Each line is a text, answered as it arrives.", "--lines")
+        bool, option("Each line is a text and one sequence, answered as it arrives.", "--lines")
     ] = False,
     abbreviations: options.Abbreviations = None,
+    skip_bad: Annotated[
+        bool, option("Leave out records that cannot be read.", "--skip-bad")
+    ] = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
-    """Find the entities in raw texts, and write them as JSON Lines."""
-    output = outputs.checked_for_tags(output, file, model)
-    outputs.check_apart(output, abbreviations)
+    """Find the entities in raw texts, and write them as JSON Lines, or as a .csv or .tsv table."""
+    target = outputs.Target(output, "extract", overwrite, file, (model, abbreviations))
+    delimiter, bad = table_delimiter(target.path), inputs.BadSentences(skip_bad, "record")
     tagger = options.load(model, layers, abbreviations, usual="ner")
     settings = Sweeps.checked(threshold=threshold)
     finder, waiting = tagger.models.span_model(), deque[Text]()
     format = format or ("text" if lines else None)
+    reading = format, column, encoding, inputs.live(format, lines), lines, tagger.split, bad.add
 
-    def strings() -> Iterator[str | None]:
-        live = inputs.live(format, lines)
-        with open_texts(file, format, column, encoding, live, lines) as (found, texts):
-            if found != "jsonl" and output != "-" and is_same_file(file, output):
-                raise ValueError(f"writing to {output} would destroy an input; choose another name")
-            for text in texts:
-                if text is not None:
-                    waiting.append(text)
-                yield None if text is None else text.text
+    def strings(texts: Iterable[Text | None]) -> Iterator[str | None]:
+        is_empty = True
+        for text in texts:
+            if text is not None:
+                waiting.append(text)
+                is_empty = False
+            yield None if text is None else text.text
+        if bad.count and is_empty:
+            raise CorpusError(f"no record can be read. The first: {bad.first}")
+        if bad.count and target.is_in_place:
+            target.losing("its bad lines")
 
-    with progress_bar(not _is_at_terminal(file, output)) as progress:
-        results = inference.extract(finder, tagger.split, strings(), settings)
+    with (
+        bad,
+        open_texts(file, *reading) as (found, texts),
+        progress_bar(not _is_at_terminal(file, target.path)) as progress,
+    ):
+        is_plain = found == "text"
+        split = partial(_as_one_sequence, tagger.split) if is_plain and lines else tagger.split
+        results = inference.extract(
+            finder, split, strings(texts), settings, one_document=is_plain and not lines
+        )
         results = counted(results, progress, "Reading texts")
-        write_texts((waiting.popleft().line_with(x.entities) for x in results), output)
+        pairs: Iterable[tuple[Text, list[inference.TextEntity]]]
+        pairs = ((waiting.popleft(), x.entities) for x in results)
+        if target.is_in_place:
+            target.losing("its layout" if found != "jsonl" or delimiter else None)
+            if not (target.is_own or target.was_written_by("extract")):
+                pairs = _keeping_entities(pairs, target)
+        if delimiter:
+            target.write(entity_table.write(pairs, delimiter))
+        else:
+            target.write(text.line_with(entities) for text, entities in pairs)
+
+
+def _as_one_sequence(split: Split, text: str) -> list[TokenSpans]:
+    words = list(chain.from_iterable(split(text)))
+    return [words] if words else []
+
+
+def _keeping_entities(
+    pairs: Iterable[tuple[Text, list[inference.TextEntity]]], target: outputs.Target
+) -> Iterator[tuple[Text, list[inference.TextEntity]]]:
+    for text, entities in pairs:
+        if text.key in text.record:
+            target.has_users_labels = True
+            if text.record[text.key] != text.objects(entities):
+                target.losing(f"the entities of record {text.row + 1}")
+        yield text, entities
 
 
 def sample(

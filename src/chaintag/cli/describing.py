@@ -17,11 +17,12 @@ def explain(
     model: options.Model = None,
     layers: options.Layers = None,
     html: Annotated[str | None, option("Also write a page of pictures.", metavar="FILE")] = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Show how sure the model is of each tag, and what else it considered."""
     outputs.check_printing(model)
     if html is not None:
-        outputs.check_apart(html, model)
+        outputs.check_page(html, overwrite, model)
     tagger = options.load(model, layers)
     if not (explanations := explain_text(tagger, text)):
         raise ValueError("the text has no words")

@@ -17,21 +17,21 @@ _PATIENCE = 0.1  # seconds; a busy writer's gaps are shorter, so its batches sta
 class BadSentences:
     """Stops at the first or, with `skip`, counts them all and says so at the end."""
 
-    def __init__(self, skip: bool) -> None:
-        self._skip, self._count, self._first = skip, 0, ""
+    def __init__(self, skip: bool, noun: str = "sentence") -> None:
+        self._skip, self._noun, self.count, self.first = skip, noun, 0, ""
 
     def add(self, error: CorpusError) -> None:
         if not self._skip:
-            raise CorpusError(f"{error} (--skip-bad leaves out such sentences)") from None
-        self._count, self._first = self._count + 1, self._first or str(error)
+            raise CorpusError(f"{error} (--skip-bad leaves out such {self._noun}s)") from None
+        self.count, self.first = self.count + 1, self.first or str(error)
 
     def __enter__(self) -> None:
         return None
 
     def __exit__(self, *_: object) -> None:
-        if self._count:
-            which = "sentence:" if self._count == 1 else "sentences. The first:"
-            note = f"Left out {self._count:,} bad {which} {with_flags(self._first)}"
+        if self.count:
+            which = f"{self._noun}:" if self.count == 1 else f"{self._noun}s. The first:"
+            note = f"Left out {self.count:,} bad {which} {with_flags(self.first)}"
             print(inert(note), file=sys.stderr)
 
 

@@ -11,6 +11,7 @@ from chaintag.chain.chain import DEFAULT_SWEEPS
 from chaintag.cli import display, inputs, listings, options, outputs
 from chaintag.cli.options import option
 from chaintag.cli.progress import progress_bar
+from chaintag.data.adjustments import without_span_warnings
 from chaintag.data.schemes import AUTO
 from chaintag.evaluation.alignment import score_files
 from chaintag.explain import mistakes_page
@@ -19,7 +20,6 @@ from chaintag.formats.class_numbers import checked_labels
 from chaintag.formats.corpus import check_arguments, read_items
 from chaintag.formats.pools import read_pool
 from chaintag.formats.scoring import open_two_columns
-from chaintag.formats.writing import write_texts
 from chaintag.inference import DECODERS, Sweeps
 from chaintag.review.suggestions import ranked
 from chaintag.tagger import Tagger
@@ -45,11 +45,12 @@ def evaluate(
     encoding: options.Encoding = None,
     labels: options.Labels = None,
     skip_bad: options.SkipBad = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Score a model on a tagged corpus."""
     outputs.check_printing(corpus, model)
     if html is not None:
-        outputs.check_apart(html, corpus, model)
+        outputs.check_page(html, overwrite, corpus, model)
     if (errors or html) and decoder == "all":
         raise ValueError("--errors and --html show the mistakes of one decoder, not of all")
     tagger = options.load(model, layers)
@@ -58,7 +59,7 @@ def evaluate(
     items: Iterable[Any] = read_items(
         corpus, format, column, encoding, names, bad.add, tagger.tagset
     )
-    with bad, progress_bar() as progress:
+    with bad, without_span_warnings(), progress_bar() as progress:
         items = list(items) if errors or html else items
         reports = tagger.compare(
             counted(items, progress, "Tagging"),
@@ -72,7 +73,8 @@ def evaluate(
     mistakes = []
     if errors or html:
         settings = Sweeps.checked(sweeps, burn_in, seed, threshold)
-        judgement = review.judge(tagger.models, items, settings, decoder)
+        with without_span_warnings():
+            judgement = review.judge(tagger.models, items, settings, decoder)
         mistakes = judgement.mistakes if errors else []
         if html is not None:
             outputs.write_page(html, mistakes_page(judgement, reports[decoder], corpus))
@@ -133,16 +135,16 @@ def suggest(
     format: options.Format = None,
     column: options.TextColumn = None,
     encoding: options.Encoding = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Pick the items most worth labelling, best first, in the pool's own format."""
     outputs.check_printing(pool, model)
-    if output != "-":
-        outputs.check_apart(output, pool, model)
+    target = outputs.Target(output, "suggest", overwrite, inputs=(pool, model))
     tagger = options.load(model, layers)
-    items, pieces, write = read_pool(pool, tagger.split, tagger.tagset, format, column, encoding)
-    chosen = ranked(tagger.models, items)[:n].tolist()
-    write_texts(write([pieces[number] for number in chosen]), output)
-    print(f"Picked {len(chosen):,} of {len(items):,}", file=sys.stderr)
+    read = read_pool(pool, tagger.split, tagger.tagset, format, column, encoding)
+    chosen = ranked(tagger.models, read.items)[:n].tolist()
+    target.write(read.written(chosen, target.path))
+    print(f"Picked {len(chosen):,} of {len(read.items):,}", file=sys.stderr)
 
 
 def audit(

@@ -68,6 +68,7 @@ Scheme = Annotated[
     str, option(f"How tags mark spans: {', '.join((AUTO, *SCHEMES, NONE))}.", metavar="NAME")
 ]
 Strict = Annotated[bool, option("A span that breaks its scheme is no span.", "--strict")]
+Overwrite = Annotated[bool, option("Replace labels, or a file of another kind.", "--overwrite")]
 Json = Annotated[bool, option("Print the report as JSON.", "--json")]
 
 

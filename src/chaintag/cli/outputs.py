@@ -1,13 +1,100 @@
-"""Checks that what a command writes destroys nothing that it reads."""
+"""Checks that what a command writes destroys nothing, unless `--overwrite` allows it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import gzip
+import zlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from chaintag._support.files import FilePath, check_writable, descriptor_of, is_same_file, replacing
-from chaintag.data import Sentence
+from chaintag._support import provenance
+from chaintag._support.files import (
+    FilePath,
+    check_holds_model_or_nothing,
+    check_writable,
+    descriptor_of,
+    has_content,
+    is_same_file,
+    replacing,
+)
 from chaintag.formats import brat
+from chaintag.formats.lines import is_gzip
 from chaintag.formats.parallel import tags_beside
-from chaintag.formats.tagging import what_is_lost
+from chaintag.formats.writing import write_texts
+
+_ADVICE = "choose another name, or pass --overwrite"
+
+
+class Target:
+    """Where a command's results go.
+
+    A file is replaced only if it is the same command's output and unchanged since, or if the new
+    one holds all of it. Where it is the `source` too, the command reports each loss to `losing`.
+    """
+
+    def __init__(
+        self,
+        path: str,
+        command: str,
+        overwrite: bool,
+        source: str | None = None,
+        inputs: Iterable[FilePath | None] = (),
+    ) -> None:
+        self.path = "-" if descriptor_of(path) == 1 else path
+        if self.path == "-":
+            check_printing(source, *inputs)
+        elif descriptor_of(path) is None:
+            check_apart(path, *inputs)
+        else:  # written as it goes, so that not even the source can be replaced
+            check_apart(path, source, *inputs)
+        is_at_stake = self.path != "-" and has_content(path)
+        self.is_in_place = is_at_stake and source is not None and is_same_file(source, path)
+        # What is made in place cannot be made again from another file.
+        self._maker = f"{command} in place" if self.is_in_place else command
+        self._overwrite, self._is_guarded = overwrite, is_at_stake
+        self.has_users_labels = False  # if so, the result does not count as the command's own
+
+    def filling(self, columns: str) -> None:
+        """Says which columns are filled in place, so that only those count as its own."""
+        self._maker += columns
+
+    @property
+    def is_own(self) -> bool:
+        return self.was_written_by(self._maker)
+
+    def was_written_by(self, maker: str) -> bool:
+        return provenance.was_written_by(self.path, maker)
+
+    def losing(self, what: str | None) -> None:
+        if what and not self._overwrite:
+            cause = f"writing to {self.path} would destroy the input and lose {what}"
+            raise ValueError(f"{cause}; {_ADVICE}")
+
+    def write(self, texts: Iterable[str]) -> None:
+        is_free = self._overwrite or self.is_in_place or not self._is_guarded or self.is_own
+        write_texts(texts if is_free else self._keeping_all(texts), self.path)
+        if self.path != "-" and (self._overwrite or not self.has_users_labels):
+            provenance.record(self.path, self._maker)
+
+    def _keeping_all(self, texts: Iterable[str]) -> Iterator[str]:
+        """Stops at the first difference from the file that is there."""
+        refusal = ValueError(
+            f"{self.path} holds something other than this command's output, and writing would "
+            f"destroy it; {_ADVICE}"
+        )
+        with (gzip.open if is_gzip(self.path) else open)(self.path, "rb") as old:
+
+            def read(size: int) -> bytes:
+                try:
+                    return bytes(old.read(size))
+                except (gzip.BadGzipFile, EOFError, zlib.error):
+                    raise refusal from None
+
+            for text in texts:
+                new = text.encode(errors="replace")
+                if not new.startswith(read(len(new))):
+                    raise refusal
+                yield text
+            if read(1):
+                raise refusal
 
 
 def _with_companions(inputs: Iterable[FilePath | None]) -> Iterator[FilePath]:
@@ -23,30 +110,28 @@ def check_apart(output: str, *inputs: FilePath | None) -> None:
         raise ValueError(f"writing to {output} would destroy an input; choose another name")
 
 
-def checked_for_tags(output: str, file: str, model: str | None) -> str:
-    """The path to write to, where "-" stands for any name of standard output."""
-    if output != "-" and descriptor_of(output) != 1:
-        is_replaced = descriptor_of(output) is None  # only then can a file be tagged in place
-        check_apart(output, model, tags_beside(file), None if is_replaced else file)
-        return output
-    check_printing(file, model)
-    return "-"
-
-
 def check_printing(*inputs: FilePath | None) -> None:
     if any(is_same_file(path, "-") for path in _with_companions(inputs)):
         raise ValueError("standard output is the input file; send it elsewhere")
 
 
+def check_holds_model(output: str, overwrite: bool) -> None:
+    try:
+        if not overwrite:
+            check_holds_model_or_nothing(output)
+    except FileExistsError as error:
+        raise ValueError(f"{output}: {error.strerror}, or pass --overwrite") from None
+
+
+def check_page(path: str, overwrite: bool, *inputs: FilePath | None) -> None:
+    """A page holds no labels, so any of ours may give way to another."""
+    from chaintag.explain.html import is_page
+
+    check_apart(path, *inputs)
+    if not overwrite and has_content(path) and not is_page(path):
+        raise ValueError(f"{path} is not a page of chaintag's, and would be destroyed; {_ADVICE}")
+
+
 def write_page(path: str, page: str) -> None:
     with replacing(path) as file:
         file.write(page.encode(errors="replace"))
-
-
-def check_in_place(
-    output: str, file: str, found: str, written: str, first: Sequence[Sentence]
-) -> None:
-    is_at_stake = output != "-" and is_same_file(file, output) and Path(output).stat().st_size
-    if is_at_stake and (lost := what_is_lost(found, written, first)):
-        cause = f"writing {written} to {output} would destroy the input and lose {lost}"
-        raise ValueError(f"{cause}; choose another name")

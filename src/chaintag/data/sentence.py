@@ -30,13 +30,14 @@ class Sentence:
 
     __slots__ = (
         *("words", "tag_column", "confidences", "predictions", "line", "document"),
-        *("_tags", "_columns", "_source", "_source_size"),
+        *("carried", "_tags", "_columns", "_source", "_source_size"),
     )
 
     words: list[str]
     tag_column: str | None
     confidences: list[float] | None  # of `tags`
     predictions: Sequence[Prediction]
+    carried: Sequence[str]  # its file's columns that are to be written in another format
     line: int | None  # where it starts in its file
     document: object  # equal among the sentences of one document; None if that is not known
     _tags: Values | None  # while there is no `tag_column`; None if a file leaves it in doubt
@@ -54,7 +55,7 @@ class Sentence:
         self.words = _checked("word", words, _STRING)
         self._tags, self._columns, self.predictions = self._checked_values(tags), {}, ()
         self.tag_column = self.confidences = self.line = self.document = self._source = None
-        self._source_size = 0
+        self._source_size, self.carried = 0, ()
         if columns is not None:
             if not isinstance(columns, Mapping) or not all(isinstance(x, str) for x in columns):
                 raise TypeError(f"columns must map names to lists of values, not {columns!r:.60}")
@@ -71,6 +72,7 @@ class Sentence:
             len(words),
         )
         sentence.confidences = sentence.document = sentence._tags = None
+        sentence.carried = ()
         sentence._columns = {} if schema.tags is None else {schema.tags: tags}
         if schema.tags is None and schema.doubt is None:
             sentence._tags = [None] * len(words)
@@ -201,11 +203,18 @@ class Sentence:
             copy.predictions = [*earlier, *predictions]
         return copy
 
+    def carrying(self, columns: Mapping[str, Values]) -> "Sentence":
+        """A copy with which writers write these too."""
+        copy = self._copy()
+        copy._tags, copy.confidences, copy.carried = self._tags, self.confidences, tuple(columns)
+        copy._columns.update(columns)
+        return copy
+
     def _copy(self) -> "Sentence":
         copy = Sentence.__new__(Sentence)
         copy.words, copy._tags, copy.tag_column = list(self.words), None, self.tag_column
         copy._columns = {name: list(values) for name, values in self._columns.items()}
-        copy.predictions, copy._source = self.predictions, self._source
+        copy.predictions, copy._source, copy.carried = self.predictions, self._source, ()
         copy.line, copy.document, copy._source_size = self.line, self.document, self._source_size
         return copy
 

@@ -5,10 +5,22 @@ from html import escape
 from pathlib import Path
 from string import Template
 
+from chaintag._support.files import FilePath
+
+
+def _template() -> str:
+    return Path(__file__).with_name("page.html").read_text(encoding="utf-8")
+
 
 def page(title: str, body: str, style: str = "") -> str:
-    template = Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
-    return template.substitute(title=escape(title), body=body, style=style)
+    return Template(_template()).substitute(title=escape(title), body=body, style=style)
+
+
+def is_page(path: FilePath) -> bool:
+    """Whether a file starts as ours do, up to the first word of the title."""
+    start = f"{_template().partition('$title')[0]}chaintag ".encode()
+    with Path(path).open("rb") as file:
+        return file.read(len(start)) == start
 
 
 def highlighted(text: str, spans: Iterable[tuple[int, int, str]], kind: str) -> str:

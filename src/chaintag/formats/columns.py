@@ -10,6 +10,7 @@ from chaintag.formats import fields, inline
 from chaintag.formats._rows import tabbed
 from chaintag.formats.column_layout import METADATA, NAMES, Layout, find_layout
 from chaintag.formats.fields import DOCUMENT_START
+from chaintag.formats.formulas import as_read, as_text, is_tsv, kept_harmless
 from chaintag.formats.lines import BLANK, Lines
 from chaintag.formats.output import SPACED, TABBED, Grid, Output, as_fields, cannot_hold, outputs
 from chaintag.formats.rows import Rows, sentences_in
@@ -19,8 +20,14 @@ from chaintag.formats.rows import Rows, sentences_in
 class ColumnRows(Rows):
     layout: Layout
 
-    def table(self) -> list[list[str]]:
+    def cells(self) -> list[list[str]]:
         return [self.layout.split(self.lines[index]) for index in self.word_lines]
+
+    def table(self) -> list[list[str]]:
+        cells = self.cells()
+        return (
+            [list(map(as_read, x)) for x in cells] if _is_sheet(self.layout, self.schema) else cells
+        )
 
     def written(self) -> Written | None:
         if not (self.before or self.word_lines[0]):
@@ -33,6 +40,15 @@ class ColumnRows(Rows):
     def column(self, name: str) -> Values:
         place = self.layout.names.index(name)
         return fields.read_tags([cells[place] for cells in self.table()])
+
+
+def _has_header(layout: Layout) -> bool:
+    return layout.header is not None and layout.separator == "\t"
+
+
+def _is_sheet(layout: Layout, schema: Schema) -> bool:
+    """Whether it is a table for spreadsheets, whose formulas are guarded as those of `csv` are."""
+    return _has_header(layout) and is_tsv(schema.file)
 
 
 def read(lines: Lines, column: fields.Column) -> Iterator[Sentence]:
@@ -90,6 +106,8 @@ def _parse(
         words.append(word)
         tags.append(tag)
     lines.check_length(first, len(words))
+    if _is_sheet(layout, schema):
+        words, tags = list(map(as_read, words)), list(map(as_read, tags))
     rows = ColumnRows(schema, block, word_lines, layout)
     return Sentence.parsed(words, fields.read_tags(tags), first + start, rows), rows
 
@@ -105,11 +123,14 @@ def _wrong_width(layout: Layout, cells: list[str], line: str) -> str:
     return cause
 
 
-def write(sentences: Iterable[Sentence]) -> Iterator[str]:
-    """Every sentence takes the layout of the first, so that the result is one table."""
+def write(sentences: Iterable[Sentence], to_tsv: bool | None = None) -> Iterator[str]:
+    """Every sentence takes the layout of the first, so that the result is one table.
+
+    `to_tsv` is None if the output has no name, and so may well be named as the input is.
+    """
     table: _Table | None = None
     for sentence in sentences:
-        table = table or _Table(sentence)
+        table = table or _Table(sentence, to_tsv)
         yield table.text_of(sentence)
 
 
@@ -127,12 +148,17 @@ def plain_text(sentences: list[list[str]], layers: list[list[list[str]]]) -> str
 
 
 class _Table:
-    def __init__(self, first: Sentence) -> None:
+    def __init__(self, first: Sentence, to_tsv: bool | None) -> None:
         own = first.source if isinstance(first.source, ColumnRows) else None
         layout = self._layout = own.layout if own else Layout()
         columns = outputs(first, bool(own), inline.own_columns(first))
         if not (own or first.predictions):  # without a header, the last column is read as the tags
             columns.sort(key=lambda output: output.is_tags)
+        elif not own:
+            columns.sort(key=lambda output: output.name not in first.carried)
+        self._is_sheet = _has_header(layout) and (
+            bool(own and is_tsv(own.schema.file)) if to_tsv is None else to_tsv
+        )
         self._grid = Grid(layout.names, layout.tag, first, columns, bool(own))
         self._separator = layout.separator if layout.width > 1 else "\t"
         self._join = layout.join if layout.quoted else self._separator.join
@@ -144,19 +170,39 @@ class _Table:
         self._field.check("columns", "word", words)
         cells: list[Sequence[str]] = [words]
         if own is not None:
-            cells = list(zip(*own.table(), strict=True))
+            table = own.table()
+            if self._is_sheet:
+                table = [list(map(kept_harmless, row)) for row in own.cells()]
+            cells = list(zip(*table, strict=True))
         elif layout.width > 1:
             numbers = [str(n + 1) for n in range(len(words))]
             cells = [numbers, *[[NO_VALUE] * len(words)] * (layout.width - 1)]
-        cells[layout.word] = words
+        cells[layout.word] = list(map(as_text, words)) if self._is_sheet else words
         columns = outputs(sentence, own is not None, inline.own_columns(sentence))
         rows = self._grid.filled(cells, columns, own is not None, self._as_cells, NO_VALUE)
         lines = list(map(self._join, rows))
         _refuse_markup(words, lines)
-        return _naming(own, self._grid.added).text(lines) if own else "\n".join(lines) + "\n\n"
+        if own is None:
+            return "\n".join(lines) + "\n\n"
+        named = _naming(own, self._grid.added)
+        return (_with_harmless_notes(named) if self._is_sheet else named).text(lines)
 
     def _as_cells(self, output: Output) -> list[str]:
-        return as_fields("columns", output, self._field)
+        cells = as_fields("columns", output, self._field)
+        return list(map(as_text, cells)) if self._is_sheet else cells
+
+
+def _with_harmless_notes(rows: Rows) -> Rows:
+    """The header and the comments are cells to a spreadsheet too."""
+
+    def guarded(lines: list[str]) -> list[str]:
+        return [
+            x if DOCUMENT_START.match(x) else "\t".join(map(kept_harmless, x.split("\t")))
+            for x in lines
+        ]
+
+    lines, before, after = map(guarded, (rows.lines, rows.before, rows.after))
+    return replace(rows, lines=lines, before=before, after=after)
 
 
 def _naming(rows: ColumnRows, added: list[str]) -> Rows:

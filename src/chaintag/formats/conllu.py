@@ -13,7 +13,8 @@ from chaintag.data.matching import unused_name
 from chaintag.data.source import NO_VALUE, Schema, Values, Written, find_name, says_nothing
 from chaintag.formats import fields
 from chaintag.formats.lines import BLANK, Lines
-from chaintag.formats.output import TABBED, Output, as_fields, outputs, written_confidence
+from chaintag.formats.marked import Excerpt
+from chaintag.formats.output import TABBED, Field, Output, as_fields, outputs, written_confidence
 from chaintag.formats.rows import Rows, sentences_in
 from chaintag.formats.sample import Sample
 
@@ -177,9 +178,9 @@ def _parse(lines: Lines, schema: Treebank, first: int, block: list[str]) -> tupl
 
 
 def write(sentences: Iterable[Sentence]) -> Iterator[str]:
-    for number, sentence in enumerate(sentences, 1):
+    for number, (sentence, written) in enumerate(_with_spacing(sentences), 1):
         source = sentence.source
-        rows = source if isinstance(source, ConlluRows) else _new_rows(sentence, number)
+        rows = source if isinstance(source, ConlluRows) else _new_rows(sentence, written, number)
         TABBED.check("conllu", "word", sentence.words)
         table, columns = rows.table(), outputs(sentence, rows is source)
         for cells, word in zip(table, sentence.words, strict=True):
@@ -195,6 +196,32 @@ def write(sentences: Iterable[Sentence]) -> Iterator[str]:
                 key = unused_name(key, _others_keys(table))
                 _set_notes(table, key, map(written_confidence, output.confidences))
         yield rows.text(map("\t".join, table))
+
+
+def _with_spacing(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, Written | None]]:
+    """A sentence lacks a space after it only if the next one goes on in its paragraph."""
+    held: tuple[Sentence, Written] | None = None
+    for sentence in sentences:
+        source = sentence.source
+        written = None if isinstance(source, ConlluRows) else sentence.written
+        if held is not None:
+            goes_on = written is not None and not written.starts_paragraph
+            is_joined = goes_on and sentence.document == held[0].document
+            yield held[0], held[1]._replace(space_after=not is_joined)
+            held = None
+        if written is None or written.space_after:
+            yield sentence, written
+        elif isinstance(source, Excerpt) and source.is_last:  # so that a stream need not wait
+            yield sentence, written._replace(space_after=True)
+        else:
+            held = sentence, written
+    if held is not None:
+        yield held[0], held[1]._replace(space_after=True)
+
+
+def field_for(name: str) -> Field:
+    """Where a column from another format goes."""
+    return TABBED if _NEW.find(name) in _PLACES else _NOTE
 
 
 def _others_keys(table: Table) -> list[str]:
@@ -235,12 +262,11 @@ def _set_notes(table: Table, key: str, values: Iterable[str | None]) -> None:
 _NEW = Treebank("", tuple(_PLACES))
 
 
-def _new_rows(sentence: Sentence, number: int) -> ConlluRows:
-    words, written = sentence.words, sentence.written
+def _new_rows(sentence: Sentence, written: Written | None, number: int) -> ConlluRows:
+    words = sentence.words
     if written is None:
         lines = [f"{n}" + "\t_" * (len(COLUMNS) - 1) for n in range(1, len(words) + 1)]
         return ConlluRows(_NEW, lines, range(len(lines)))
-    # The official scorer wants a tree, so every word hangs from the first.
     spans, text, pieces = written.spans(), written.text + " " * written.space_after, []
     lines, word_lines = [f"# sent_id = {number}", ""], []
     firsts = sorted({*range(len(words))} - {*written.later})
@@ -255,9 +281,7 @@ def _new_rows(sentence: Sentence, number: int) -> ConlluRows:
             note = NO_VALUE
         for n in range(first, end):
             word_lines.append(len(lines))
-            lines.append(
-                f"{n + 1}\t_\t_\t_\t_\t_\t" + ("1\tdep" if n else "0\troot") + f"\t_\t{note}"
-            )
+            lines.append(f"{n + 1}" + "\t_" * 8 + f"\t{note}")
     lines[1] = f"# text = {''.join(pieces).rstrip()}"
     before = ["# newpar"] * written.starts_paragraph
     return ConlluRows(_NEW, lines, word_lines, before=before)

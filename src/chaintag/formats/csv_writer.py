@@ -15,10 +15,10 @@ from chaintag.formats.lines import BLANK
 from chaintag.formats.output import Field, Grid, Output, outputs
 from chaintag.formats.spreadsheet import Cells
 
-_CELL = Field("\r\n\0", BLANK, BLANK)
+CELL = Field("\r\n\0", BLANK, BLANK)
 
 
-def write(sentences: Iterable[Sentence]) -> Iterator[str]:
+def write(sentences: Iterable[Sentence], delimiter: str | None = None) -> Iterator[str]:
     """Every sentence takes the layout of the first, so that the result is one table."""
     layout, grid, taken = Layout(), None, SentenceNames()
     last_row: list[str] = []
@@ -48,19 +48,23 @@ def write(sentences: Iterable[Sentence]) -> Iterator[str]:
                 row[layout.sentence[0]] = str(number)
         last_row, cells = rows[-1], list[Sequence[str]](zip(*rows, strict=True))
         if sentence.words:
-            _CELL.check("csv", "word", sentence.words)
+            CELL.check("csv", "word", sentence.words)
             cells[layout.word] = list(map(as_text, sentence.words))
             rows = list(map(list, grid.filled(cells, columns, own is not None, _as_cells, "")))
         else:
             rows = [row + [""] * len(grid.added) for row in rows]
-        text = io.StringIO()
-        text.write("\ufeff" if table and layout.has_byte_order_mark else "")
-        # Unless these are quoted too, a spreadsheet set to another delimiter could split a cell.
-        risky = any(re.search(r"[,;\t]", cell) for row in rows for cell in row)
-        quoting: Any = csv.QUOTE_ALL if risky else csv.QUOTE_MINIMAL
-        writer = csv.writer(text, delimiter=layout.delimiter, lineterminator="\n", quoting=quoting)
-        writer.writerows([*table, *rows, *([] if layout.sentence else [[]])])
-        yield text.getvalue()
+        mark = "\ufeff" if table and layout.has_byte_order_mark else ""
+        ending: list[list[str]] = [] if layout.sentence else [[]]
+        yield mark + rows_as_text([*table, *rows, *ending], delimiter or layout.delimiter)
+
+
+def rows_as_text(rows: list[list[str]], delimiter: str) -> str:
+    text = io.StringIO()
+    # Unless these are quoted too, a spreadsheet set to another delimiter could split a cell.
+    risky = any(re.search(r"[,;\t\r]", cell) for row in rows for cell in row)
+    quoting: Any = csv.QUOTE_ALL if risky else csv.QUOTE_MINIMAL
+    csv.writer(text, delimiter=delimiter, lineterminator="\n", quoting=quoting).writerows(rows)
+    return text.getvalue()
 
 
 def _is_named(
@@ -73,5 +77,5 @@ def _is_named(
 
 
 def _as_cells(output: Output) -> list[str]:
-    _CELL.check("csv", "tag", [value for value in output.values if value is not None])
+    CELL.check("csv", "tag", [value for value in output.values if value is not None])
     return [as_text(value or "") for value in output.values]

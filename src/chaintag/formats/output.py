@@ -10,7 +10,7 @@ from chaintag.data import CorpusError, Sentence
 from chaintag.data.layer import UNNAMED
 from chaintag.data.matching import unused_name
 from chaintag.data.sentence import Prediction
-from chaintag.data.source import NO_VALUE, Values, says_nothing
+from chaintag.data.source import NO_VALUE, Values, find_name, says_nothing
 from chaintag.formats.rows import Rows
 
 
@@ -27,10 +27,19 @@ class Field:
 
     def check(self, format_name: str, noun: str, values: list[str]) -> None:
         if not all(values) or self._suspect.search("".join(values)):
-            anywhere, first, last = self._characters
             for value in values:
-                if not value or value[0] in first or value[-1] in last or {*value} & {*anywhere}:
+                if not self._holds(value):
                     raise cannot_hold(format_name, noun, value)
+
+    def blanking(self, values: Values) -> Values:
+        """With None for each that it cannot hold."""
+        if "" not in values and not self._suspect.search("".join(filter(None, values))):
+            return values
+        return [value if value and self._holds(value) else None for value in values]
+
+    def _holds(self, value: str) -> bool:
+        anywhere, first, last = self._characters
+        return not (not value or value[0] in first or value[-1] in last or {*value} & {*anywhere})
 
 
 SPACED = Field(" \t\f\v\r\n\0", "\ufeff")
@@ -52,11 +61,12 @@ class Output:
 
 
 def outputs(sentence: Sentence, own_format: bool, also: Sequence[str] = ()) -> list[Output]:
-    """The tags, after `also` and before any other column that was predicted or added.
+    """The tags, after `also` and before any other column that was predicted, added or carried.
 
     In the sentence's `own_format` its file's columns are there already, and changed ones count too.
     """
     tag_column, changed = sentence.tag_column, sentence.changed_columns(not own_format)
+    changed += sentence.carried
     found: dict[str | None, Prediction | None] = dict.fromkeys(also)
     if tag_column is not None or _has_unnamed_tags(sentence, own_format, changed):
         found.pop(tag_column, None)
@@ -86,6 +96,7 @@ def _has_unnamed_tags(sentence: Sentence, own_format: bool, others: list[str]) -
 def new_name(output: Output, sentence: Sentence, usual: str) -> str:
     """For a column that a file gains. Tags alone in a file get the `usual` name for them."""
     alone = output.is_tags and len(sentence.predictions) <= 1
+    alone = alone and not find_name(usual, sentence.carried)
     return usual if output.name is None or alone else output.name
 
 

@@ -6,10 +6,13 @@ from typing import Any
 
 from chaintag._support.files import FilePath
 from chaintag.data import Sentence
+from chaintag.data.marks import OUTSIDE_TAGS
+from chaintag.data.source import NO_VALUE
 from chaintag.formats import inline, jsonl, raw, spreadsheet
 from chaintag.formats.corpus import READERS, check_arguments
 from chaintag.formats.detect import detect_format, format_of_name
 from chaintag.formats.fields import Column
+from chaintag.formats.formulas import is_tsv
 from chaintag.formats.lines import Lines, open_lines
 from chaintag.formats.live import Live
 from chaintag.formats.writing import WRITERS
@@ -41,7 +44,7 @@ def open_for_model(
         if split_in_bulk and found == "text":
             yield found, (words_of(*x[:2]) for x in raw.blocks(lines, split_in_bulk) if x)
             return
-        yield found, _then_closed(read_for_model(lines, found, column, split, by_line), stack)
+        yield found, then_closed(read_for_model(lines, found, column, split, by_line), stack)
 
 
 def read_for_model(
@@ -57,15 +60,16 @@ def read_for_model(
     return READERS[format](lines, column)
 
 
-def _then_closed(sentences: Iterator[Any], stack: ExitStack) -> Iterator[Sentence]:
+def then_closed(items: Iterator[Any], stack: ExitStack) -> Iterator[Any]:
     """Windows cannot replace a file that is still open."""
-    yield from sentences
+    yield from items
     stack.close()
 
 
 def output_format(found: str, first: Sequence[Sentence], path: FilePath, asked: str | None) -> str:
     """`first` has the first tagged sentence, if there is one."""
     has_room = found not in ("pairs", "slash") or all(map(inline.holds, first))
+    has_room = has_room and not (is_tsv(path) and found in ("jsonl", "pairs", "slash"))
     own = found if found in WRITERS and has_room else None
     if chosen := asked or format_of_name(path) or own:
         return chosen
@@ -84,3 +88,47 @@ def what_is_lost(found: str, written: str, first: Sequence[Sentence]) -> str | N
         keeps_all = written in ("columns", "csv") or all(map(inline.holds, first))
         return None if keeps_all else "its own tags"
     return None if found == written else "its other columns and comments"
+
+
+class OldLabels:
+    """Watches what a file had in the columns that predictions fill."""
+
+    def __init__(self) -> None:
+        self._labelled: set[str] = set()
+        self._with_outside: set[str] = set()
+        self._filled: set[str] = set()  # where a blank may be a label, and has become another
+
+    def exist(self) -> bool:
+        return bool(self._labelled)
+
+    def lost_in(self, sentence: Sentence) -> str | None:
+        source = sentence.source
+        for made in sentence.predictions:
+            layer, column = made.layer, made.column
+            # A text's spans stay in its record, beside the new tags.
+            if (
+                source is None
+                or isinstance(source, raw.Passage)
+                or source.schema.find(column) != column
+            ):
+                continue
+            for n, (old, new) in enumerate(zip(source.column(column), made.tags, strict=True)):
+                if old in (None, NO_VALUE):
+                    is_unlabelled = old is None and source.none_is_unlabelled()
+                    may_be_label = (layer.blank or layer.scheme) and not is_unlabelled
+                    if may_be_label and new not in (layer.blank, *OUTSIDE_TAGS):
+                        self._filled.add(column)
+                    continue
+                if old != new:
+                    return (
+                        f"its labels in column {column}, such as {old!r:.40} ({sentence.place(n)})"
+                    )
+                self._labelled.add(column)
+                if old in OUTSIDE_TAGS:
+                    self._with_outside.add(column)
+        return None
+
+    def lost_blanks(self) -> str | None:
+        """Beside labels that have no O, or beside features, a blank says that a word has none."""
+        columns = sorted(self._filled & self._labelled - self._with_outside)
+        return f"its labels in column {columns[0]}, where a blank is one" if columns else None

@@ -1,0 +1,38 @@
+"""Tells a command's untouched output from a file that someone has made or corrected.
+
+Predicted labels look like gold ones, so the file carries a checksum in an extended attribute.
+Where the system has none, no file is recognised, and callers take the careful course.
+"""
+
+import hashlib
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from chaintag._support.files import FilePath, has_content
+
+_ATTRIBUTE = "user.chaintag.output"
+_CHUNK_BYTES = 2**20
+
+
+def record(path: FilePath, maker: str) -> None:
+    if sys.platform == "linux" and has_content(path):
+        with suppress(OSError):
+            os.setxattr(path, _ATTRIBUTE, _checksum(path, maker))
+
+
+def was_written_by(path: FilePath, maker: str) -> bool:
+    if sys.platform == "linux":
+        with suppress(OSError):
+            return os.getxattr(path, _ATTRIBUTE) == _checksum(path, maker)
+    return False
+
+
+def _checksum(path: FilePath, maker: str) -> bytes:
+    """It covers the name too, as a file that was moved has been put to another use."""
+    digest = hashlib.sha256(ascii((maker, os.fspath(Path(path).resolve()))).encode())
+    with Path(path).open("rb") as file:
+        while chunk := file.read(_CHUNK_BYTES):
+            digest.update(chunk)
+    return digest.hexdigest().encode()
