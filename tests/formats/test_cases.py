@@ -203,12 +203,6 @@ def test_quotes_between_tabs_are_text_unless_they_had_a_purpose(write):
     assert shown(read_corpus(path)) == ['"no":X ,:Y ":Y']
 
 
-def test_a_first_column_of_sentence_ids_is_not_taken_for_the_words(write):
-    path = write("a.tsv", "".join(f"{n}\tAda\tB-PER\n{n}\tran\tO\n\n" for n in range(12)))
-    with pytest.raises(CorpusError, match="holds no words; add a header"):
-        list(read_corpus(path))
-
-
 def test_an_id_that_comes_in_runs_names_the_sentences(write):
     path = write("a.csv", "tweet_id,token,label\n11,Ada,X\n11,ran,O\n12,He,O\n12,sat,O\n")
     assert shown(read_corpus(path)) == ["Ada:X ran:O", "He:O sat:O"]

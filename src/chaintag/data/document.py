@@ -36,8 +36,12 @@ class Origin:
     is_partial: bool = False  # whether some of what lies outside its spans is not known
     unlabelled: list[tuple[int, int]] | None = None  # those parts in order, unless it is all
     left_out: str | None = None  # the name of the count that it goes to, if it is not to be used
-    adjustments: Counter[str] = field(default_factory=Counter)  # made in reading it
+    adjustments: Counter[str] = field(default_factory=Counter, kw_only=True)  # made in reading it
     is_checked: bool = False  # whether its offsets were judged, with the others of its file
+
+    @property
+    def place(self) -> str | None:
+        return self.file if self.line is None else f"{self.file}, {self.unit} {self.line}"
 
     def is_unlabelled(self, start: int, end: int) -> bool:
         """For a word outside the spans."""
@@ -70,10 +74,7 @@ class Document:
 
     @property
     def place(self) -> str | None:
-        file, line = self.origin.file, self.origin.line
-        if self.sentences:
-            return self.sentences[0].place()
-        return file if line is None else f"{file}, {self.origin.unit} {line}"
+        return self.sentences[0].place() if self.sentences else self.origin.place
 
     def flat_entities(self, adjustments: Counter[str]) -> list[TextSpan]:
         """In order, without white space at their ends, and none overlapping another."""

@@ -24,6 +24,7 @@ class Layer:
     scheme: str | None = None  # None unless the tags mark spans
     blank: str | None = None  # the tag that is written as no value; None if that means unlabelled
     edits: Edits | None = field(default=None, compare=False)  # if its tags make lemmas
+    outside: str | None = None  # what its corpus wrote in place of O
 
     @cached_property
     def legal(self) -> LegalMoves:
@@ -49,7 +50,7 @@ class Layer:
 
     def _kind(self, tag: str) -> tuple[str] | str | None:
         """Spans of one type are of one kind in any scheme. What lies outside is None."""
-        if self.scheme and tag in OUTSIDE_TAGS:
+        if self.scheme and (tag in OUTSIDE_TAGS or tag == self.outside):
             return None
         mark = self.scheme and mark_of(tag, self.scheme == "IO")
         return (mark.label,) if mark else tag
@@ -66,7 +67,9 @@ class Layer:
 
     def _meaning(self, tag: str) -> object:
         mark = mark_of(tag, self.scheme == "IO")
-        return (mark.role, mark.label) if mark else self._kind(tag)
+        if mark is None or tag == self.outside:
+            return self._kind(tag)
+        return mark.role, mark.label.strip().lower()
 
     def tags_for(self, words: Sequence[str], values: Values) -> Values:
         """Values are tags, unless they are lemmas."""

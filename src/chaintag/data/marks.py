@@ -1,6 +1,7 @@
 """How one tag spells its part in a span: B-PER, b-per, PER-B, or a bare B."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -43,6 +44,15 @@ def mark_of(tag: str, bare_types: bool = False) -> Mark | None:
     if match := _SUFFIXED.fullmatch(tag):
         return Mark(tag, match[2].upper(), match[1], -1)
     return Mark(tag, "", tag) if bare_types and tag not in OUTSIDE_TAGS else None
+
+
+def usual_spellings(counts: Mapping[str, int]) -> dict[str, str]:
+    """For each label, the commonest of those that differ from it only in case or outer spaces."""
+    stripped = Counter[str]()
+    for label, n in counts.items():
+        stripped[label.strip()] += n
+    usual = {label.lower(): label for label, _ in reversed(stripped.most_common())}
+    return {label: usual[label.strip().lower()] for label in counts}
 
 
 def are_span_tags(tags: Iterable[str]) -> bool:

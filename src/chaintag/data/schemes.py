@@ -38,7 +38,14 @@ class StrayTagError(ValueError):
         self.tag = tag
 
 
+def outside_named(scheme: str) -> str | None:
+    """The tag in IO:TAG, which lies outside the spans."""
+    return scheme[3:] or None if scheme[:3].upper() == "IO:" else None
+
+
 def scheme_named(name: str) -> str:
+    if isinstance(name, str) and (outside := outside_named(name)):
+        return f"IO:{outside}"
     known = _ALIASES.get(str(name).upper(), str(name).upper())
     if not isinstance(name, str) or known not in (AUTO, NONE, *SCHEMES):
         raise ValueError(f"scheme must be one of {', '.join((AUTO, *SCHEMES, NONE))}, not {name!r}")

@@ -8,10 +8,11 @@ from pathlib import Path
 from chaintag._support.files import FilePath
 from chaintag._support.patterns import pattern
 from chaintag.data import CorpusError, Document
-from chaintag.data.document import Origin, TextSpan
+from chaintag.data.document import Origin
 from chaintag.formats.lines import BLANK, open_lines
-from chaintag.formats.offsets import Given, best_reading, settled
+from chaintag.formats.offsets import Draft, Given
 from chaintag.formats.sample import Sample
+from chaintag.formats.validator import validated
 
 _SPAN = pattern(r"T\S*\s+(\S+) ((?:[0-9]{1,12} [0-9]{1,12}; ?)*[0-9]{1,12} [0-9]{1,12})(?:\s(.*))?")
 _OTHER = pattern(r"[REAMN#*]\S*\s")  # relations, events, attributes and notes
@@ -31,54 +32,37 @@ def is_named(path: FilePath) -> bool:
 
 
 def read(path: FilePath, encoding: str | None) -> Iterator[Document]:
+    return validated(_drafts(path, encoding))
+
+
+def _drafts(path: FilePath, encoding: str | None) -> Iterator[Draft]:
     for file in sorted(Path(path).rglob("*.ann")) if Path(path).is_dir() else [Path(path)]:
         spans = file.with_suffix(".ann") if file.suffix == ".txt" else file
         if path == "-" or not file.with_suffix(".txt").is_file():
             raise CorpusError(
                 f"{os.fspath(file)}: brat's spans need their text beside them, in .txt"
             )
-        yield _document(spans, file.with_suffix(".txt"), encoding)
+        yield _draft(spans, file.with_suffix(".txt"), encoding)
 
 
-def _document(spans_path: Path, text_path: Path, encoding: str | None) -> Document:
+def _draft(spans_path: Path, text_path: Path, encoding: str | None) -> Draft:
     with open_lines(text_path, encoding) as lines:
         text = "".join(filter(None, lines.verbatim()))
-    origin, given = Origin(os.fspath(spans_path)), dict[int, list[Given]]()
+    given: list[Given] = []
     with open_lines(spans_path, encoding) as lines:
         for number, line in enumerate(lines, 1):
             if match := _SPAN.fullmatch(line.strip(BLANK)):
-                given[number] = _fragments(match)
+                given += _fragments(match, number)
             elif line.strip(BLANK) and not _OTHER.match(line):
                 raise lines.error(number, f"expected a span such as T1 PER 0 3 Ada: {line!r:.60}")
-        reading = best_reading(text, [x for spans in given.values() for x in spans], False)
-        entities = []
-        for number, spans in given.items():
-            try:
-                parts = _joined(text, settled(text, spans, reading, origin.adjustments))
-            except ValueError as error:
-                raise lines.error(number, error) from None
-            entities += parts
-            origin.adjustments["discontinuous"] += len(parts) > 1
-    document = Document(text, sorted(entities))
-    document.origin = origin
-    return document
+    return Draft(text, given, Origin(os.fspath(spans_path)))
 
 
-def _fragments(match: re.Match[str]) -> list[Given]:
+def _fragments(match: re.Match[str], line: int) -> list[Given]:
     """Their texts are given with a space between each two."""
     edges = [tuple(map(int, piece.split())) for piece in match[2].split(";")]
     fragments, rest = [], match[3] or ""
     for start, end in edges:
         own, rest = (rest[: end - start], rest[end - start + 1 :]) if edges[1:] else (rest, "")
-        fragments.append(Given(start, end, match[1], own or None))
+        fragments.append(Given(start, end, match[1], own or None, line))
     return fragments
-
-
-def _joined(text: str, fragments: list[TextSpan]) -> list[TextSpan]:
-    """brat cuts a span at each line break, and those pieces are one span again."""
-    parts: list[TextSpan] = []
-    for span in sorted(fragments):
-        if parts and not text[parts[-1].end : span.start].strip():
-            span = parts.pop()._replace(end=span.end)
-        parts.append(span)
-    return parts

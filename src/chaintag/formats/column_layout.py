@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import chain, groupby
 
 from chaintag._support.patterns import pattern
 from chaintag.formats import fields, inline
@@ -23,6 +23,7 @@ METADATA = pattern(r"# ?(?:[\w.:-]+ = |[\w.:-]+ =$|new(?:doc|par)\b)")
 NAMES = pattern(r"# ?global\.columns ?= ?(.+)")
 
 _CONFIDENCE = pattern(r"[01]\.[0-9]+")
+_NUMBER = pattern(r"([0-9]{1,18})")
 _QUOTED = pattern(r'"(?:[^"]|"")+"')
 _FEWEST_REPEATS = 20  # of a first cell, that words would not have by chance
 _LONG_WORD = 12  # lines that are usually longer are text in a script without spaces
@@ -101,7 +102,17 @@ def fits(sample: Sample) -> bool:
 
 
 def _is_running_text(cells: Sequence[str]) -> bool:
-    return 2 * sum(" " in cell.strip() for cell in cells) > len(cells)
+    return 2 * sum(" " in x.strip() or fields.is_printed_list(x) for x in cells) > len(cells)
+
+
+def _holds_sentences(columns: list[tuple[str, ...]]) -> bool:
+    """Whether the last column has a tag for each of several words in another."""
+    if len(columns) < 2 or not _is_running_text(columns[-1]):
+        return False
+    tags = list(map(fields.split_tags, columns[-1]))
+    sizes = (zip(map(str.split, cells), tags, strict=True) for cells in columns[:-1])
+    agree = any(sum(len(x) == len(y) > 1 for x, y in own) > MOST * len(tags) for own in sizes)
+    return agree and mark_spans(list(chain(*tags)))
 
 
 def _has_tags(sample: Sample, rows: Table) -> bool:
@@ -144,14 +155,15 @@ def find_layout(head: list[str], column: fields.Column) -> tuple[Layout, Choice]
         return layout, header.choose(column, names)
 
     columns = list(zip(*table, strict=True))
-    numbered = layout.width > 1 and _count_to(head, layout) > (1 if layout.width > 2 else 3)
-    if layout.width > 2 and _names_sentences(_first_cells(head, layout)):
+    if _holds_sentences(columns):
         raise ValueError(
-            "the first column is the same throughout each sentence, so it holds no words; add a "
-            "header that names the columns, such as sentence, word, tag"
+            "each row holds a whole sentence and its tags; add a header that names the columns, "
+            "such as id, text, tags"
         )
+    numbered = layout.width > 1 and _count_to(head, layout) > (1 if layout.width > 2 else 3)
+    word = _first_of_words(_sentences(head, layout), int(numbered), layout.width)
     tags_first = layout.width == 2 and not numbered and _tags_come_first(columns, column)
-    word = int(numbered or tags_first)
+    word += tags_first
     if column is not None:
         choice = Choice(layout.names[fields.find_column(column, [""] * layout.width, word)], True)
     else:
@@ -199,21 +211,49 @@ def _heads(header: fields.Header, table: Table) -> bool:
     )
 
 
-def _first_cells(head: list[str], layout: Layout) -> Table:
-    """Those of each sentence."""
+def _sentences(head: list[str], layout: Layout) -> list[Table]:
     runs = (list(run) for filled, run in groupby(head, lambda x: bool(x.strip(BLANK))) if filled)
-    return [[layout.split(x)[0] for x in run if not fields.is_markup(x)] for run in runs]
+    return [[layout.split(x) for x in run if not fields.is_markup(x)] for run in runs]
 
 
-def _names_sentences(firsts: Table) -> bool:
-    long = [run for run in firsts if len(run) > 1]
-    return sum(map(len, long)) >= _FEWEST_REPEATS and all(len(set(run)) == 1 for run in long)
+def _first_of_words(sentences: list[Table], word: int, width: int) -> int:
+    """The first column from `word` on that holds no offsets, and no names of sentences or words."""
+    tables = [[row for row in rows if len(row) == width] for rows in sentences]
+    while word < width - 2:
+        runs, following = ([[x[n] for x in rows] for rows in tables] for n in (word, word + 1))
+        if not _are_places(runs) or mark_spans([cell for run in following for cell in run]):
+            break
+        has_sentences = sum(map(bool, runs)) > 1
+        if not has_sentences and 1 < len(ids := {*chain(*runs)}) <= sum(map(len, runs)) / 1.5:
+            raise ValueError(
+                f"column {word + 1} seems to name {len(ids):,} sentences, with no blank lines "
+                "between them; add a header that names the columns, such as sentence, word, tag"
+            )
+        word += 1
+    return word
+
+
+def _are_places(runs: Table) -> bool:
+    """Whether in each sentence the cells are all the same, or are numbers that never fall."""
+    long = [run for run in runs if len(run) > 1] or [list(chain(*runs))]
+    if sum(map(len, long)) >= _FEWEST_REPEATS and all(len(set(run)) == 1 for run in long):
+        return True
+    for run in long:
+        parts = [_NUMBER.split(cell) for cell in run]
+        if len(run) < 2 or len(parts[0]) == 1 or any(x[::2] != parts[0][::2] for x in parts):
+            return False
+        numbers = [list(map(int, x[1::2])) for x in parts]
+        if numbers != sorted(numbers):
+            return False
+    return True
 
 
 def _count_to(head: list[str], layout: Layout) -> int:
     """How far the first column counts up by one through every sentence, or 0 if it does not."""
-    firsts = _first_cells(head, layout)
-    firsts = [[cell for cell in run if not fields.NOT_A_WORD.fullmatch(cell)] for run in firsts]
+    firsts = [
+        [row[0] for row in rows if not fields.NOT_A_WORD.fullmatch(row[0])]
+        for rows in _sentences(head, layout)
+    ]
     counts = all(
         run in ([str(n) for n in range(start, start + len(run))] for start in (0, 1))
         for run in firsts

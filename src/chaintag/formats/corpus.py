@@ -33,7 +33,9 @@ from chaintag.formats.csv_layout import holds_texts
 from chaintag.formats.detect import detect_format, format_without_lines
 from chaintag.formats.fields import Column
 from chaintag.formats.lines import Lines, OnBad, check_encoding, open_lines
+from chaintag.formats.offsets import Draft
 from chaintag.formats.records import Records, is_pair
+from chaintag.formats.validator import validated, with_documents_checked
 from chaintag.text import Split
 
 Item: TypeAlias = Sentence | Document
@@ -174,6 +176,10 @@ def _with_column(sentences: Iterator[Sentence], lines: Lines) -> Iterator[Senten
 
 def items_of(corpus: Any) -> Iterator[Item]:
     """From a path, or from any mix of paths, Documents, Sentences and pairs of either kind."""
+    return with_documents_checked(validated(_given_items(corpus)))
+
+
+def _given_items(corpus: Any) -> Iterator[Item | Draft]:
     records = Records(None)
     for item in [corpus] if isinstance(corpus, str | os.PathLike | Document) else corpus:
         if isinstance(item, Sentence | Document):
@@ -181,7 +187,7 @@ def items_of(corpus: Any) -> Iterator[Item]:
         elif isinstance(item, str | os.PathLike):
             yield from read_items(item)
         elif isinstance(item, dict) or is_pair(item):
-            yield from records.documents(item, None)
+            yield from records.drafts(item, None)
         else:
             yield as_sentence(item)
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from chaintag._support.patterns import pattern
-from chaintag.formats import fields
+from chaintag.formats import csv_parser, fields
 from chaintag.formats.lines import BLANK, Lines
 from chaintag.formats.sample import MOST, NEARLY_ALL, Sample, in_capitals, mark_spans, usual_rows
 
@@ -38,9 +38,9 @@ class Heading(NamedTuple):
         """The filled rows that follow, as far as they can be read."""
         rows: list[list[str]] = []
         quoting: Any = csv.QUOTE_NONE if self.delimiter == "\t" else csv.QUOTE_MINIMAL
-        with suppress(csv.Error):  # the reader says what is wrong
+        with suppress(csv_parser.Error):  # the reader says what is wrong
             lines = (line + "\n" for line in head[self.line + 1 :])
-            rows += csv.reader(lines, delimiter=self.delimiter, quoting=quoting)
+            rows += csv_parser.reader(lines, delimiter=self.delimiter, quoting=quoting)
         return [row for row in rows if "".join(row).strip(BLANK)]
 
     def correct_roles(self, head: list[str]) -> None:
@@ -82,7 +82,9 @@ class Heading(NamedTuple):
         if not long or 2 * len(long) < len(rows):
             return []
         for place in range(len(self.header.names)):
-            cells = ((size, "".join(row[place : place + 1]).split()) for size, row in long)
+            cells = (
+                (size, fields.split_tags("".join(row[place : place + 1]))) for size, row in long
+            )
             agreeing = [tags for size, tags in cells if len(tags) == size]
             tags = [tag for cell in agreeing for tag in cell]
             are_tags = place == named or in_capitals(tags) or mark_spans(tags)
@@ -98,8 +100,8 @@ def _comes_in_runs(values: list[str]) -> bool:
 
 def split_line(line: str, delimiter: str) -> list[str] | None:
     try:
-        return next(csv.reader([line], delimiter=delimiter, strict=True), [])
-    except csv.Error:
+        return next(csv_parser.reader([line], delimiter=delimiter, strict=True), [])
+    except csv_parser.Error:
         return None
 
 

@@ -1,20 +1,20 @@
 """A `csv` file with a text a row, read to the letter so that offsets stay true."""
 
 import ast
-import csv
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
 from chaintag._support.patterns import pattern
-from chaintag.data import Document, Sentence
-from chaintag.formats import fields
+from chaintag.data import CorpusError, Document, Sentence
+from chaintag.formats import csv_parser, fields
 from chaintag.formats.csv_layout import Heading, find_heading, split_line
-from chaintag.formats.csv_rows import cause_of
 from chaintag.formats.formulas import as_read
 from chaintag.formats.json_lines import value_of
 from chaintag.formats.lines import BLANK, Lines
-from chaintag.formats.records import Records, holds_spans
+from chaintag.formats.offsets import Draft
+from chaintag.formats.records import Records, flattened, holds_spans
+from chaintag.formats.validator import validated
 
 _SPANS = pattern(r"""\[\s*(?:\{[^{}]*["']start\w*["']+\s*:|[\[(]\s*[0-9]+\s*,\s*[0-9]+\s*,)""")
 
@@ -41,13 +41,26 @@ def has_spans(lines: Lines) -> bool:
 
 def rows(lines: Lines, heading: Heading) -> Iterator[tuple[int, dict[str, Any]] | None]:
     """Each by the header's names, after its line. None stands where input pauses."""
+    found = lines.parsed(_checked, _rows(lines, heading))
+    return (None if isinstance(x, Sentence) else x for x in found)
+
+
+def _checked(number: int, row: dict[str, Any] | CorpusError) -> tuple[int, dict[str, Any]]:
+    if isinstance(row, CorpusError):
+        raise row
+    return number, row
+
+
+def _rows(
+    lines: Lines, heading: Heading
+) -> Iterator[tuple[int, dict[str, Any] | CorpusError] | None]:
     names, number = fields.column_names(heading.header.names), 1
     rest = lines.verbatim()
     unpaused = (line for line in rest if line is not None)
     number += len(list(islice(unpaused, heading.line + 1)))
     waiting: list[str] = []
     feed = iter(lambda: waiting.pop() if waiting else next(unpaused, None), None)
-    reader = csv.reader(feed, delimiter=heading.delimiter, strict=True)
+    reader = csv_parser.reader(feed, delimiter=heading.delimiter, strict=True)
     for line in rest:
         if line is None:
             yield None
@@ -61,11 +74,13 @@ def rows(lines: Lines, heading: Heading) -> Iterator[tuple[int, dict[str, Any]] 
             waiting.append(line)
             try:
                 cells = next(reader)
-            except csv.Error as error:
-                raise lines.error(number, cause_of(error)) from None
+            except csv_parser.Error as error:
+                cells = []
+                yield number, lines.error(number, csv_parser.cause_of(error))
         if "".join(cells[len(names) :]).strip():
-            raise lines.error(number, f"{len(cells)} cells, where the header has {len(names)}")
-        if "".join(cells).strip() and [x.strip(BLANK) for x in cells] != heading.header.names:
+            cause = f"{len(cells)} cells, where the header has {len(names)}"
+            yield number, lines.error(number, cause)
+        elif "".join(cells).strip() and [x.strip(BLANK) for x in cells] != heading.header.names:
             yield number, dict(zip(names, [*map(as_read, cells), *[""] * len(names)], strict=False))
         number += reader.line_num - n_read
 
@@ -73,15 +88,16 @@ def rows(lines: Lines, heading: Heading) -> Iterator[tuple[int, dict[str, Any]] 
 def read(lines: Lines, column: fields.Column) -> Iterator[Sentence | Document]:
     records = Records(lines.name, column)
 
-    def parse(number: int, row: dict[str, Any]) -> list[Document]:
+    def parse(number: int, row: dict[str, Any]) -> list[Draft]:
         try:
             item = {x: cell if x.lower() == "text" else _parsed(cell) for x, cell in row.items()}
-            return list(records.documents(item, number))
+            return list(records.drafts(item, number))
         except (TypeError, ValueError) as error:
             raise lines.error(number, error) from None
 
-    for found in lines.parsed(parse, rows(lines, heading_of(lines))):
-        yield from [found] if isinstance(found, Sentence) else found
+    yield from validated(
+        flattened(lines.parsed(parse, rows(lines, heading_of(lines)))), lines.on_bad
+    )
 
 
 def _parsed(cell: str) -> Any:

@@ -1,12 +1,12 @@
 """The rows of a `csv` file, checked and grouped into sentences."""
 
-import csv
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TypeAlias
 
 from chaintag._support.limits import MAX_SENTENCE_WORDS
 from chaintag.data import CorpusError
+from chaintag.formats import csv_parser
 from chaintag.formats.csv_layout import Layout, split_line
 from chaintag.formats.lines import BLANK, Lines
 
@@ -14,7 +14,6 @@ from chaintag.formats.lines import BLANK, Lines
 Row: TypeAlias = tuple[int, list[str], CorpusError | None]  # line, cells, and what is wrong
 Group: TypeAlias = tuple[int, list[list[str]], CorpusError | None]
 
-_SHORT_LINE = 4096  # without quotes, one needs neither the parser nor its limit on cells
 _PLAIN_DIGITS = {0xFF10 + n: str(n) for n in range(10)}
 _MOST_NAMES = 100_000  # remembered, so that memory stays flat
 
@@ -48,14 +47,14 @@ def _records(lines: Lines, layout: Layout, skipped: int) -> Iterator[tuple[int, 
         return None if line is None else line.rstrip(BLANK) + "\n"
 
     feed = iter(next_line, None)
-    reader = csv.reader(feed, delimiter=layout.delimiter, strict=True, skipinitialspace=True)
+    reader = csv_parser.reader(feed, delimiter=layout.delimiter, strict=True, skipinitialspace=True)
     for line in rest:
         if line is None:
             yield None
         elif layout.delimiter == "\t" and not _is_cut_in_quotes(line, layout):
             yield number, _split_at_tabs(line, layout, quotes_all)
             number += 1
-        elif '"' not in line and len(line) < _SHORT_LINE:
+        elif '"' not in line:
             yield number, line.split(layout.delimiter)
             number += 1
         else:
@@ -63,17 +62,10 @@ def _records(lines: Lines, layout: Layout, skipped: int) -> Iterator[tuple[int, 
             n_read = reader.line_num
             try:
                 cells = next(reader)
-            except csv.Error as error:
-                raise lines.error(number, cause_of(error)) from None
+            except csv_parser.Error as error:
+                raise lines.error(number, csv_parser.cause_of(error)) from None
             yield number, cells
             number += reader.line_num - n_read
-
-
-def cause_of(error: csv.Error) -> str:
-    if "field limit" in str(error):
-        limit = f"the limit of {csv.field_size_limit():,} characters"
-        return f"a quote is not closed, or a cell is past {limit}"
-    return f"a quote is not closed or not doubled ({error})"
 
 
 def _split_at_tabs(line: str, layout: Layout, quotes_all: bool) -> list[str]:

@@ -71,6 +71,8 @@ def detect_format(
         return marked
     if not may_be_prose and csv_records.has_spans(lines):
         return "csv"
+    if sample.is_markup():  # whose </name> would pass for word/TAG
+        return "text" if may_be_prose else "tokens"
     fitting = [name for name, fits in _PLAIN.items() if fits(sample)]
     if named is not None and (named in fitting or named != "columns"):
         return named

@@ -11,10 +11,16 @@ from chaintag._support.files import FilePath
 from chaintag.data import CorpusError, Document
 from chaintag.data.document import Origin
 from chaintag.formats.fields import Column
+from chaintag.formats.offsets import Draft
+from chaintag.formats.validator import validated
 
 
 def read(path: FilePath, column: Column) -> Iterator[Document]:
     """`column` names a group of spans to take in place of the entities."""
+    return validated(map(Draft.of, _documents(path, column)))
+
+
+def _documents(path: FilePath, column: Column) -> Iterator[Document]:
     require("spacy", extra="spacy")
     from spacy.tokens import DocBin
     from spacy.vocab import Vocab
@@ -44,7 +50,10 @@ def _document(doc: Any, group: str | None, origin: Origin) -> Document:
     spans = doc.ents if group is None else doc.spans.get(group, ())
     # Setting no entities on a Doc marks every word as outside.
     origin.is_labelled = doc.has_annotation("ENT_IOB") if group is None else group in doc.spans
-    origin.is_partial = group is None and not doc.has_annotation("ENT_IOB", require_complete=True)
+    if group is None and origin.is_labelled:
+        missing = (x for x in doc if not (x.ent_iob or x.is_space))
+        origin.unlabelled = [(token.idx, token.idx + len(token)) for token in missing]
+        origin.is_partial = bool(origin.unlabelled)
     origin.tokens = [(token.idx, token.idx + len(token)) for token in doc]
     if doc.has_annotation("SENT_START"):
         origin.sentence_starts = [sentence.start_char for sentence in doc.sents]

@@ -11,10 +11,14 @@ from chaintag.formats.lines import BLANK, Lines
 Column: TypeAlias = str | int | None
 
 COLUMN_HINT = "choose the tags with `column=`"
+WORDS_IN_A_LIST = "the words are a printed list; save such data as JSON Lines"
 SPACED_FIELD = pattern(r"[^ \t\f\v]+")
 DOCUMENT_START = pattern(r"[ \t]*-DOCSTART-(?:[ \t]|$)")
 NOT_A_WORD = pattern(r"[0-9]+[-.][0-9]+")  # the number of a multiword range or an empty node
 
+_ITEM = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?[0-9]+|None|null|nan"""
+_PRINTED_ITEM = pattern(_ITEM)
+_PRINTED_LIST = pattern(rf"[\[(]\s*(?:{_ITEM})(?:[,\s]+(?:{_ITEM}))*[,\s]*[\])]")
 _WORD_NAMES = ("word", "words", "token", "tokens", "form", "wordform", "text")
 _PLAIN_TAG_NAMES = {"tag", "tags", "label", "labels"}
 _TAG_NAME = pattern(r"(u|x)?(pos|ner|ne|chunk|entity|bio|iob2?|gold|pred(icted)?)?(tag|label)?s?")
@@ -29,6 +33,30 @@ _OTHER_NAME = pattern(
 def split_spaced(line: str) -> list[str]:
     """Split at ASCII white space only."""
     return line.split() if line.isascii() and line.isprintable() else SPACED_FIELD.findall(line)
+
+
+def split_tags(cell: str) -> list[str]:
+    """A sentence's tags, with spaces between, or as a list that Python, NumPy or JSON printed."""
+    if _PRINTED_LIST.fullmatch(cell := cell.strip()):
+        return [_printed_tag(item) for item in _PRINTED_ITEM.findall(cell[1:-1])]
+    tags = cell.split()  # no tag holds any space
+    if len(tags) > 1 and all(len(tag) > 1 and tag[-1] == "," for tag in tags[:-1]):
+        tags = [*(tag[:-1] for tag in tags[:-1]), tags[-1]]
+        if tags[0][0] + tags[-1][-1] == "[]":  # as Polars and Spark print a list
+            tags[0], tags[-1] = tags[0][1:], tags[-1][:-1]
+    return tags
+
+
+def _printed_tag(item: str) -> str:
+    """An empty one is no tag."""
+    if item[0] in "'\"":
+        return re.sub(r"\\(['\"\\/])", r"\1", item[1:-1])
+    return "" if item in ("None", "null", "nan", "-1", "-100") else item
+
+
+def is_printed_list(cell: str) -> bool:
+    """Of strings."""
+    return cell[:2] in ("['", '["') and bool(_PRINTED_LIST.fullmatch(cell))
 
 
 def split_at_last(mark: str, items: Sequence[str]) -> tuple[list[str], list[str]]:

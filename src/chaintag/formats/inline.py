@@ -85,7 +85,7 @@ def read_pairs(lines: Lines, column: fields.Column) -> Iterator[Sentence]:
             raise lines.error(number, f"{cause}; if the file is not in pairs, use `format=`")
         return sentence_of(lines, schema, number, items[::2], items[1::2])
 
-    return lines.parsed(parse, lines.filled())
+    return lines.parsed(parse, lines.filled(), most_bad=1 / 3)  # half of any lines are even
 
 
 def read_joined(joint: str, lines: Lines, column: fields.Column) -> Iterator[Sentence]:
@@ -103,6 +103,8 @@ def read_joined(joint: str, lines: Lines, column: fields.Column) -> Iterator[Sen
             if len(row) <= n_tags or "" in row:
                 form = "word" + f"{joint}TAG" * n_tags
                 raise lines.error(number, f"expected {form}, not {joint.join(row)!r:.60}")
+            if row[0][-1] == "<" and joint == "/" and ">" in row[1]:
+                raise lines.error(number, f"{joint.join(row)!r:.60} is markup, not word/TAG")
         return sentence_of(lines, schema, number, *map(list, zip(*rows, strict=True)))
 
     return lines.parsed(parse, lines.filled())

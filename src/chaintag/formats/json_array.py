@@ -9,7 +9,9 @@ from chaintag.data import Document, Sentence
 from chaintag.formats import fields, jsonl
 from chaintag.formats.json_lines import value_of
 from chaintag.formats.lines import Lines
+from chaintag.formats.records import flattened
 from chaintag.formats.sample import Sample
+from chaintag.formats.validator import validated
 
 _START = pattern(r'\[\s*(?:\{\s*"|\[\s*")|\{\s*"')
 
@@ -40,5 +42,5 @@ def items_in(lines: Lines) -> list[Any]:
 
 def read(lines: Lines, column: fields.Column) -> Iterator[Sentence | Document]:
     reader = jsonl.Reader(lines, column, None, "item")
-    for found in lines.parsed(reader.of_value, enumerate(items_in(lines), 1)):
-        yield from [found] if isinstance(found, Sentence) else found
+    found = lines.parsed(reader.of_value, enumerate(items_in(lines), 1))
+    yield from validated(flattened(found), lines.on_bad)

@@ -19,10 +19,11 @@ from chaintag.formats import fields
 from chaintag.formats.json_lines import line_of, value_of
 from chaintag.formats.lines import Lines
 from chaintag.formats.marked import Excerpt, sentences_in
-from chaintag.formats.offsets import utf16_offsets
+from chaintag.formats.offsets import Draft, utf16_offsets
 from chaintag.formats.output import new_name, outputs
-from chaintag.formats.records import Records, holds_spans
+from chaintag.formats.records import Records, flattened, holds_spans
 from chaintag.formats.sample import Sample
+from chaintag.formats.validator import validated
 from chaintag.text import Split
 
 _WORD_KEYS = ("tokens", "words")
@@ -55,8 +56,8 @@ def read(
     lines: Lines, column: fields.Column, split: Split | None = None
 ) -> Iterator[Sentence | Document]:
     """`split` is that of a model that is to tag the file, and so has no use for its spans."""
-    for found in lines.parsed(Reader(lines, column, split).of_line, lines.filled()):
-        yield from [found] if isinstance(found, Sentence) else found
+    found = flattened(lines.parsed(Reader(lines, column, split).of_line, lines.filled()))
+    return found if split else validated(found, lines.on_bad)
 
 
 def parsed_line(lines: Lines, number: int, line: str) -> Any:
@@ -77,17 +78,17 @@ class Reader:
         self._lines, self._column, self._split, self._unit = lines, column, split, unit
         self._choice, self._records = fields.Choice(None), Records(lines.name, column, unit)
 
-    def of_line(self, number: int, line: str) -> Sentence | Sequence[Sentence | Document]:
+    def of_line(self, number: int, line: str) -> Sentence | Sequence[Sentence | Draft]:
         return self.of_value(number, parsed_line(self._lines, number, line))
 
-    def of_value(self, number: int, item: Any) -> Sentence | Sequence[Sentence | Document]:
+    def of_value(self, number: int, item: Any) -> Sentence | Sequence[Sentence | Draft]:
         try:
             if (key := word_key(item, self._split is None)) is not None:
                 return self._of_words(number, item, key)
             if self._choice.name is not None or (self._split and self._column is not None):
                 raise ValueError('no list named "tokens", and raw text has no column of tags')
             if self._split is None:
-                return list(self._records.documents(item, number))
+                return list(self._records.drafts(item, number))
             if not (isinstance(item, dict) and isinstance(item.get("text"), str)):
                 raise ValueError('expected an object with a list "tokens" or a string "text"')
             document = Document(item["text"])

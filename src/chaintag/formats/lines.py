@@ -5,6 +5,7 @@ import copy
 import gzip
 import io
 import os
+import stat
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -26,6 +27,11 @@ _CHUNK_BYTES = 2**16
 _HEAD_LINES = 1000
 _HEAD_CHARACTERS = 2**20
 _MOST_BLOCK_LINES = MAX_SENTENCE_WORDS * 3 // 2  # room for comments and multiword ranges
+_MOST_BAD = 0.5
+_MARKS = {  # the first that a file starts with is its own
+    "UTF-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "UTF-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+}
 ENCODING_HINT = "name the file's encoding with `encoding=`"
 _TOO_LONG = f"longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
 _AFTER_LINE = pattern(r"(?<=\n)|(?<=\r)(?=[^\n])")
@@ -104,18 +110,12 @@ class Lines:
                 yield number, line
 
     def parsed(
-        self, parse: Callable[..., _Parsed], pieces: Iterable[tuple[Any, ...] | None]
+        self,
+        parse: Callable[..., _Parsed],
+        pieces: Iterable[tuple[Any, ...] | None],
+        most_bad: float = _MOST_BAD,
     ) -> Iterator[_Parsed | Sentence]:
-        """`parse(*piece)` for each piece that is not bad, and PAUSE for each pause."""
-        for piece in pieces:
-            try:
-                result = PAUSE if piece is None else parse(*piece)
-            except CorpusError as error:
-                if self.on_bad is None:
-                    raise
-                self.on_bad(error)
-            else:
-                yield result
+        return skipping(parse, pieces, self.on_bad, most_bad)
 
     def error(self, line: int | None, cause: object) -> CorpusError:
         return CorpusError(f"{self.name}{'' if line is None else f', line {line}'}: {cause}")
@@ -150,27 +150,35 @@ class Lines:
 
     def _decode(self, stream: Any, live: Live | None) -> Iterator[str | None]:
         decoder, line, is_first = codecs.getincrementaldecoder(self.encoding)(), 1, True
+        start = b""
         while True:
             if live is not None and live.pauses(stream):
                 yield None
                 live.before_waiting()
             try:
                 data = stream.read1(_CHUNK_BYTES)  # one read, so one Ctrl-D ends a terminal's input
+                start += data[: 4 - len(start)]
                 text = decoder.decode(data, final=not data)
             except UnicodeError as error:
                 line += getattr(error, "object", b"")[: getattr(error, "start", 0)].count(b"\n")
-                raise self.error(line, f"not valid {self.encoding}; {ENCODING_HINT}") from None
+                raise self._undecoded(line, f"not valid {self.encoding};", start) from None
             except (gzip.BadGzipFile, EOFError, zlib.error) as error:
                 raise self.error(line, f"not a whole gzip file: {error}") from None
             if "\0" in text:
                 line += text.count("\n", 0, text.index("\0"))
-                raise self.error(line, f"a NUL byte; if this is text, {ENCODING_HINT}")
+                raise self._undecoded(line, "a NUL byte; if this is text,", start)
             if is_first and text.startswith("\ufeff"):
                 text, self.has_byte_order_mark = text[1:], True
             is_first, line = is_first and not text, line + text.count("\n")
             yield text
             if not data:
                 return
+
+    def _undecoded(self, line: int, cause: str, start: bytes) -> CorpusError:
+        marked = next((name for name, marks in _MARKS.items() if start.startswith(marks)), None)
+        if marked and not codecs.lookup(self.encoding).name.startswith(marked.lower()):
+            cause = f"not valid {self.encoding}, as it starts with a {marked} byte-order mark;"
+        return self.error(line, f"{cause} {ENCODING_HINT}")
 
     def _split(self) -> Iterator[list[str] | None]:
         newlines = io.IncrementalNewlineDecoder(None, True)
@@ -199,6 +207,43 @@ class Lines:
             yield [_BYTE_ORDER_MARK.sub("", "".join(unfinished))]
 
 
+def skipping(
+    parse: Callable[..., _Parsed],
+    pieces: Iterable[tuple[Any, ...] | None],
+    on_bad: OnBad | None,
+    most_bad: float = _MOST_BAD,
+) -> Iterator[_Parsed | Sentence]:
+    """`parse(*piece)` for each piece that is not bad, and PAUSE for each pause.
+
+    If more than the share `most_bad` are bad, the others fit only by chance, and that is an error.
+    """
+    first, n_bad, n_good = None, 0, 0
+    for piece in pieces:
+        try:
+            result = PAUSE if piece is None else parse(*piece)
+        except CorpusError as error:
+            if on_bad is None:
+                raise
+            on_bad(error)
+            first, n_bad = first or str(error), n_bad + 1
+        else:
+            n_good += piece is not None
+            yield result
+    if n_bad > 1 and n_bad > most_bad * (n_bad + n_good):
+        raise CorpusError(
+            f"{first}. So many cannot be read ({n_bad:,} of {n_bad + n_good:,}) that the file is "
+            "not in the format that it was read as; check `format=` and `column=`"
+        )
+
+
+def _is_file(stream: Any) -> bool:
+    """Not by `seekable`, which on Windows is true of a pipe."""
+    try:
+        return stat.S_ISREG(os.fstat(stream.fileno()).st_mode)
+    except io.UnsupportedOperation:  # it is in memory
+        return True
+
+
 def check_encoding(encoding: str | None) -> str:
     try:
         io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
@@ -223,5 +268,5 @@ def open_lines(path: FilePath, encoding: str | None, live: Live | None = None) -
         else:
             stream, name = stack.enter_context(Path(path).open("rb")), os.fspath(path)
         source = stack.enter_context(gzip.GzipFile(fileobj=stream)) if is_gzip(path) else stream
-        may_pause = live is not None and source is stream and not stream.seekable()
+        may_pause = live is not None and source is stream and not _is_file(stream)
         yield Lines(source, name, check_encoding(encoding), live if may_pause else None)

@@ -30,12 +30,22 @@ def read_names(path: FilePath) -> Iterator[tuple[str | None, str]]:
 
 def _names(lines: Lines, head: list[str]) -> Iterator[tuple[None, str]]:
     """A spreadsheet may have quoted them, and added empty columns."""
-    delimiter = next((x for x in ",;" if all(re.search(f"{x}(?! )", y) for y in head)), "\t")
+    delimiter = next((x for x in ",;" if _is_between_columns(x, head)), "\t")
     for number, line in filter(None, lines.filled()):
         cells = [x for x in split_line(line, delimiter) or [line] if x.strip()]
         if len(cells) > 1:
             raise lines.error(number, "expected one name a line, but this one has columns")
         yield from ((None, cell) for cell in cells)
+
+
+def _is_between_columns(mark: str, head: list[str]) -> bool:
+    """A title or a footer may lack it, and a name may have it, as in 1,2-diol or Paris, Texas."""
+    bare, outside_numbers = (
+        re.compile(f"{mark}(?! )"),
+        re.compile(rf"(?<!\d){mark}(?! )|{mark}(?![ \d])"),
+    )
+    n_rows = sum(bool(outside_numbers.search(line)) for line in head)
+    return 2 * n_rows >= len(head) or all(map(bare.search, head))
 
 
 def _patterns(lines: Lines) -> Iterator[tuple[str | None, str]]:

@@ -23,7 +23,9 @@ def tags_beside(path: FilePath) -> Path | None:
 
 
 def fits(sample: Sample) -> bool:
-    rows = [list(map(fields.split_spaced, row)) for row in sample.tabbed if len(row) == 2]
+    rows = [
+        (fields.split_spaced(x[0]), fields.split_tags(x[1])) for x in sample.tabbed if len(x) == 2
+    ]
     if len(rows) < MOST * len(sample.lines) or 2 * sum(len(x) > 1 for _, x in rows) <= len(rows):
         return False
     return sample.are_tags([x for row in rows for x in row[0]], [x for r in rows for x in r[1]])
@@ -49,7 +51,9 @@ def _at_tab(lines: Lines, schema: Schema, number: int, line: str) -> Sentence:
 def _paired(
     lines: Lines, schema: Schema, place: str, number: int, word_text: str, tag_text: str
 ) -> Sentence:
-    words, tags = fields.split_spaced(word_text), tag_text.split()  # no tag holds any space
+    if fields.is_printed_list(word_text):
+        raise lines.error(number, fields.WORDS_IN_A_LIST)
+    words, tags = fields.split_spaced(word_text), fields.split_tags(tag_text)
     if len(words) != len(tags):
         raise lines.error(number, f"{len(words)} words, but {len(tags)} tags {place}")
     return inline.sentence_of(lines, schema, number, words, tags)

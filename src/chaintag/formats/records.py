@@ -1,15 +1,16 @@
-"""One record of an annotation tool as a `Document`: doccano, Prodigy, Label Studio or spaCy."""
+"""One record of an annotation tool as a `Draft`: doccano, Prodigy, Label Studio or spaCy."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from chaintag._support.patterns import pattern
-from chaintag.data import Document
+from chaintag.data import Sentence
 from chaintag.data.document import Origin
 from chaintag.data.source import find_name
+from chaintag.formats import label_studio
 from chaintag.formats.fields import Column
 from chaintag.formats.json_lines import objects_in
-from chaintag.formats.offsets import Given, Reading, best_reading, settled
+from chaintag.formats.offsets import CHARACTERS, UTF16, Draft, Edges, Given
 from chaintag.formats.spacy_json import from_spacy_paragraph
 
 TEXT_FIELD = "text_field"  # names the text, in a record whose "text" is another
@@ -39,13 +40,28 @@ def is_pair(item: Any) -> bool:
     return isinstance(item, list | tuple) and list(map(type, item)) == [str, dict]
 
 
+def flattened(parsed: Iterable[Any]) -> Iterator[Any]:
+    """From a sentence or a list for each record."""
+    for found in parsed:
+        if isinstance(found, Sentence):
+            yield found
+        else:
+            yield from found
+
+
 def text_of(record: Any, asked: str | None = None) -> str:
     """Null is an empty text."""
     if is_pair(record):
         return str(record[0])
     if not isinstance(record, dict):
         raise ValueError(f"expected an object with a string {asked or 'text'!r}")
+    return _named_text(record, asked)[1]
+
+
+def _named_text(record: dict[str, Any], asked: str | None) -> tuple[str, str]:
     asked = asked or record.get(TEXT_FIELD)
+    if asked is None and type(text := record.get("text")) is str:
+        return "text", text
     is_task = isinstance(record.get("data"), dict) and (asked or "text") not in record
     fields = record["data"] if is_task else record
     names = [name for name, value in fields.items() if isinstance(value, str | None)]
@@ -54,7 +70,8 @@ def text_of(record: Any, asked: str | None = None) -> str:
         found = list(_likely_texts(fields))
     if not any(found):
         raise ValueError(f"no string is named {asked or 'text'!r}, among {', '.join(fields):.200}")
-    return fields[next(filter(None, found))] or ""
+    name = next(filter(None, found))
+    return name, fields[name] or ""
 
 
 def _likely_texts(fields: dict[str, Any]) -> list[str]:
@@ -72,23 +89,33 @@ class Records:
         self._key, self._is_chosen = None if column is None else str(column), column is not None
         self._last_task: object = None
 
-    def documents(self, item: Any, number: int | None) -> Iterator[Document]:
+    def drafts(self, item: Any, number: int | None) -> Iterator[Draft]:
         if is_pair(item):
-            yield self._document({"text": item[0], **item[1]}, number, is_spacys=True)
+            yield self._draft({"text": item[0], **item[1]}, number)
         elif not isinstance(item, dict):
             raise ValueError('expected an object with a list "tokens" or a string "text"')
         elif isinstance(item.get("paragraphs"), list):
             for paragraph in objects_in(item["paragraphs"]):
-                yield self._document(from_spacy_paragraph(paragraph), number, is_spacys=True)
+                record, unlabelled = from_spacy_paragraph(paragraph)
+                draft = self._draft(record, number)
+                draft.origin.is_partial, draft.origin.unlabelled = bool(unlabelled), unlabelled
+                draft.unit = None
+                yield draft
         else:
-            yield self._document(item, number, is_spacys="ents" in item)
+            yield self._draft(item, number)
 
-    def _document(self, item: dict[str, Any], number: int | None, is_spacys: bool) -> Document:
-        origin = Origin(self._file, number, self._unit, item)
-        if isinstance(item.get("data"), dict) and "text" not in item:
-            item = _from_task(item, origin)
-        text, listed, spans = text_of(item), self._spans_of(item), list[Given]()
-        task = (item.get("id"), text) if "annotation_id" in item and "id" in item else None
+    def _draft(self, record: dict[str, Any], number: int | None) -> Draft:
+        origin, item, asked = Origin(self._file, number, self._unit, record), record, None
+        if label_studio.is_task(record):
+            item, asked = label_studio.spans_of_task(record, origin)
+        listed, spans, is_studios = self._spans_of(item), list[Given](), "annotation_id" in item
+        try:
+            (field, text), doubt = _named_text(record, asked), None
+        except ValueError as error:
+            if listed or not is_studios:
+                raise
+            field, text, doubt = "", "", str(error)  # the other tasks may show it
+        task = (item.get("id"), text) if is_studios and "id" in item else None
         if task is not None and task == self._last_task:  # Label Studio gives each a row
             origin.left_out = "other_annotations"
         self._last_task, answer = task, item.get("answer")
@@ -102,17 +129,17 @@ class Records:
                 origin.adjustments["rejected_spans"] += 1
             else:
                 spans += _given(span)
-        tokens = _edges(item.get("tokens"))
-        reading: Reading = int
-        if not is_spacys:
-            reading = best_reading(
-                text, tokens or spans, bool(listed) and self._is_doccanos(listed[0])
-            )
-        document = Document(text, settled(text, spans, reading, origin.adjustments))
-        origin.tokens = [(reading(x.start), reading(x.end)) for x in tokens] or None
-        origin.sentence_starts = [reading(x.start) for x in _edges(item.get("sents"))] or None
-        document.origin = origin
-        return document
+        draft = Draft(text, spans, origin, input_hash=item.get("_input_hash"))
+        draft.unit = UTF16 if listed and self._is_doccanos(listed[0]) else CHARACTERS
+        if isinstance(tokens := item.get("tokens") or item.get("words"), list):
+            draft.tokens = _edges(item.get("tokens")) or None
+            draft.words = [x.get("text") for x in objects_in(tokens)] or tokens
+        if "sents" in item:
+            draft.sentence_starts = [start for start, _ in _edges(item["sents"])]
+        if is_studios:
+            label_studio.refuse_address(text, spans)
+            draft.field, draft.doubt = field, doubt
+        return draft
 
     def _is_doccanos(self, span: Any) -> bool:
         if isinstance(span, dict):
@@ -165,6 +192,7 @@ def _given(span: Any) -> list[Given]:
     end: Any
     own = None
     if isinstance(span, dict):
+        label_studio.refuse_markup(span)
         names = next((x for x in _EDGE_KEYS if x[0] in span and x[1] in span), None)
         start, end = (None, None) if names is None else (span[names[0]], span[names[1]])
         label, own = next((span[x] for x in _LABEL_KEYS if x in span), None), span.get("text")
@@ -173,41 +201,14 @@ def _given(span: Any) -> list[Given]:
     else:
         start = end = label = None
     labels = label if isinstance(label, list) else [label]
-    are_labels = labels and all(type(x) in (str, int) and x != "" for x in labels)
+    are_labels = labels and all(type(x) in (str, int) and str(x).strip() for x in labels)
     if not (_is_offset(start) and _is_offset(end) and are_labels):
         raise ValueError(f"a span needs a start, an end and a label: {span!r:.80}")
     own = own if isinstance(own, str) and own else None
     return [Given(int(start), int(end), str(x), own) for x in labels]
 
 
-def _edges(listed: Any) -> list[Given]:
+def _edges(listed: Any) -> Edges:
     """Of tokens or sentences, if all have offsets."""
-    items = objects_in(listed)
-    if not all(type(x.get("start")) is type(x.get("end")) is int for x in items):
-        return []
-    texts = (x.get("text") if isinstance(x.get("text"), str) else None for x in items)
-    return [Given(x["start"], x["end"], "", own) for x, own in zip(items, texts, strict=True)]
-
-
-def _from_task(task: dict[str, Any], origin: Origin) -> dict[str, Any]:
-    """Label Studio's: its ground truth or else its last annotation, and never a prediction."""
-    annotations = objects_in(task.get("annotations") or task.get("completions"))
-    done = [x for x in annotations if not (x.get("was_cancelled") or x.get("skipped"))]
-    origin.left_out = "rejected_texts" if annotations and not done else None
-    origin.adjustments["other_annotations"] += max(len(done) - 1, 0)
-    chosen: dict[str, Any] = max(
-        reversed(done), key=lambda x: bool(x.get("ground_truth")), default={}
-    )
-    results = [x for x in objects_in(chosen.get("result")) if isinstance(x.get("value"), dict)]
-    results = [
-        x for x in results if "start" in x["value"] and {"labels", "taxonomy"} & {*x["value"]}
-    ]
-    fields = {x["to_name"] for x in results if str(x.get("to_name")) in task["data"]}
-    if len(fields) > 1:
-        raise ValueError(f"the spans are in several texts ({', '.join(sorted(fields))}), not one")
-    item: dict[str, Any] = {}
-    for result in results:
-        paths = result["value"].get("taxonomy", ())
-        labels = {"labels": [path[-1] for path in paths if path]} if paths else {}
-        item.setdefault(str(result.get("from_name", "label")), []).append(result["value"] | labels)
-    return item | {"text": text_of(task, next(iter(fields), None)), "annotation_id": len(done)}
+    edges: list[Any] = [(x.get("start"), x.get("end")) for x in objects_in(listed)]
+    return edges if all(type(start) is type(end) is int for start, end in edges) else []

@@ -13,6 +13,7 @@ NEARLY_ALL = 0.9
 
 _TAG = pattern(r"[BIESLUM]-\S+|[A-Z][A-Z0-9$+*|:=_.-]*|[A-Z][a-z]*[:=]\S+|[!-/:-@\[-`{-~]+")
 _SPAN_TAG = pattern(r"[BIMELSUbi][-_]\S+|\S+[-_][BIES]|B")
+_ELEMENT = pattern(r"[^\s>]</[\w:.-]+>(?![/_|])|^</?[\w:.-]+>$")
 _OUTSIDE = ("O", "o", "I", NO_VALUE, "")
 _MOST_FIELDS = 200  # of a line are enough to judge it
 _FEWEST_WORDS = 5  # that show a pattern
@@ -36,6 +37,10 @@ class Sample:
         blocks = "".join("x" if line.strip(BLANK) else " " for line in head).split()
         self.in_blocks = len(blocks) > 1 and len(self.lines) >= 1.5 * len(blocks)
         self.shape_is_telling = not may_be_prose and len(set(self.lines)) >= _FEWEST_LINES
+
+    def is_markup(self) -> bool:
+        """Whether most lines close an element right after its text, or are one XML tag."""
+        return 2 * sum(bool(_ELEMENT.search(line[:1000])) for line in self.lines) > len(self.lines)
 
     def are_surely_tags(self, tags: Sequence[str]) -> bool:
         """Whether no prose would have these: spans, blanks, or several of the model's tags."""

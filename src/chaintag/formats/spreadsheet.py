@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from chaintag._support.patterns import pattern
 from chaintag.data import CorpusError, Sentence
 from chaintag.data.source import Schema, Source, Values, Written, find_name
 from chaintag.formats import fields, raw
@@ -14,7 +13,6 @@ from chaintag.formats.formulas import as_read, as_text
 from chaintag.formats.lines import BLANK, Lines
 from chaintag.text import Split, split_by_rule
 
-_PRINTED_LIST = pattern(r"""\[['"].*['"]\]""")
 _SENTENCE_NAMES = ("sentence", "sentence_number", "sentence_index")
 
 
@@ -164,12 +162,12 @@ def _by_row(
             for sentence in sentences:
                 sentence.document = lines.name, number
             return sentences
-        if _PRINTED_LIST.fullmatch(text):
-            raise lines.error(number, "the words are a printed list; save such data as JSON Lines")
+        if fields.is_printed_list(text):
+            raise lines.error(number, fields.WORDS_IN_A_LIST)
         words = fields.split_spaced(text)
         cells = spread(row, words)
         for place in places:
-            tags = fields.split_spaced(as_read(row[place]))
+            tags = fields.split_tags(as_read(row[place]))
             if len(words) != len(tags):
                 raise lines.error(number, f"{len(words)} words, but {len(tags)} tags")
             for own, value in zip(cells.rows, tags, strict=True):

@@ -9,8 +9,9 @@ from chaintag.data.document import Origin
 from chaintag.data.source import find_name
 from chaintag.formats.fields import Column
 from chaintag.formats.lines import BLANK, Lines
-from chaintag.formats.offsets import utf16_offsets
+from chaintag.formats.offsets import Draft, utf16_offsets
 from chaintag.formats.sample import Sample
+from chaintag.formats.validator import validated
 
 _ROW = pattern(r"[0-9]+-[0-9]+(\.[0-9]+)?\t([0-9]{1,12})-([0-9]{1,12})\t([^\t]*)\t?(.*)")
 _STACKED = pattern(r"(?:\\.|[^|\\])+")
@@ -90,7 +91,7 @@ def read(lines: Lines, column: Column) -> Iterator[Document]:
     document = Document("".join(pieces), sorted(span for span in spans if span[0] < span[1]))
     origin.adjustments["blank"] += len(spans) - len(document.entities)
     origin.tokens, origin.sentence_starts, document.origin = tokens, starts, origin
-    yield document
+    yield from validated([Draft.of(document)])
 
 
 def _characters(text: str, n_units: int) -> int:

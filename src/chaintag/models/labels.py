@@ -14,11 +14,12 @@ from chaintag.chain import Chain, Moves, as_labels
 from chaintag.data import CorpusError, Layer, Sentence
 from chaintag.data.layer import EMPTY_CELL, blank_tag, lacks_outside
 from chaintag.data.marks import OUTSIDE_TAGS, are_mostly_span_tags, mark_of
-from chaintag.data.schemes import AUTO, NONE, StrayTagError, find_scheme, mended
+from chaintag.data.schemes import AUTO, NONE, StrayTagError, find_scheme, mended, outside_named
 from chaintag.data.source import NO_VALUE, Values
 from chaintag.data.spans import SpanTags
 from chaintag.linear import Table
 from chaintag.models.state import Counts
+from chaintag.models.tag_spellings import check_class_numbers, check_outside, respelt
 
 _SCORES_AT_A_TIME = 2**20
 
@@ -57,7 +58,8 @@ class Labels(NamedTuple):
         names = [x if x in other.tags else alike.get(x.lower(), other.respelt(x)) for x in names]
         tagset = sorted({*names, *other.tags})
         check_tag_count(len(tagset))
-        layer = Layer(self.layer.name, tuple(tagset), other.scheme, self.layer.blank or other.blank)
+        blank, outside = self.layer.blank or other.blank, self.layer.outside or other.outside
+        layer = Layer(self.layer.name, tuple(tagset), other.scheme, blank, outside=outside)
         return self._replace(layer=layer, tags=_renumbered(tags, list(names), tagset))
 
     def counts(self, words: Integers, offsets: Integers) -> Counts:
@@ -84,11 +86,13 @@ class LabelReader:
         self._numbers: dict[str | None, int] = defaultdict(count().__next__, {None: -1})
         self._stream = array("i")
         self._first_seen: dict[str | None, str] = {None: ""}
+        self._is_from_file = False
 
     def add(self, cells: Values, sentence: Sentence, number: int) -> None:
         self._stream.fromlist(list(map(self._numbers.__getitem__, cells)))
         if len(self._numbers) > len(self._first_seen):
             check_tag_count(len(self._numbers) - 2)  # besides None, one may be the empty cell
+            self._is_from_file |= sentence.source is not None
             for word, cell in enumerate(cells):
                 if cell not in self._first_seen:
                     self._first_seen[cell] = sentence.place(word) or f"sentence {number}"
@@ -97,8 +101,10 @@ class LabelReader:
         self, name: str, offsets: Integers, scheme: str, is_one_of_many: bool
     ) -> Labels | None:
         """None if no word is tagged. A scheme for many layers skips those that it cannot mean."""
-        counts = self._counts()
-        if is_one_of_many and scheme not in (AUTO, NONE):
+        counts, outside = self._counts(), outside_named(scheme)
+        if outside is not None:
+            scheme, outside = "IO", outside if outside in counts or not is_one_of_many else None
+        if is_one_of_many and scheme not in (AUTO, NONE) and outside is None:
             values = {x: n for x, n in counts.items() if x not in (EMPTY_CELL, NO_VALUE)}
             scheme = scheme if are_mostly_span_tags(values) or "O" in values else NONE
         as_spans = None if scheme == AUTO else scheme != NONE
@@ -108,6 +114,17 @@ class LabelReader:
         names, tags = self._tags(Layer(name, (), "IOB2" if is_spanned else None, blank))
         if names in ([], [blank]):
             return None
+        if scheme == AUTO and self._is_from_file:
+            check_class_numbers(name, names, self._first_seen[names[0]])
+        if scheme == "IO":
+            check_outside(names, tags, offsets, outside)
+        meanings, n_respelt = respelt(names, tags, scheme, outside)
+        if meanings != names:
+            self._first_seen = {
+                x: self._first_seen.get(y, "") for x, y in zip(meanings, names, strict=True)
+            } | self._first_seen
+            names = list(dict.fromkeys(meanings))
+            tags = _renumbered(tags, list(meanings), names)
         try:
             found = find_scheme(names, tags, offsets, scheme)
         except StrayTagError as error:
@@ -119,8 +136,8 @@ class LabelReader:
             self._check_outside_is_learnt(names, tags, offsets)
         names, tags, n_mended = _in_scheme(names, tags, offsets, found)
         check_tag_count(len(names))
-        layer = Layer(name, tuple(sorted(names)), found, blank)
-        return Labels(layer, _renumbered(tags, list(names), list(layer.tags)), n_mended)
+        layer = Layer(name, tuple(sorted(names)), found, blank, outside=outside)
+        return Labels(layer, _renumbered(tags, list(names), list(layer.tags)), n_mended + n_respelt)
 
     def check_has_spans(self) -> None:
         if self._numbers.keys() <= {None, "O"}:

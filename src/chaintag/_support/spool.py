@@ -1,0 +1,50 @@
+"""Items that must wait for the end of their stream, in flat memory."""
+
+import pickle
+import tempfile
+from collections.abc import Iterator
+from typing import IO, Any
+
+_BATCH_SIZE = 2**19
+
+
+class Spool:
+    """Add, then iterate once, and close. All but the last batch wait in a file that has no name."""
+
+    def __init__(self) -> None:
+        self._file: IO[bytes] | None = None
+        self._earlier: list[list[Any] | None] = []  # None for one in the file
+        self._batch: list[Any] = []
+        self._size, self._may_copy = 0, True
+
+    def __bool__(self) -> bool:
+        return bool(self._batch or self._earlier)
+
+    def add(self, item: object, size: int, may_copy: bool = True) -> None:
+        """`size` is roughly its bytes."""
+        self._batch.append(item)
+        self._size += size
+        self._may_copy &= may_copy
+        if self._size > _BATCH_SIZE:
+            self._earlier.append(None if self._may_copy and self._wrote_batch() else self._batch)
+            self._batch, self._size, self._may_copy = [], 0, True
+
+    def _wrote_batch(self) -> bool:
+        try:
+            data = pickle.dumps(self._batch, pickle.HIGHEST_PROTOCOL)
+        except (pickle.PicklingError, AttributeError, TypeError, RecursionError):
+            return False  # a caller's record may hold anything
+        self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
+        self._file.write(data)
+        return True
+
+    def __iter__(self) -> Iterator[Any]:
+        if self._file is not None:
+            self._file.seek(0)
+        for batch in self._earlier:
+            yield from pickle.load(self._file) if self._file and batch is None else batch or ()
+        yield from self._batch
+
+    def close(self) -> None:
+        if self._file is not None:
+            self._file.close()

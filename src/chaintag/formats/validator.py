@@ -1,0 +1,118 @@
+"""The one way from spans at offsets to `Document`s.
+
+How offsets are counted, how a label is spelt, which field holds the text and which records belong
+together are facts about a whole file. So its texts wait until it has all been read.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from typing import Any
+
+from chaintag._support.spool import Spool
+from chaintag.data import CorpusError, Document
+from chaintag.data.document import TextSpan
+from chaintag.data.marks import usual_spellings
+from chaintag.formats.conventions import Evidence
+from chaintag.formats.label_studio import TextFields
+from chaintag.formats.lines import OnBad, skipping
+from chaintag.formats.offsets import TOKENS, Convention, Draft, Given, characters_at, placed
+from chaintag.formats.prodigy import Passes
+
+_RECORD_BYTES, _TOKEN_BYTES = 500, 100  # besides its text, roughly
+
+
+def validated(items: Iterable[Any], on_bad: OnBad | None = None) -> Iterator[Any]:
+    """The items in order, with a Document for each Draft."""
+    file = _File()
+    with closing(Spool()) as waiting:
+        for item in items:
+            if type(item) is not Draft:
+                if waiting:
+                    waiting.add(item, 0, may_copy=False)
+                else:
+                    yield item
+            elif not (waiting or item.spans or item.field or item.doubt or item.input_hash):
+                yield file.document(item)
+            elif file.add(item):
+                size = _RECORD_BYTES + len(item.text) + _TOKEN_BYTES * len(item.tokens or ())
+                waiting.add(item, size)
+        file.settle()
+        yield from skipping(file.document, ((x,) for x in waiting), on_bad)
+
+
+def with_documents_checked(items: Iterable[Any]) -> Iterator[Any]:
+    """The items as they are, and then an error if the offsets of the caller's Documents are off."""
+    evidence = Evidence()
+    for item in items:
+        if isinstance(item, Document) and not (item.origin.is_checked or item.sentences):
+            spans = [Given(*x) for x in Document(item.text, item.entities).entities]
+            evidence.add(Draft(item.text, spans, item.origin))
+        yield item
+    evidence.require_characters()
+
+
+class _File:
+    def __init__(self) -> None:
+        self._evidence, self._passes, self._fields = Evidence(), Passes(), TextFields()
+        self._labels, self._spellings = Counter[str](), dict[str, str]()
+        self._convention = Convention()
+
+    def add(self, draft: Draft) -> bool:
+        """Whether it is to be a document, and not part of an earlier one."""
+        self._evidence.add(draft)
+        self._fields.add(draft)
+        for span in draft.spans:
+            self._labels[span.label] += 1
+        return self._passes.add(draft)
+
+    def settle(self) -> None:
+        self._convention = self._evidence.convention()
+        self._spellings = usual_spellings(self._labels)
+
+    def document(self, draft: Any) -> Any:
+        if type(draft) is not Draft:
+            return draft
+        self._passes.merge_into(draft)
+        self._fields.settle(draft)
+        convention, origin = self._evidence.for_text(draft, self._convention), draft.origin
+        document = Document(draft.text)
+        document.entities, document.origin = self._spans(draft, convention), origin
+        if draft.tokens or convention.unit == TOKENS:
+            origin.tokens = draft.token_edges(convention)
+        if starts := draft.sentence_starts:
+            places = characters_at(draft.text, starts, convention)
+            origin.sentence_starts = [places[start] for start in starts]
+        origin.is_checked = True
+        return document
+
+    def _spans(self, draft: Draft, convention: Convention) -> list[TextSpan]:
+        origin, by_line = draft.origin, dict[int | None, list[TextSpan]]()
+        for given, edges in zip(draft.spans, draft.edges(draft.spans, convention), strict=True):
+            try:
+                span = placed(draft.text, given, *edges, origin.adjustments)
+            except ValueError as error:
+                place = f"{origin.file}, line {given.line}" if given.line else origin.place
+                raise CorpusError(f"{place}: {error}" if place else error) from None
+            if span is None:
+                continue
+            if (label := self._spellings[span.label]) != span.label:
+                origin.adjustments["respelt"] += 1
+                span = span._replace(label=label)
+            by_line.setdefault(given.line, []).append(span)
+        if None in by_line:
+            return by_line[None]
+        wholes = [_joined(draft.text, fragments) for fragments in by_line.values()]
+        if n_with_gaps := sum(len(parts) > 1 for parts in wholes):
+            origin.adjustments["discontinuous"] += n_with_gaps
+        return sorted(span for parts in wholes for span in parts)
+
+
+def _joined(text: str, fragments: list[TextSpan]) -> list[TextSpan]:
+    """brat cuts a span at each line break, and those pieces are one span again."""
+    parts: list[TextSpan] = []
+    for span in sorted(fragments):
+        if parts and not text[parts[-1].end : span.start].strip():
+            span = parts.pop()._replace(end=span.end)
+        parts.append(span)
+    return parts
