@@ -115,6 +115,17 @@ def test_a_long_text_has_the_entities_that_python_finds(extract, write, monkeypa
     ]
 
 
+def test_a_model_of_whole_texts_gets_the_text_whole(extract, write, monkeypatch):
+    monkeypatch.setattr(long_text, "_LONG_TEXT", 400)
+    monkeypatch.setattr(long_text, "_LONGEST_TEXT", 800)
+    tagger = Tagger.train([Document(*x) for x in toy.marked_texts()], sentences=False)
+    text = "Bob left. Oslo is far.\n\n" * 200
+    (record,) = extract(write("a.txt", text), tagger=tagger)
+    assert [(x["start"], x["probability"]) for x in record["entities"]] == [
+        (x.start, round(x.probability, 4)) for x in tagger.extract(text)
+    ]
+
+
 @pytest.mark.parametrize("line", ["Bob left.\n", "\n", "Bob left.\n\n"])
 def test_an_endless_stream_comes_in_bounded_pieces(monkeypatch, line):
     monkeypatch.setattr(long_text, "_LONG_TEXT", 1000)

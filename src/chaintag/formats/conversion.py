@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from chaintag.data import Sentence
 from chaintag.data.matching import is_empty
-from chaintag.data.source import Source
+from chaintag.data.source import Source, Values
 from chaintag.formats import conllu, csv_writer, fields, inline, jsonl
 from chaintag.formats.columns import ColumnRows
 from chaintag.formats.marked import Excerpt
@@ -38,7 +38,7 @@ def with_columns(sentences: Iterable[Sentence], format: str) -> Iterator[Sentenc
         for name in (x for x in _columns_of(source, format) if x not in written):
             values = sentence.checked_column(name)
             if format in _LINES or (format in _TABLES and name not in places):
-                kept = [None] * len(values)
+                kept: Values = [None] * len(values)
             else:
                 field = _field(format, name, first.source)
                 kept = carried[name] = values if field is None else field.blanking(values)
