@@ -2,6 +2,8 @@
 # some of its sentences. Results per word are indexed like emissions, results per sentence
 # like offsets.
 
+import numpy as np
+
 include "_rows.pxi"
 include "_batch.pxi"
 include "_product.pxi"
@@ -56,6 +58,30 @@ cdef bint is_array(array, int type_number, int n_dimensions):
     )
 
 
+cdef object as_matrix(const void* values, int type_number, Py_ssize_t n_rows, Py_ssize_t width):
+    cdef cnp.npy_intp[2] shape = [n_rows, width]
+    return cnp.PyArray_SimpleNewFromData(2, shape, type_number, <void*>values)
+
+
+cdef double redo_in_log_space(
+    const Moves* moves, const real* emissions, Py_ssize_t length, double weight, real* marginals,
+    double* pair_counts,
+) except? -1:
+    """For a sentence that underflowed. Returns its log Z. Only a float64 build can do this."""
+    from chaintag.chain.builds import MODULES
+
+    cdef Py_ssize_t n = moves.n_tags
+    out_of = as_matrix(moves.out_of, REAL, n + 1, moves.width)[:, :n].astype(np.float64)
+    stop = as_matrix(moves.into, REAL, n + 1, moves.width)[n, :n].astype(np.float64)
+    log_z, gamma = np.empty(1), np.zeros((length, n))
+    MODULES[np.float64].LogKernels(out_of[:n], out_of[n], stop).forward_backward_in_log_space(
+        as_matrix(emissions, REAL, length, n).astype(np.float64), np.array([0, length], np.int64),
+        np.array([weight]), log_z, None, gamma, as_matrix(pair_counts, cnp.NPY_FLOAT64, n, n),
+    )
+    as_matrix(marginals, REAL, length, n)[:] = gamma
+    return log_z[0]
+
+
 cdef class Kernels(kernels.Kernels):
     cdef Moves moves
     cdef object memory
@@ -90,9 +116,15 @@ cdef class Kernels(kernels.Kernels):
             self.moves, <const real*>emissions, alone(length), <real*>work, &one, work_done
         )
         add_expectations(&self.moves, &one, weight, <real*>marginals, pair_counts, work_done)
+        if not one.trusted:
+            with gil:
+                one.log_z = redo_in_log_space(
+                    &self.moves, <const real*>emissions, length, weight, <real*>marginals,
+                    pair_counts,
+                )
         if log_z:
             log_z[0] = one.log_z
-        return one.trusted
+        return one.log_z > -INFINITY
 
     cdef int viterbi_one(
         self, const void* emissions, Py_ssize_t length, void* work, int64_t* tags,

@@ -16,7 +16,7 @@ cdef class Kernels:
         """Write one sentence's marginals and add its pair counts, both times `weight`, and
         write its log Z unless that is NULL.
 
-        Returns False on underflow. `work` holds 3 * length + 3 of the widest rows.
+        Returns False if no path is possible. `work` holds 3 * length + 3 of the widest rows.
         """
         return False
 

@@ -207,7 +207,7 @@ cdef class Gradients(Sentences):
         self.pairs = np.zeros(self.n_tags * self.n_tags)
 
     def run(self, const int64_t[::1] order, double decay, double time):
-        """Returns the sum of -log p, which is infinite if scores underflowed."""
+        """Returns the sum of -log p, which is not finite if the weights diverged."""
         cdef double loss = 0, scale = 1, rate
         cdef Py_ssize_t n
         with nogil:
