@@ -57,37 +57,66 @@ def slopes(function, array):
     return result
 
 
+def between(entry, exit, inner, before, after):
+    """The square of a piece with those tags beside it, from a square for each use. -1 is unknown."""
+    own = inner.copy()
+    own[-1], own[:, -1] = 0 if before < 0 else entry[before], 0 if after < 0 else exit[:, after]
+    return own
+
+
 @pytest.mark.parametrize("tags", [[1, 2, 0, 3], [1, -1, -1, 0], [3]])
 @pytest.mark.parametrize("with_values", [False, True])
 @pytest.mark.parametrize(("margin", "weight"), [(0.0, 1.0), (2.0, 0.5)])
-def test_adagrads_gradient(tags, with_values, margin, weight):
+@pytest.mark.parametrize("size", [1, 200], ids=["ordinary", "underflowing"])
+@pytest.mark.parametrize("borders", [(4, 4), (2, 0), (-1, -1)])
+def test_adagrads_gradient(tags, with_values, margin, weight, size, borders):
     """A tiny first step is -rate * g / sqrt(g^2 + FIRST_SQUARES) for each word's gradient g."""
     random, tags, n_tags = np.random.default_rng(1), np.array(tags, np.int32), len(TAGSET)
     exists = random.random((N_FEATURES, n_tags)) < 0.6
     exists[:3] = True
     counts, listed = exists.sum(axis=1).astype(np.uint16), exists.nonzero()[1].astype(np.uint16)
     start = random.normal(size=exists.shape).astype(np.float32) * exists
+    start[:, 1] += size * exists[:, 1]
     square = legal_moves(TAGSET, "IOB2").scores() + random.normal(size=(5, 5)).astype(np.float32)
     features, design = random_words(len(tags), with_values)
-    matrix, moves, emissions = start.astype(float), square.astype(float), design @ start
-    of_emissions = weight * slopes(lambda: loss(emissions, moves, tags, margin), emissions)
-    of_moves = weight * slopes(lambda: loss(design @ matrix, moves, tags, margin), moves)
+    uses, emissions = [square.astype(float) for _ in range(3)], design @ start
 
+    def piece_loss():
+        return weight * loss(emissions, between(*uses, *borders), tags, margin)
+
+    of_emissions = slopes(piece_loss, emissions)
     weights = Weights(counts, listed, np.arange(3), n_tags, np.float32)
     cells = weights.cells_of(counts, listed)
     weights.values[cells] = start[exists]
     sentence_loss = SentenceLoss(Shortlist(n_tags, len(tags), 0), len(tags), margin)
     placed, rate, before = PlacedFeatures(features, weights), 0.1, square.copy()
     descent = Descent(placed, tags, square, Dropout(0, 0), sentence_loss, rate, 0)
-    descent.run(np.array([[0, len(tags)]]), np.array([weight]))
+    descent.run(np.array([[0, len(tags)]]), np.array([borders], np.int32), np.array([weight]))
 
-    by_word = design[:, :, None] * of_emissions[:, None, :]
+    by_word, near = design[:, :, None] * of_emissions[:, None, :], 1e-5 * size
     steps = -rate * by_word / np.sqrt(np.cumsum(by_word**2, axis=0) + FIRST_SQUARES)
-    assert_allclose(weights.values[cells] - start[exists], steps.sum(axis=0)[exists], atol=1e-5)
-    assert_allclose(descent.squares[cells], (by_word**2).sum(axis=0)[exists], atol=1e-4)
-    moved = before - rate * of_moves / np.sqrt(of_moves**2 + FIRST_SQUARES)
-    assert_allclose(square, moved, atol=1e-5)
+    assert_allclose(weights.values[cells] - start[exists], steps.sum(axis=0)[exists], atol=near)
+    assert_allclose(descent.squares[cells], (by_word**2).sum(axis=0)[exists], atol=10 * near)
+    of_moves = np.array([slopes(piece_loss, moves) for moves in uses])
+    of_moves = rate * of_moves / np.sqrt(np.cumsum(of_moves**2, axis=0) + FIRST_SQUARES)
+    assert_allclose(square, before - of_moves.sum(axis=0), atol=near)
     assert np.abs(steps).max() > 0.01
+
+
+def test_a_feature_steps_by_its_share_of_the_rate():
+    def first_steps(shares):
+        features = Features(
+            np.array([0, 3, 5, 7]), np.int32([0, 1, 2, 0, 1, 0, 1]), None, 3, shares
+        )
+        examples = Examples(
+            features, np.int32([1, 1, 1]), np.array([0, 3]), legal_moves("ab", None)
+        )
+        table = AdaGrad(1, 0.1, margin=4.0).fit(examples).table
+        return table.values[np.lexsort((table.tags, table.entry_keys()))].astype(float)
+
+    assert_allclose(
+        first_steps(np.float32([1, 0.5, 0.01])) / first_steps(None), [1, 1, 0.5, 0.5, 0.01], 0.01
+    )
 
 
 def test_a_shortlist_leaves_out_only_tags_that_hardly_count():
@@ -103,7 +132,7 @@ def test_a_shortlist_leaves_out_only_tags_that_hardly_count():
     square = np.zeros((n_tags + 1, n_tags + 1), np.float32)
     sentence_loss = SentenceLoss(Shortlist(n_tags, 2, 0), 2, 0)
     descent = Descent(placed, tags, square, Dropout(0, 0), sentence_loss, 0.1, 0)
-    descent.run(np.array([[0, 2]]), np.ones(1))
+    descent.run(np.array([[0, 2]]), np.full((1, 2), n_tags, np.int32), np.ones(1))
     gradient = np.exp(start) / np.exp(start).sum() - (tags[:, None] == np.arange(n_tags))
     assert_allclose(descent.squares[cells], (gradient**2).sum(axis=0), atol=1e-5)
     assert square[tags[0], tags[1]] > 0

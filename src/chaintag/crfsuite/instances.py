@@ -92,7 +92,7 @@ def _part(whole: Examples, is_kept: Booleans) -> Examples:
     )
     if (words := is_kept.repeat(lengths)).all():
         return part
-    starts, numbers, values, n_features = whole.features
+    starts, numbers, values, n_features = whole.features[:4]
     uses = words.repeat(sizes := np.diff(starts))
     features = Features(
         offsets_from(sizes[words]),

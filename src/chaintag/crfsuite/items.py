@@ -13,7 +13,7 @@ class ItemSequence:
     def __init__(self, pyseq: Iterable[Any]) -> None:
         encoder = Encoder(known := Names(), True)
         encoder.add(pyseq)
-        (starts, numbers, values, _), names = encoder.features(), list(known)
+        (starts, numbers, values), names = encoder.features()[:3], list(known)
         weights = [1.0] * len(numbers) if values is None else values.tolist()
         pairs = list(zip(map(names.__getitem__, numbers.tolist()), weights, strict=True))
         self._items = [Pairs(pairs[first:end]) for first, end in pairwise(starts.tolist())]

@@ -48,7 +48,7 @@ class TrainingLog:
 
 
 def scores_of(fit: Fit, held: Examples, labels: Sequence[Any]) -> dict[str, Any]:
-    starts, numbers, values, n_features = held.features
+    starts, numbers, values, n_features = held.features[:4]
     weights = fit.table.laid_out(fit.moves)
     rows = np.full(n_features, len(fit.table.keys), np.int32)
     rows[fit.table.keys] = np.arange(len(fit.table.keys))

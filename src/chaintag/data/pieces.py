@@ -37,6 +37,17 @@ def training_pieces(offsets: Integers, layers: Sequence[tuple[Integers, LegalMov
     return np.column_stack([starts[:-1], starts[1:]])[labelled]
 
 
+def short_pieces(offsets: Integers, tags: Integers, longest: int) -> Integers:
+    """[n, 2]: each sentence in equal runs of at most so many words, less those without a label."""
+    lengths = np.diff(offsets)
+    counts = -(-lengths // longest)
+    owners = np.repeat(np.arange(len(lengths)), counts)
+    numbers = np.arange(len(owners)) - np.repeat(np.cumsum(counts) - counts, counts)
+    starts = np.append(offsets[owners] + lengths[owners] * numbers // counts[owners], offsets[-1])
+    labelled = np.logical_or.reduceat(tags >= 0, starts[:-1])
+    return np.column_stack([starts[:-1], starts[1:]])[labelled]
+
+
 def hold_back(
     pieces: Integers,
     offsets: Integers,

@@ -1,8 +1,8 @@
 from collections.abc import Iterable
 
-from chaintag._support.arrays import Array
+from chaintag._support.arrays import Array, Floats
 from chaintag.linear import Features
 
 def number_keys(
-    key_batches: Iterable[Array], n_words: int, n_templates: int
+    key_batches: Iterable[Array], n_words: int, n_templates: int, shares: Floats | None = None
 ) -> tuple[Features, Array]: ...

@@ -16,9 +16,12 @@ cdef enum:
     AHEAD = 32  # how many keys early to ask for memory
 
 
-def number_keys(key_batches, Py_ssize_t n_words, Py_ssize_t n_templates):
-    """The `Features` of words whose keys come as arrays [words, templates], and each one's key."""
-    cdef Index index = Index()
+def number_keys(key_batches, Py_ssize_t n_words, Py_ssize_t n_templates, shares=None):
+    """The `Features` of words whose keys come as arrays [words, templates], and each one's key.
+
+    A feature gets its template's value among the `shares`, if there are any.
+    """
+    cdef Index index = Index(np.ones(n_templates) if shares is None else shares, n_templates)
     starts, numbers = np.zeros(n_words + 1, np.int64), np.empty(n_words * n_templates, np.int32)
     cdef Py_ssize_t done = 0
     for keys in key_batches:
@@ -28,15 +31,19 @@ def number_keys(key_batches, Py_ssize_t n_words, Py_ssize_t n_templates):
             keys, <int64_t*>cnp.PyArray_DATA(starts) + done, <int32_t*>cnp.PyArray_DATA(numbers)
         )
         done += len(keys)
-    return Features(starts, numbers[:starts[n_words]], None, index.size), index.keys()
+    keys, of_features = index.contents()
+    numbers, shares = numbers[:starts[n_words]], None if shares is None else of_features
+    return Features(starts, numbers, None, index.size, shares), keys
 
 
 cdef class Index:
     cdef HashTable table
     cdef object memory
     cdef Py_ssize_t size
+    cdef const float[::1] shares
 
-    def __cinit__(self):
+    def __cinit__(self, shares, Py_ssize_t n_templates):
+        self.shares = np.array(shares, np.float32).reshape(n_templates)
         self.memory = new_table(&self.table, 1 << 12)
 
     cdef grow(self):
@@ -62,7 +69,7 @@ cdef class Index:
                         continue
                     slot = find(&self.table, key[n])
                     if not slot.key:
-                        slot[0] = Slot(key[n], self.size, 0)
+                        slot[0] = Slot(key[n], self.size, self.shares[n - t * width])
                         self.size += 1
                     numbers[end] = slot.value
                     end += 1
@@ -72,11 +79,15 @@ cdef class Index:
                 starts[t + 1] = end
                 count_work(&work_done, 64 * width)
 
-    cdef keys(self):
-        result = np.empty(self.size, np.uint64)
-        cdef uint64_t* key = <uint64_t*>cnp.PyArray_DATA(result)
+    cdef contents(self):
+        """Each feature's key and share."""
+        keys, shares = np.empty(self.size, np.uint64), np.empty(self.size, np.float32)
+        cdef uint64_t* key = <uint64_t*>cnp.PyArray_DATA(keys)
+        cdef float* share = <float*>cnp.PyArray_DATA(shares)
         cdef uint64_t place
+        cdef Slot slot
         for place in range(self.table.mask + 1):
-            if self.table.slots[place].key:
-                key[self.table.slots[place].value] = self.table.slots[place].key
-        return result
+            slot = self.table.slots[place]
+            if slot.key:
+                key[slot.value], share[slot.value] = slot.key, slot.total
+        return keys, shares

@@ -31,7 +31,7 @@ def seen_pairs(examples, room, bint with_totals=False):
     `room` is the most tags to list for each feature. The third result, if asked for, is each
     pair's sum of absolute values times sentence weights.
     """
-    starts, numbers, values, _ = examples.features
+    starts, numbers, values = examples.features[:3]
     if len(starts) != len(examples.tags) + 1 or (np.diff(starts, prepend=0) < 0).any():
         raise ValueError("the words' features do not follow one another")
     room = room.astype(np.uint16)

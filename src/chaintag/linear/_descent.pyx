@@ -1,6 +1,9 @@
 """AdaGrad's updates, one for each piece of a corpus.
 
     squares += gradient^2        weight -= rate * gradient / sqrt(squares + FIRST_SQUARES)
+
+A piece may be a part of a sentence. Its loss is then conditional on the tags on either side of it,
+as in block pseudo-likelihood, so a cut teaches nothing false about how sentences start or end.
 """
 
 import numpy as np
@@ -23,6 +26,12 @@ FIRST_SQUARES = 0.1
 cdef float first_squares = FIRST_SQUARES
 
 
+cdef struct Border:  # the moves between each tag and the tag beside a piece, as cells of the square
+    bint is_known
+    Py_ssize_t first
+    Py_ssize_t stride
+
+
 cdef inline void step(float* weight, float* squares, float gradient, float rate) noexcept nogil:
     squares[0] += gradient * gradient
     weight[0] -= rate * gradient / sqrtf(squares[0] + first_squares)
@@ -37,6 +46,8 @@ cdef class Descent:
     cdef float rate, negligible
     cdef readonly object squares, squares_of_moves
     cdef float* weight_squares
+    cdef object rate_array
+    cdef const float* rates  # at each feature's place; NULL if all are `rate`
     cdef float[:, ::1] moves, move_squares
     cdef float[::1] emissions
     cdef float[::1] gradient  # of one word's scores, by tag; 0 between words
@@ -44,11 +55,12 @@ cdef class Descent:
 
     def __cinit__(
         self, PlacedFeatures features not None, gold, moves, Dropout dropout not None,
-        SentenceLoss loss not None, float rate, float negligible,
+        SentenceLoss loss not None, float rate, float negligible, rates=None,
     ):
         """Changes the features' float32 weights, and `moves`, a square as `Moves` takes one.
 
         A score's gradient is skipped if it is `negligible`: most words are soon right.
+        `rates`, laid out like the weights, replaces `rate` for the features.
         """
         cdef Py_ssize_t n_tags = features.weights.layout.n_tags
         self.features, self.dropout, self.loss = features, dropout, loss
@@ -61,21 +73,33 @@ cdef class Descent:
             raise ValueError("the moves or the loss do not fit the weights")
         self.squares = np.zeros_like(features.weights.values)
         self.weight_squares = <float*>memory_of(self.squares, cnp.NPY_FLOAT32, 0)
+        self.rate_array = rates
+        self.rates = <float*>memory_of(rates, cnp.NPY_FLOAT32, len(self.squares))
         self.emissions = np.zeros(loss.longest * n_tags + SPARE, np.float32)
         self.gradient, self.moved = np.zeros(n_tags, np.float32), np.zeros(n_tags, np.int32)
 
-    def run(self, const int64_t[:, ::1] pieces, const double[::1] piece_weights):
-        """One update for each (first word, end) of `pieces`, in order."""
+    def run(
+        self, const int64_t[:, ::1] pieces, const int32_t[:, ::1] borders,
+        const double[::1] piece_weights,
+    ):
+        """One update for each (first word, end) of `pieces`, in order.
+
+        `borders` has the tags before and after each: K for a sentence's edge, -1 if unknown.
+        """
         cdef Py_ssize_t n, length, waiting = 0, work_done = 0
-        if pieces.shape[1] != 2 or len(pieces) != len(piece_weights):
-            raise ValueError("each piece needs a first word, an end and a weight")
+        if not (
+            pieces.shape[1] == borders.shape[1] == 2
+            and len(pieces) == len(borders) == len(piece_weights)
+            and np.max(borders, initial=0) <= self.shortlist.n_tags
+        ):
+            raise ValueError("each piece needs a first word, an end, two borders and a weight")
         with nogil:
             self.loss.load_moves(&self.moves[0, 0])
             for n in range(pieces.shape[0]):
                 length = pieces[n, 1] - pieces[n, 0]
                 if not 0 < length <= self.loss.longest:
                     raise ValueError("a piece is empty or too long")
-                self.learn(pieces[n, 0], length, piece_weights[n], &work_done)
+                self.learn(pieces[n, 0], length, &borders[n, 0], piece_weights[n], &work_done)
                 # The moves cost K^2, so they wait until that is small beside the words' own work.
                 waiting += length
                 if waiting >= 4 * self.shortlist.size or not self.shortlist.is_whole:
@@ -84,24 +108,46 @@ cdef class Descent:
             self.update_moves()
 
     cdef int learn(
-        self, Py_ssize_t first, Py_ssize_t length, float weight, Py_ssize_t* work_done
+        self, Py_ssize_t first, Py_ssize_t length, const int32_t* borders, float weight,
+        Py_ssize_t* work_done,
     ) except -1 nogil:
         cdef const Layout* layout = &self.features.weights.layout
         cdef Terms terms
         self.features.open_terms(first, first + length, &terms)
         cdef const int32_t* gold = &self.gold[first]
         cdef float* emissions = &self.emissions[0]
-        cdef Py_ssize_t t
+        cdef Py_ssize_t n_tags = layout.n_tags, last = length - 1, t
+        cdef Border entry = Border(borders[0] >= 0, borders[0] * (n_tags + 1), 1)
+        cdef Border exit = Border(borders[1] >= 0, borders[1], n_tags + 1)
         self.dropout.thin_out(&terms, length, layout)
         self.features.weights.score(terms, length, NULL, 0, emissions)
         count_work(work_done, terms.starts[length] * (layout.n_tags + 16))
         if not self.shortlist.is_whole:
             self.shortlist.choose(emissions, gold, length)
             self.loss.load_moves(&self.moves[0, 0])
+        self.add_border(entry, emissions)
+        self.add_border(exit, emissions + last * n_tags)
         if self.loss.differentiate(emissions, self.dropout.scale, gold, length, weight, work_done):
             for t in range(length):
                 self.update_word(terms, t, &self.loss.of_emissions[t * self.shortlist.size])
+            self.update_border(entry, &self.loss.of_emissions[0])
+            self.update_border(exit, &self.loss.of_emissions[last * self.shortlist.size])
         return 0
+
+    cdef void add_border(self, Border border, float* emissions) noexcept nogil:
+        cdef const float* moves = &self.moves[0, 0]
+        cdef Py_ssize_t k
+        for k in range(self.shortlist.n_tags if border.is_known else 0):
+            emissions[k] += moves[border.first + k * border.stride] / self.dropout.scale
+
+    cdef void update_border(self, Border border, const float* of_listed) noexcept nogil:
+        cdef float* moves = &self.moves[0, 0]
+        cdef float* squares = &self.move_squares[0, 0]
+        cdef Py_ssize_t k, cell
+        for k in range(self.shortlist.size if border.is_known else 0):
+            if fabsf(of_listed[k]) > self.negligible:
+                cell = border.first + self.shortlist.tags[k] * border.stride
+                step(moves + cell, squares + cell, of_listed[k], self.rate)
 
     cdef void update_word(self, Terms terms, Py_ssize_t t, const float* of_listed) noexcept nogil:
         cdef Py_ssize_t n_moved = 0, k, first, size
@@ -143,29 +189,30 @@ cdef class Descent:
         )
         for n in range(n_dense):
             factor = row_factors[n] if factors else 1
+            if self.rates:
+                rate = self.rates[rows[n] - weights]
             for k in range(n_moved):
                 place = rows[n] - weights + moved[k]
                 step(weights + place, squares + place, factor * gradient[moved[k]], rate)
         for n in range(size - n_dense):
             factor = factors[sparse[n]] if factors else 1
             place, tag = places[sparse[n]], 0
+            if self.rates:
+                rate = self.rates[place]
             while not tag & LAST_ENTRY:
                 tag = tag_at(&layout, place)
                 step(weights + place, squares + place, factor * gradient[tag & TAG_BITS], rate)
                 place += 1
 
     cdef void update_moves(self) noexcept nogil:
-        cdef Py_ssize_t n = self.shortlist.size, edge = self.shortlist.n_tags, i, j
+        cdef Py_ssize_t n = self.shortlist.size, i, j
         cdef const int32_t* listed = &self.shortlist.tags[0]
         cdef const double* of_transitions = &self.loss.of_transitions[0]
         cdef float* row
         cdef float* squares
         cdef float rate = self.rate
         for i in range(n):
-            row, squares = &self.moves[edge, 0], &self.move_squares[edge, 0]
-            step(row + listed[i], squares + listed[i], self.loss.of_edges[i], rate)
             row, squares = &self.moves[listed[i], 0], &self.move_squares[listed[i], 0]
-            step(row + edge, squares + edge, self.loss.of_edges[n + i], rate)
             for j in range(n):
                 step(row + listed[j], squares + listed[j], of_transitions[i * n + j], rate)
         self.loss.clear_move_gradients()

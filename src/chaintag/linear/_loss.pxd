@@ -9,10 +9,9 @@ cdef class SentenceLoss:
     cdef Shortlist shortlist
     cdef Py_ssize_t longest
     cdef float margin
-    # Gradients, indexed by place in the shortlist. Those of the moves add up until cleared.
+    # Gradients, indexed by place in the shortlist. Those of the transitions add up.
     cdef float[::1] of_emissions    # [length, size]
     cdef double[::1] of_transitions  # [size, size]
-    cdef double[::1] of_edges        # start, then stop
     cdef float[::1] emissions, moves, of_labels, work
 
     cdef void load_moves(self, const float* square) noexcept nogil

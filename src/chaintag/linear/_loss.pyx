@@ -4,6 +4,8 @@
 
 wrong(y) counts the labelled words that y gets wrong: they have a head start, so that the right tag
 must win clearly. The gradient is what the first sum expects less what the second does.
+
+The scores of entering the first word and of leaving the last are part of those words' emissions.
 """
 
 import numpy as np
@@ -22,8 +24,8 @@ cdef class SentenceLoss:
         self.kernels = Moves(n, np.zeros((n, n))).kernels
         self.shortlist, self.longest, self.margin = shortlist, longest, margin
         self.emissions, self.of_emissions, self.of_labels = np.zeros((3, longest * n), np.float32)
-        self.of_transitions, self.of_edges = np.zeros(n * n), np.zeros(2 * n)
-        self.moves = np.zeros((n + 2) * n, np.float32)
+        self.of_transitions = np.zeros(n * n)
+        self.moves = np.zeros((n + 1) * n, np.float32)  # the last row stays 0
         self.work = np.zeros((3 * longest + 3) * widest_row(n), np.float32)
 
     cdef void load_moves(self, const float* square) noexcept nogil:
@@ -31,24 +33,21 @@ cdef class SentenceLoss:
         cdef Py_ssize_t n = self.shortlist.size, edge = self.shortlist.n_tags, i, j
         cdef const int32_t* listed = &self.shortlist.tags[0]
         cdef float* transitions = &self.moves[0]
-        cdef float* start = transitions + n * n
+        cdef float* no_scores = transitions + self.shortlist.most * self.shortlist.most
         for i in range(n):
-            start[i] = square[edge * (edge + 1) + listed[i]]
-            start[n + i] = square[listed[i] * (edge + 1) + edge]
             for j in range(n):
                 transitions[i * n + j] = square[listed[i] * (edge + 1) + listed[j]]
-        self.kernels.set_moves(n, transitions, start, start + n)
+        self.kernels.set_moves(n, transitions, no_scores, no_scores)
 
     cdef void clear_move_gradients(self) noexcept nogil:
         cdef Py_ssize_t n = self.shortlist.size
         memset(&self.of_transitions[0], 0, n * n * sizeof(double))
-        memset(&self.of_edges[0], 0, 2 * n * sizeof(double))
 
     cdef int differentiate(
         self, const float* emissions, float scale, const int32_t* gold, Py_ssize_t length,
         float weight, Py_ssize_t* work_done,
     ) except -1 nogil:
-        """For the scores `scale * emissions`. Returns False if there is nothing to learn."""
+        """For the scores `scale * emissions`. Returns False if no path fits the labels."""
         cdef Py_ssize_t n = self.shortlist.size, n_tags = self.shortlist.n_tags, t, k
         cdef const int32_t* listed = &self.shortlist.tags[0]
         cdef float* scores = &self.emissions[0]
@@ -64,13 +63,10 @@ cdef class SentenceLoss:
             scores, length, weight, &self.work[0], gradient, &self.of_transitions[0], NULL,
             work_done,
         ):
-            return False  # the scores are so far apart that they underflow
+            return False
         if not self.subtract_labels(gold, length, weight, work_done):
             self.clear_move_gradients()  # they hold one side of this sentence
             return False
-        for k in range(n):
-            self.of_edges[k] += gradient[k]
-            self.of_edges[n + k] += gradient[(length - 1) * n + k]
         return True
 
     cdef int subtract_labels(

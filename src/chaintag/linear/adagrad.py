@@ -8,7 +8,7 @@ from chaintag._support.arrays import Array, Floats, Integers, offsets_from
 from chaintag._support.progress import Progress, silent
 from chaintag.chain import Chain, Moves
 from chaintag.chain.calibration import affordable_words, fit_temperature
-from chaintag.data.pieces import hold_back, training_pieces, words_in
+from chaintag.data.pieces import hold_back, short_pieces, words_in
 from chaintag.linear._counts import seen_pairs, uses
 from chaintag.linear._descent import Descent
 from chaintag.linear._dropout import Dropout
@@ -27,6 +27,8 @@ _FEWEST_USES_OF_A_DENSE_ROW = 3
 _NEGLIGIBLE_GRADIENT = 0.01
 _USUAL_TEMPERATURE = 1.43  # what dev sets ask of models trained on too little to hold any back
 _WEIGHTS_AT_A_TIME = 2**18
+# All the words of a piece are scored before any weight moves, so a long one would overshoot.
+_LONGEST_PIECE = 64
 
 
 @dataclass(frozen=True)
@@ -57,15 +59,17 @@ class AdaGrad(Trainer):
 
     def fit(self, examples: Examples, progress: Progress = silent) -> Fit:
         random = np.random.default_rng(self.seed)
-        pieces = training_pieces(examples.offsets, [(examples.tags, examples.legal)])
+        pieces = short_pieces(examples.offsets, examples.tags, _LONGEST_PIECE)
         weights, start_cells = _new_weights(examples, self.start)
         features = PlacedFeatures(examples.features, weights)
         moves = examples.legal.scores()
         longest, seeds = int(np.diff(pieces).max()), random.integers(2**63, size=2).tolist()
         loss = SentenceLoss(Shortlist(examples.n_tags, longest, seeds[0]), longest, self.margin)
         dropout = Dropout(self.dropout, seeds[1])
+        shares = examples.features.shares
+        rates = None if shares is None else _by_cell(weights, self.rate * shares)
         descent = Descent(
-            features, examples.tags, moves, dropout, loss, self.rate, _NEGLIGIBLE_GRADIENT
+            features, examples.tags, moves, dropout, loss, self.rate, _NEGLIGIBLE_GRADIENT, rates
         )
         if self.start is not None:
             weights.values[start_cells] = self.start.table.values
@@ -87,9 +91,9 @@ class AdaGrad(Trainer):
                 temperature = _temperature(features, moves, held_back, examples.tags)
                 chosen = np.concatenate([pieces, held_back])  # twice an epoch, to catch up
             order = random.permutation(chosen)
-            descent.run(order, examples.weights_of(order[:, 0]))
+            descent.run(order, examples.borders_of(order), examples.weights_of(order[:, 0]))
             progress("Training", epoch + 1, self.epochs)
-        table, cells = _large_weights(features.weights, self.rate)
+        table, cells = _large_weights(features.weights, self.rate, rates)
         return Fit(table, Moves.from_square(moves), temperature, descent.squares[cells])
 
 
@@ -115,6 +119,14 @@ def _new_weights(examples: Examples, start: Start | None) -> tuple[Weights, Inte
     return weights, weights.cells_of(n_entries, tags)[np.searchsorted(pairs, earlier)]
 
 
+def _by_cell(weights: Weights, values: Floats) -> Floats:
+    """From a value for each feature, to one for each of its weights."""
+    placed = np.flatnonzero(weights.places)
+    placed = placed[np.argsort(weights.places[placed])]
+    sizes = np.diff(weights.places[placed], prepend=0, append=len(weights.values))
+    return np.repeat(np.append(1, values[placed]).astype(np.float32), sizes)
+
+
 def _hold_missing_weights(squares: Floats, weights: Weights, start: Start, n_tags: int) -> None:
     """One that `start` lacks was too small to keep. Its corpus still held it near zero."""
     keys = start.table.entry_keys().astype(np.int64)
@@ -132,13 +144,15 @@ def _temperature(
     return fit_temperature([(chain, tags[words_in(pieces)])])
 
 
-def _large_weights(weights: Weights, rate: float) -> tuple[Table, Integers]:
+def _large_weights(weights: Weights, rate: float, rates: Floats | None) -> tuple[Table, Integers]:
     """Those that matter, in half precision, and their places among all."""
     values, tables, kept_cells = weights.values, [], []
     for part in weights.parts(_WEIGHTS_AT_A_TIME):  # so that memory does not peak at the very end
-        cells = part.start + np.flatnonzero(np.abs(values[part]) > _SMALLEST_WEIGHT * rate)
+        steps = np.abs(values[part]) / (rate if rates is None else rates[part])
+        large = np.flatnonzero(steps > _SMALLEST_WEIGHT)
+        cells = part.start + large
         features, tags = weights.owners_of(cells)
-        kept = np.isin(features, features[np.abs(values[cells]) > _SMALLEST_FEATURE * rate])
+        kept = np.isin(features, features[steps[large] > _SMALLEST_FEATURE])
         halved = values[cells[kept]].astype(np.float16)
         tables.append(Table.from_entries(features[kept], tags[kept], halved))
         kept_cells.append(cells[kept].astype(np.int32))

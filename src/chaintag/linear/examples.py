@@ -16,6 +16,7 @@ class Features(NamedTuple):
     numbers: Integers  # int32, below `n_features`
     values: Floats | None  # one for each number; None if all are 1
     n_features: int
+    shares: Floats | None = None  # each feature's share of AdaGrad's rate; None if all are 1
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,13 @@ class Examples:
     @property
     def n_tags(self) -> int:
         return len(self.legal.start)
+
+    def borders_of(self, pieces: Integers) -> Integers:
+        """[n, 2]: the tags before and after each run of words; `n_tags` at a sentence's edge."""
+        is_edge = np.zeros(len(self.tags) + 1, bool)
+        is_edge[self.offsets] = True
+        beside = self.tags.take(pieces - [1, 0], mode="clip")
+        return np.where(is_edge[pieces], self.n_tags, beside).astype(np.int32)
 
     def weights_of(self, words: Integers) -> Floats:
         """The weight of each word's sentence."""

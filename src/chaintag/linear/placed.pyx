@@ -19,7 +19,7 @@ cdef enum:
 cdef class PlacedFeatures:
     def __cinit__(self, features, Weights weights not None):
         """Takes over the arrays of a `Features`, and drops the features that have no weight."""
-        starts, numbers, factors, _ = features
+        starts, numbers, factors = features[:3]
         if factors is not None:
             all_ones = factors.min(initial=1) == factors.max(initial=1)
             factors = None if all_ones else factors.astype(weights.values.dtype, copy=False)
