@@ -65,6 +65,11 @@ def gazetteer_attribute(label: str) -> str:
     return "@" + column_attribute(label)[1:]
 
 
+def is_given(attribute: str) -> bool:
+    """Whether it is that of a column or a gazetteer."""
+    return attribute.startswith(("$", "@"))
+
+
 def attributes_in(
     templates: Iterable[str],
     columns: Iterable[str],

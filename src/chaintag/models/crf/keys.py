@@ -4,14 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from chaintag._support.arrays import Array, Booleans, Integers, offsets_from, split_evenly
+from chaintag._support.arrays import Array, Booleans, Floats, Integers, offsets_from, split_evenly
 from chaintag._support.progress import Progress
 from chaintag.data.copies import folds
-from chaintag.features.context import attributes_in
+from chaintag.features.context import attributes_in, is_given
 from chaintag.features.templates import Templates
 from chaintag.features.word_types import ATTRIBUTES, WordTypes
 from chaintag.models.base import Run
 from chaintag.models.crf.ambiguity import AmbiguityClasses, FixedClasses
+from chaintag.models.crf.rates import rate_shares, usefulness_of
+from chaintag.models.crf.templates import all_templates
 from chaintag.models.gazetteers import share_to_hide
 from chaintag.models.training_set import TrainingSet
 
@@ -34,12 +36,22 @@ class TrainingKeys:
         hidden = {label: share_to_hide(names, corpus) for label, names in gazetteers.items()}
         context = attributes_in(templates, corpus.columns, gazetteers, hidden)
         self._templates = Templates(templates, (*ATTRIBUTES, *context))
-        self._in_context = [
-            x.find(
+        self._in_context = {
+            name: x.find(
                 corpus.batch, *(spellings[:, ATTRIBUTES.index(y)][corpus.words] for y in x.reads)
             )
-            for x in context.values()
-        ]
+            for name, x in context.items()
+        }
+        self._words, self._texts = plain[corpus.words], templates
+        standard = {*all_templates((), (), run.groups.sources, ())}
+        self._is_added = [x not in standard for x in templates]
+        self._given = {x: y for x, y in self._in_context.items() if is_given(x)}
+
+    def rate_shares(self, tags: Integers) -> Floats | None:
+        """For each template, in learning these tags."""
+        cases = self._spellings[:, ATTRIBUTES.index("case")].astype(np.int64)[self._corpus.words]
+        usefulness = usefulness_of(self._given, self._words, cases, tags)
+        return rate_shares(self._texts, self._is_added, usefulness)
 
     def batches(
         self, classes: AmbiguityClasses | FixedClasses, progress: Progress
@@ -62,7 +74,7 @@ class TrainingKeys:
             for run in split_evenly(offsets, len(rows) // _BATCH_WORDS):
                 bounds = offsets[run.start : run.stop + 1]
                 own = slice(bounds[0], bounds[-1])
-                in_context = (column[words[own]] for column in self._in_context)
+                in_context = (column[words[own]] for column in self._in_context.values())
                 columns = [*of_types.take(rows[own], axis=1), *in_context]
                 yield self._templates.keys(columns, bounds - bounds[0])
             progress("Finding features", done, len(self._folds))

@@ -117,8 +117,8 @@ class Crf(Model):
                 pairs = None if earlier is None else earlier.word_tags
                 classes = ambiguity.AmbiguityClasses(word_keys, corpus.words, labels, pairs)
                 counts = labels.counts(corpus.words, corpus.offsets).plus(earlier)
-            batches = keys.batches(classes, progress[n])
-            features, names = number_keys(batches, len(corpus.words), len(templates))
+            batches, shares = keys.batches(classes, progress[n]), keys.rate_shares(labels.tags)
+            features, names = number_keys(batches, len(corpus.words), len(templates), shares)
             tags, legal = labels.tags[corpus.words_of(keys.order)], labels.layer.legal
             offsets = offsets_from(np.diff(corpus.offsets)[keys.order])
             examples = Examples(features, tags, offsets, legal, None, corpus.families[keys.order])
