@@ -58,7 +58,7 @@ def slopes(function, array):
 
 
 def between(entry, exit, inner, before, after):
-    """The square of a piece with those tags beside it, from a square for each use. -1 is unknown."""
+    """The square of a piece with those tags beside it (-1: unknown), from one for each use."""
     own = inner.copy()
     own[-1], own[:, -1] = 0 if before < 0 else entry[before], 0 if after < 0 else exit[:, after]
     return own
