@@ -13,13 +13,15 @@ _HELD_BACK_WORDS = (250, 10_000)  # fewer say too little; more say nothing new
 _HELD_BACK_RUNS = 5
 
 
-def training_pieces(offsets: Integers, layers: Sequence[tuple[Integers, LegalMoves]]) -> Integers:
+def training_pieces(
+    offsets: Integers, layers: Sequence[tuple[Integers, LegalMoves]], longest: int = _LONGEST_PIECE
+) -> Integers:
     """[n, 2]: the first word and the end of each run of words that makes one update.
 
     `layers` has the tags and the legal moves of each layer that learns from them.
     """
     bounds = [offsets]
-    long = np.flatnonzero(np.diff(offsets) > 2 * _LONGEST_PIECE)
+    long = np.flatnonzero(np.diff(offsets) > 2 * longest)
     if len(long):
         may_cut = np.ones(offsets[-1] - 1, bool)
         for tags, legal in layers:
@@ -28,7 +30,7 @@ def training_pieces(offsets: Integers, layers: Sequence[tuple[Integers, LegalMov
             )
         cuts = np.append(np.flatnonzero(may_cut) + 1, offsets[-1])
         for first, end in zip(offsets[long], offsets[long + 1], strict=True):
-            wanted = np.arange(first + _LONGEST_PIECE, end, _LONGEST_PIECE)
+            wanted = np.arange(first + longest, end, longest)
             bounds.append(cuts[np.searchsorted(cuts, wanted)])
     starts = np.unique(np.concatenate(bounds))
     labelled = np.logical_or.reduceat(
