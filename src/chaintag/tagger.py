@@ -16,7 +16,7 @@ from chaintag._support.arrays import Floats
 from chaintag._support.files import FilePath, check_holds_model_or_nothing, replacing
 from chaintag._support.limits import TEACHER_WORDS
 from chaintag._support.progress import Progress, silent
-from chaintag._support.tables import as_rows, is_table, values_in
+from chaintag._support.tables import as_rows, is_table
 from chaintag._support.threads import check_threads
 from chaintag.chain import Chain
 from chaintag.chain.chain import DEFAULT_SWEEPS
@@ -35,7 +35,7 @@ from chaintag.inference import (
     check_decoder,
     check_text,
 )
-from chaintag.inference.inputs import checked_sentences, checked_texts
+from chaintag.inference.inputs import checked_pool, checked_sentences, checked_texts
 from chaintag.inference.last_sentence import LastSentence
 from chaintag.models import Run
 from chaintag.models.classes.sampling import MOST_CLASSES
@@ -421,8 +421,7 @@ class Tagger:
         """The `n` items most worth labelling, best first: texts, Sentences or lists of words."""
         from chaintag import review
 
-        if not isinstance(pool, str | os.PathLike):
-            pool = values_in(pool, "texts or lists of words")
+        pool = pool if isinstance(pool, str | os.PathLike) else checked_pool(pool)
         return review.suggest(self._set, pool, whole_number("n", n, least=1))
 
     @staticmethod

@@ -66,6 +66,8 @@ def training_summary(facts: Mapping[str, Any], formats: Iterable[str]) -> Iterat
         yield f"Types of the base that this model has: {', '.join(kept) or 'none'}"
         if lost:
             yield f"Types of the base that it does not find: {', '.join(lost)}"
+            if not kept:
+                yield "  docs/knowledge.md shows how to add a type and keep the others"
     for label, n in corpus.get("words_in_names", {}).items():
         yield f"List {label}: {facts['gazetteers'][label]:,} names, which cover {n:,} of the words"
     if "untagged_words" in corpus:

@@ -37,3 +37,12 @@ def checked_sentences(sentences: Any) -> Any:
                     "Tagger.annotate takes raw text"
                 )
     return items
+
+
+def checked_pool(pool: Iterable[Any]) -> list[Any]:
+    items = list(values_in(pool, "texts or lists of words"))
+    for number, item in enumerate(items):
+        if not isinstance(item, Iterable | Document | Sentence):
+            kind = type(item).__name__
+            raise TypeError(f"item {number} of the pool must be a text or words, not {kind}")
+    return items

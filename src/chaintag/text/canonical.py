@@ -36,7 +36,7 @@ def _with_line_feeds(text: str) -> tuple[str, Integers]:
 
 
 def _in_nfc(text: str) -> tuple[str, Integers]:
-    """A letter at a time. The last character of its new form stands for the rest of the old."""
+    """A letter at a time. The marks that did not compose keep their places at its end."""
     wide = sorted(x for x in set(text) if not x.isascii())
     marks = "".join(filter(attaches, wide)) or "\u0301"
     replaced = "".join(x for x in wide if not is_normalized("NFC", x)) or "\u212b"
@@ -45,8 +45,9 @@ def _in_nfc(text: str) -> tuple[str, Integers]:
 
     def compose(match: re.Match[str]) -> str:
         new, (start, end) = normalized("NFC", match[0]), match.span()
-        repeats[start + len(new) : end] = 0
-        repeats[end - 1] += max(len(new) - (end - start), 0)
+        n_lost = end - start - len(new)
+        repeats[start + 1 : start + 1 + max(n_lost, 0)] = 0
+        repeats[start + 1] += max(-n_lost, 0)
         return new
 
     return letter.sub(compose, text), np.arange(len(repeats)).repeat(repeats)
