@@ -70,9 +70,9 @@ def test_neither_the_cache_nor_the_batch_nor_the_order_has_a_say(model):
     [
         ("He said 'so", "I was doin' it"),
         ("See (", "ab. 12 of them"),
-        ("Queen", "x I. Smith went"),
+        ("queen", "Al I. Smith went"),
         ("a commit-\ntee", "a commit- \t\ntee"),
-        ("The end", "5 cm.\u200b"),
+        ("The end", "Say no.\u200b"),
     ],
 )
 def test_a_text_has_no_say_in_its_neighbours(model, before, text):

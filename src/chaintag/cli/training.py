@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
-from chaintag._support.files import check_holds_model_or_nothing, descriptor_of
+from chaintag._support.files import descriptor_of
 from chaintag._support.limits import TEACHER_WORDS
 from chaintag.cli import inputs, options, outputs
 from chaintag.cli.messages import inert
@@ -76,6 +76,7 @@ def train(
     labels: options.Labels = None,
     skip_bad: options.SkipBad = False,
     abbreviations: options.Abbreviations = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Train a model on a tagged corpus."""
     lists = list(map(_labelled_path, gazetteer or ()))
@@ -92,7 +93,7 @@ def train(
         *(path for _, path in lists),
     )
     draft = Path(f"{output}.teacher.jsonl") if teacher and descriptor_of(output) is None else None
-    check_holds_model_or_nothing(output)
+    outputs.check_holds_model(output, overwrite)
     check_arguments(output, format, encoding)
     bad, formats = inputs.BadSentences(skip_bad), list[str]()
     reading = format, column, encoding, checked_labels(options.names(labels)), bad.add
@@ -125,7 +126,7 @@ def train(
             progress=progress,
             **chosen,
         )
-        tagger.save(output)
+        tagger.save(output, overwrite=overwrite)
     if draft is not None and teacher_labels is None:
         draft.unlink(missing_ok=True)
     for line in (*training_summary(tagger.describe(), formats), f"Saved {output}: {tagger.kind}"):
@@ -138,16 +139,17 @@ def induce(
     classes: Annotated[int, option("How many to find.", metavar="N")] = 45,
     seed: options.Seed = 0,
     encoding: options.Encoding = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Find classes of words without labels, and save them as a tagger."""
     outputs.check_apart(output, *files)
     outputs.check_printing(*files, output)
-    check_holds_model_or_nothing(output)
+    outputs.check_holds_model(output, overwrite)
     with progress_bar() as progress:
         tagger = Tagger.induce(
             map(Path, files), classes, seed=seed, encoding=encoding, progress=progress
         )
-        tagger.save(output)
+        tagger.save(output, overwrite=overwrite)
     for tag, words in tagger.commonest_words().items():
         print(inert(textwrap.shorten(" ".join([tag, *words]), 80, placeholder="")))
     read = tagger.describe()["corpus"]
