@@ -48,6 +48,7 @@ class LayerState(NamedTuple):
             "tags": list(self.layer.tags),
             "scheme": self.layer.scheme,
             "blank": self.layer.blank,
+            "outside": self.layer.outside,
             "listed": self.layer.edits and self.layer.edits.listed,
             "transitions": moves[:-1, :-1],
             "start": moves[-1, :-1],
@@ -60,7 +61,8 @@ class LayerState(NamedTuple):
     @classmethod
     def from_record(cls, name: str, record: Record) -> "LayerState":
         tags, scheme = tuple(record.strings("tags")), record.optional("scheme", str)
-        n_tags, layer = len(tags), Layer(name, tags, scheme, record.optional("blank", str))
+        blank, outside = record.optional("blank", str), record.optional("outside", str)
+        n_tags, layer = len(tags), Layer(name, tags, scheme, blank, outside=outside)
         check_tag_count(n_tags)
         if not tags or len(set(tags)) < n_tags or scheme not in (None, *SCHEMES):
             raise ValueError("its tag set is empty, repeats a tag, or follows no known scheme")
