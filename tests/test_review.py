@@ -148,7 +148,7 @@ def test_mistakes_grow_in_step_with_a_sentence(shape):
 
 
 def test_a_suspect_in_a_long_sentence_has_the_words_around_it():
-    long = [pair for pairs in toy.parts_of_speech(80, seed=1) for pair in pairs]
+    long = [pair for pairs in toy.parts_of_speech(1000, seed=1) for pair in pairs]
     corpus = [*toy.parts_of_speech(), [*long, ("We", "PRON"), ("see", "DET"), (".", "PUNCT")]]
     suspect = next(x for x in Tagger.audit(corpus) if x.position == len(long) + 1)
     assert len(suspect.words) < 50 and suspect.words[suspect.position - suspect.offset] == "see"

@@ -193,3 +193,8 @@ def test_a_scheme_of_ends_is_the_one_named():
 def test_bare_types_between_blanks_are_a_doubt(write):
     with pytest.raises(ValueError, match="`scheme=` IO"):
         of_files(write, "a PER\nb _\nc _\nd _\n", "a PER\nb PER\nc _\nd _\n")
+
+
+def test_a_named_outside_tag_marks_no_span():
+    report = score_tags([["PER", "OTHER", "LOC"]], [["PER", "OTHER", "OTHER"]], scheme="IO:OTHER")
+    assert (list(report.per_span), report.precision, report.recall) == (["LOC", "PER"], 1, 0.5)

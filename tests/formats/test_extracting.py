@@ -70,7 +70,9 @@ def test_bad_lines_are_counted_on_request(extract, write, capsys):
     path = write("a.jsonl", '{"te\n{"id": 1}\n{"text": "Bob left."}\n')
     assert extract(path, "a.csv", skip_bad=True)[1][0] == "2"
     with pytest.raises(CorpusError, match="no record can be read"):
-        extract(write("b.jsonl", "Bob left.\nSo did I.\n"), skip_bad=True)
+        extract(write("b.jsonl", '{"body": "Bob left."}\n'), skip_bad=True)
+    path = write("a.csv", "id,text\n1,Hi,there\n2,Bob left.\n")
+    assert extract(path, "b.csv", skip_bad=True)[1][:2] == ["1", "2"]
 
 
 def test_each_line_is_one_sequence(extract, write):

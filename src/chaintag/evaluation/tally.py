@@ -9,7 +9,7 @@ from chaintag._support.arrays import Booleans
 from chaintag.data import Sentence
 from chaintag.data.layer import EMPTY_CELL, blank_tag, lacks_outside
 from chaintag.data.marks import OUTSIDE_TAGS
-from chaintag.data.schemes import AUTO, NONE, READINGS, scheme_named
+from chaintag.data.schemes import AUTO, NONE, READINGS, outside_named, scheme_named
 from chaintag.data.source import NO_VALUE
 from chaintag.evaluation.counts import Counts, TagLists
 from chaintag.evaluation.report import Report
@@ -20,7 +20,11 @@ class Tally:
 
     def __init__(self, *, strict: bool = False, scheme: str = AUTO) -> None:
         self._scheme = scheme.upper() if str(scheme).upper() in READINGS else scheme_named(scheme)
+        outside = outside_named(self._scheme)
+        self._scheme = "IO" if outside else self._scheme
         self._as_unlabelled = Counts(strict, self._scheme)
+        if outside:
+            self._as_unlabelled.numbers[outside] = self._as_unlabelled.numbers["O"]
         self._as_unlabelled.numbers[EMPTY_CELL] = -1
         self._as_blank: Counts | None = None
 

@@ -41,6 +41,8 @@ def audit(source: Any, scheme: str, run: Run) -> list[Suspect]:
     if labels.layer.edits is not None:
         raise ValueError("an audit is of tags, not of lemmas; `evaluate` shows their errors")
     parts = folds(corpus.families, offsets, _FOLDS)
+    if len(parts) < 2:  # one sentence may have most of the words
+        parts = folds(corpus.families, np.arange(len(offsets)), _FOLDS)
     if len(parts) < 2:
         raise ValueError("an audit needs several different sentences, to judge each by the others")
     steps = added_up(run.progress, len(parts))
