@@ -152,3 +152,9 @@ def test_a_suspect_in_a_long_sentence_has_the_words_around_it():
     corpus = [*toy.parts_of_speech(), [*long, ("We", "PRON"), ("see", "DET"), (".", "PUNCT")]]
     suspect = next(x for x in Tagger.audit(corpus) if x.position == len(long) + 1)
     assert len(suspect.words) < 50 and suspect.words[suspect.position - suspect.offset] == "see"
+
+
+def test_a_model_of_whole_texts_chooses_among_paragraphs(write):
+    tagger = Tagger.train([Document(*x) for x in toy.marked_texts()], sentences=False)
+    paragraphs = ["Bob left. It\nrained.", STRANGE[0]]
+    assert sorted(tagger.suggest(write("a.txt", "\n\n".join(paragraphs)))) == paragraphs

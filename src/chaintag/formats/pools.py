@@ -17,9 +17,10 @@ from chaintag.formats.detect import detect_format, format_of_name
 from chaintag.formats.formulas import is_tsv, kept_harmless
 from chaintag.formats.json_lines import line_of
 from chaintag.formats.lines import BLANK, Lines, open_lines
+from chaintag.formats.marked import keeps_texts_whole
 from chaintag.formats.records import text_of
 from chaintag.formats.writing import texts_of
-from chaintag.text import Split
+from chaintag.text import PARAGRAPH_BREAK, Split
 
 
 class Pool(NamedTuple):
@@ -95,6 +96,9 @@ def _of_text(lines: Lines, split: Split) -> Pool:
     if "\n\n" not in "\n".join(line.strip(BLANK) for line in lines.head).strip():
         texts = [line for _, line in filter(None, lines.filled())]
         return Pool(texts, texts, "text", partial(_as_lines, "\n"))
+    if keeps_texts_whole(split):
+        texts = list(filter(None, map(str.strip, PARAGRAPH_BREAK.split("\n".join(lines)))))
+        return Pool(texts, texts, "text", partial(_as_lines, "\n\n"))
     sentences = list(raw.read(lines, None, split))
     texts = [x.written.text for x in sentences if x.written]
     return Pool(sentences, texts, "text", partial(_as_lines, "\n\n"))
