@@ -86,6 +86,12 @@ def test_numbers_ahead_of_the_words(write, before, separator):
     assert shown(write("a.conll", text.replace(" ", separator))) == ALICE
 
 
+@pytest.mark.parametrize("first", ["\uff11", "n/a", "9"])
+def test_one_odd_number_does_not_make_them_the_words(write, first):
+    path = write("a.tsv", first + (FILES / "sentence_id_first.tsv").read_text()[1:])
+    assert shown(path)[0] == ALICE[0]
+
+
 def test_numbers_may_be_the_words(write):
     path = write("a.tsv", "12\tCD\tB-X\n7\tCD\tO\n\n30\tCD\tO\n45\tCD\tB-X\n")
     assert shown(path) == ["12:B-X 7:O", "30:O 45:B-X"]

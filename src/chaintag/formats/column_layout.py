@@ -23,9 +23,10 @@ METADATA = pattern(r"# ?(?:[\w.:-]+ = |[\w.:-]+ =$|new(?:doc|par)\b)")
 NAMES = pattern(r"# ?global\.columns ?= ?(.+)")
 
 _CONFIDENCE = pattern(r"[01]\.[0-9]+")
-_NUMBER = pattern(r"([0-9]{1,18})")
+_NUMBER = pattern(r"(\d{1,18})")
 _QUOTED = pattern(r'"(?:[^"]|"")+"')
 _FEWEST_REPEATS = 20  # of a first cell, that words would not have by chance
+_MOST_VALUES = 100  # that a feature of numbers would have
 _LONG_WORD = 12  # lines that are usually longer are text in a script without spaces
 
 Table = list[list[str]]
@@ -221,16 +222,25 @@ def _first_of_words(sentences: list[Table], word: int, width: int) -> int:
     tables = [[row for row in rows if len(row) == width] for rows in sentences]
     while word < width - 2:
         runs, following = ([[x[n] for x in rows] for rows in tables] for n in (word, word + 1))
-        if not _are_places(runs) or mark_spans([cell for run in following for cell in run]):
+        cells, others = list(chain(*runs)), list(chain(*following))
+        if mark_spans(others) or not (_are_places(runs) or _stand_by_words(cells, others)):
             break
         has_sentences = sum(map(bool, runs)) > 1
-        if not has_sentences and 1 < len(ids := {*chain(*runs)}) <= sum(map(len, runs)) / 1.5:
+        if not has_sentences and 1 < len(ids := {*cells}) <= len(cells) / 1.5:
             raise ValueError(
                 f"column {word + 1} seems to name {len(ids):,} sentences, with no blank lines "
                 "between them; add a header that names the columns, such as sentence, word, tag"
             )
         word += 1
     return word
+
+
+def _stand_by_words(cells: list[str], others: list[str]) -> bool:
+    """Whether most are numbers in any order, and the others are too varied to describe them."""
+    words = [x for x in others if x[:1].isalpha()]
+    if sum(map(str.isdecimal, cells)) < MOST * len(cells) or 2 * len(words) < len(others):
+        return False
+    return not in_capitals(words) and len(set(words)) > min(len(words) / 2, _MOST_VALUES)
 
 
 def _are_places(runs: Table) -> bool:
