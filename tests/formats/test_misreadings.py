@@ -107,7 +107,8 @@ def test_bare_types_need_to_know_what_is_outside(write, outside):
     path = write("a.csv", (FILES / "outside.csv").read_text().replace("OTHER", outside))
     with pytest.raises(CorpusError, match=f"which lies outside.*`scheme=` IO:{outside}"):
         Tagger.train(path, scheme="IO")
-    tagger = Tagger.train(path, scheme=f"IO:{outside}", kind="hmm")
+    Tagger.train(path, scheme=f"IO:{outside}", kind="hmm").save(path.with_name("model"))
+    tagger = Tagger.load(path.with_name("model"))
     assert (tagger.tagset, tagger.evaluate(path).f1) == (["LOC", "O", "PER"], 1)
     assert outside in Tagger.train(path, scheme="IO:O", kind="hmm").tagset
 
