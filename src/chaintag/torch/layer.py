@@ -16,6 +16,7 @@ from chaintag.torch.loading import FillsWhatWasNotLoaded
 from chaintag.torch.padded import IGNORED, PaddedBatch
 
 _is_tracing: Callable[[], bool] = torch.jit.is_tracing  # type: ignore[attr-defined]
+_WITHOUT_AUTOCAST = () if torch.amp.is_autocast_available("mps") else ("mps",)  # as in 2.4
 _REDUCTIONS = ("none", "sum", "mean", "token_mean")
 
 
@@ -250,7 +251,10 @@ def _is_eager() -> bool:
 
 def _may_overflow(emissions: Tensor) -> bool:
     """In mixed precision, where a loss that is not finite makes `GradScaler` skip the step."""
-    return emissions.element_size() == 2 or torch.is_autocast_enabled(emissions.device.type)
+    kind = emissions.device.type
+    if emissions.element_size() == 2:
+        return True
+    return kind not in _WITHOUT_AUTOCAST and torch.is_autocast_enabled(kind)
 
 
 def _refuse_tracing() -> None:

@@ -11,8 +11,13 @@ from chaintag.torch.padded import PaddedBatch, result_type
 Tensors = List[Tensor]  # noqa: UP006
 MaybeTensor = Optional[Tensor]  # noqa: UP045
 
+# They copy to the CPU, which a CUDA graph cannot record. Older PyTorch has no tag to say so.
+_OPTIONS: dict[str, Any] = {"mutates_args": ()}
+if hasattr(torch.Tag, "cudagraph_unsafe"):
+    _OPTIONS["tags"] = (torch.Tag.cudagraph_unsafe,)
 
-@torch.library.custom_op("chaintag::log_likelihood", mutates_args=())
+
+@torch.library.custom_op("chaintag::log_likelihood", **_OPTIONS)
 def log_likelihood(
     emissions: Tensor,
     transitions: Tensor,
@@ -27,20 +32,20 @@ def log_likelihood(
     return PaddedBatch(scores, tags, mask, batch_first, may_overflow).log_likelihood()
 
 
-@torch.library.custom_op("chaintag::log_likelihood_backward", mutates_args=())
+@torch.library.custom_op("chaintag::log_likelihood_backward", **_OPTIONS)
 def log_likelihood_backward(
     upstream: Tensor, scores: Tensors, tags: MaybeTensor, mask: MaybeTensor, batch_first: bool
 ) -> Tensors:
     return PaddedBatch(scores, tags, mask, batch_first, True).gradients(upstream)
 
 
-@torch.library.custom_op("chaintag::viterbi", mutates_args=())
+@torch.library.custom_op("chaintag::viterbi", **_OPTIONS)
 def viterbi(scores: Tensors, mask: MaybeTensor, batch_first: bool, pad: int) -> Tensor:
     batch = PaddedBatch(scores, None, mask, batch_first)
     return batch.padded(batch.chain.viterbi()[0], pad)
 
 
-@torch.library.custom_op("chaintag::marginals", mutates_args=())
+@torch.library.custom_op("chaintag::marginals", **_OPTIONS)
 def marginals(scores: Tensors, mask: MaybeTensor, batch_first: bool) -> Tensor:
     batch = PaddedBatch(scores, None, mask, batch_first)
     return batch.padded(batch.chain.marginals(), 0)

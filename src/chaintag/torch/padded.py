@@ -158,4 +158,7 @@ class PaddedBatch:
     def _as_tensors(self, gradients: Sequence[Floats]) -> list[Tensor]:
         tensors = (self.padded(gradients[0], 0), *map(torch.from_numpy, gradients[1:]))
         pairs = zip(tensors, self._inputs, strict=True)
-        return [x if like.is_cpu and x.dtype is like.dtype else x.to(like) for x, like in pairs]
+        return [  # the type first, as MPS takes no float64
+            x if like.is_cpu and x.dtype is like.dtype else x.to(like.dtype).to(like.device)
+            for x, like in pairs
+        ]

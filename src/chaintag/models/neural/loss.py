@@ -44,7 +44,7 @@ class _Loss(torch.autograd.Function):
         gradient = chain.likelihood_gradient(as_labels(tags, chain.moves.n_tags))
         of_moves = as_square(gradient.transitions, gradient.start, gradient.stop)
         ctx.gradients = [
-            torch.from_numpy(array).to(like)
+            torch.from_numpy(array).to(like.dtype).to(like.device)  # MPS takes no float64
             for array, like in ((gradient.emissions, emissions), (of_moves, moves))
         ]
         return moves.new_tensor(-gradient.log_likelihood.sum())

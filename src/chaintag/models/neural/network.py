@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from chaintag._support.arrays import Floats, Integers
 from chaintag.data.pieces import words_in
+from chaintag.models.neural.devices import precision
 from chaintag.models.neural.encoder import Encoder
 
 _WORDS_PER_BATCH = 2048
@@ -35,7 +36,7 @@ class Network(nn.Module):
                 result[rows] = scores[kept].numpy(force=True)
 
         device = next(self.outputs.parameters()).device
-        with torch.no_grad(), torch.autocast(device.type, enabled=False):
+        with torch.no_grad(), precision(device):
             for group in by_length(lengths * (lengths <= longest), _WORDS_PER_BATCH):
                 rows = words_in(np.column_stack([starts[group], starts[group] + lengths[group]]))
                 fill(rows, pieces[group], slice(None))

@@ -16,6 +16,7 @@ from chaintag.chain.calibration import fit_temperature
 from chaintag.data.pieces import hold_back, training_pieces, words_in
 from chaintag.models.base import Run
 from chaintag.models.labels import Labels
+from chaintag.models.neural.devices import has_batched_updates, has_bfloat16, precision, seeded
 from chaintag.models.neural.encoder import Encoder
 from chaintag.models.neural.loss import CrfLoss
 from chaintag.models.neural.network import Network, by_length
@@ -48,30 +49,9 @@ def train_network(
     settings: Settings,
     run: Run,
 ) -> tuple[Network, list[LayerState]]:
-    """The network ends on the CPU. PyTorch's random state is seeded, and then put back."""
-    gpus = [settings.device] * (settings.device.type == "cuda")
-    with torch.random.fork_rng(gpus), torch.enable_grad():
-        torch.default_generator.manual_seed(run.seed)
-        for gpu in gpus:
-            with torch.cuda.device(gpu):
-                torch.cuda.manual_seed(run.seed)
+    """The network ends on the CPU."""
+    with seeded(settings.device, run.seed), torch.enable_grad():
         return _Trainer(new_encoder(), corpus, settings, run.seed).run(dev, run)
-
-
-def usable_device(device: str | torch.device) -> torch.device:
-    try:
-        return torch.zeros(1, device=device).device
-    except (RuntimeError, AssertionError, ImportError) as error:
-        cause = str(error).partition("\n")[0]
-        raise ValueError(f"device {str(device)!r} cannot be used here: {cause}") from None
-
-
-def _has_bfloat16(device: torch.device) -> bool:
-    """In hardware: emulated, it is over twenty times slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.get_device_capability(device)[0] >= 8
-    probe = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)
-    return device.type == "cpu" and bool(probe())
 
 
 class _Sample(NamedTuple):
@@ -117,9 +97,11 @@ class _Trainer:
     ) -> None:
         self._corpus, self._settings = corpus, settings
         self._random = np.random.default_rng(seed)
-        self._live = _Learner(encoder, corpus.labels).to(settings.device).train()
-        for parameter in self._live.parameters():  # whatever PyTorch's default type is
+        self._live = _Learner(encoder, corpus.labels).train()
+        for parameter in self._live.parameters():  # whatever the default is; MPS has no float64
             parameter.data = parameter.data.float()
+        self._live.to(settings.device)
+        self._is_batched = has_batched_updates(settings.device)
         self._average = copy.deepcopy(self._live).eval().requires_grad_(False)
         network, is_pretrained = self._live.network, settings.is_pretrained
         rates = {
@@ -135,12 +117,12 @@ class _Trainer:
             for module, rate in rates.items()
         ]
         self._optimiser = torch.optim.AdamW(
-            groups, betas=(0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True
+            groups, betas=(0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=self._is_batched
         )
         self._warm_up = torch.optim.lr_scheduler.LambdaLR(
             self._optimiser, lambda n: min((n + 1) / _WARM_UP_STEPS, 1) if is_pretrained else 1
         )
-        self._in_bfloat16, self._steps = is_pretrained and _has_bfloat16(settings.device), 0
+        self._in_bfloat16, self._steps = is_pretrained and has_bfloat16(settings.device), 0
 
     def run(self, dev: TrainingSet | None, run: Run) -> tuple[Network, list[LayerState]]:
         corpus, progress = self._corpus, run.progress
@@ -205,10 +187,10 @@ class _Trainer:
         groups = list(by_length(lengths, size, self._random))
         for done, index in enumerate(self._random.permutation(len(groups)), 1):
             self._optimiser.zero_grad()
-            with torch.autocast(self._settings.device.type, torch.bfloat16, self._in_bfloat16):
+            with precision(self._settings.device, self._in_bfloat16):
                 loss = self._live(sample._replace(pieces=sample.pieces[groups[index]]))
             (loss / max(size, 1)).backward()
-            nn.utils.clip_grad_norm_(self._live.parameters(), 1.0, foreach=True)
+            nn.utils.clip_grad_norm_(self._live.parameters(), 1.0, foreach=self._is_batched)
             self._optimiser.step()
             self._warm_up.step()
             self._steps += 1

@@ -86,7 +86,9 @@ class BiLstm(Encoder):
         padded = nn.functional.pad(letters, (window // 2, (window - 1) // 2))
         present = letters != PADDING
         matches = self.convolution(self.letters(padded.unfold(1, window, 1)[present]).flatten(1))
-        return torch.segment_reduce(matches, "max", lengths=present.sum(1), unsafe=True).relu()
+        by_word = matches.new_zeros(*letters.shape, self.sizes.filters)  # MPS has no segment_reduce
+        by_word[present] = matches
+        return by_word.amax(1).relu()
 
     def _states(self, inputs: Inputs) -> Tensor:
         spelling = nn.functional.embedding(inputs.types, self._spell(inputs.letters))

@@ -9,9 +9,10 @@ from chaintag.formats.vectors import read_vectors
 from chaintag.models.base import Run
 from chaintag.models.neural.bilstm.encoder import BiLstm, Sizes
 from chaintag.models.neural.bilstm.inputs import Alphabet
+from chaintag.models.neural.devices import usable_device
 from chaintag.models.neural.encoder import Encoder
 from chaintag.models.neural.model import NeuralModel
-from chaintag.models.neural.trainer import Settings, train_network, usable_device
+from chaintag.models.neural.trainer import Settings, train_network
 from chaintag.models.training_set import TrainingSet
 from chaintag.storage import Record
 from chaintag.storage.record import Fields

@@ -6,9 +6,10 @@ import torch
 from chaintag._support.arguments import real_number, whole_number
 from chaintag._support.files import FilePath
 from chaintag.models.base import Run
+from chaintag.models.neural.devices import usable_device
 from chaintag.models.neural.encoder import Encoder
 from chaintag.models.neural.model import NeuralModel
-from chaintag.models.neural.trainer import Settings, train_network, usable_device
+from chaintag.models.neural.trainer import Settings, train_network
 from chaintag.models.neural.transformer.encoder import Transformer
 from chaintag.models.training_set import TrainingSet
 from chaintag.storage import Record
