@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from chaintag._support.arrays import Integers
 from chaintag.data import Batch
+from chaintag.storage import Record
 
 
 class Encoder(nn.Module, ABC):
@@ -23,3 +24,6 @@ class Encoder(nn.Module, ABC):
     @abstractmethod
     def forward(self, read: Any, pieces: Integers) -> Tensor:
         """[words, width], for the words of each (first, end) in turn. They have similar lengths."""
+
+    def check_is_as_saved(self, record: Record, weights: Record) -> None:
+        """Raises if, built from this record and these weights, it is not what was saved."""

@@ -60,6 +60,7 @@ class NeuralModel(Model):
             with torch.random.fork_rng([]):
                 network.encoder = cls.new_encoder(shared.part("encoder"))
             network.encoder.load_state_dict(_saved(encoder), strict=False, assign=True)
+        network.encoder.eval().check_is_as_saved(shared.part("encoder"), shared.part("weights"))
         for output, (_, record) in zip(network.outputs, layers, strict=True):
             _load_weights(output, record)
         return cls.of(shared.strings("words"), network, [state for state, _ in layers])

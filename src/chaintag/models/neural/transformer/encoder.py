@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
+import transformers
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.models.auto.modeling_auto import MODEL_FOR_TOKEN_CLASSIFICATION_MAPPING_NAMES
@@ -17,6 +18,7 @@ from chaintag._support.arrays import Integers
 from chaintag._support.files import FilePath
 from chaintag.data import Batch
 from chaintag.models.neural.encoder import Encoder
+from chaintag.models.neural.transformer import probes
 from chaintag.models.neural.transformer.pieces import LONGEST_WINDOW, Piecer, Pieces
 from chaintag.storage import Record
 from chaintag.storage.record import Fields
@@ -38,23 +40,34 @@ class Transformer(Encoder):
 
     @classmethod
     def pretrained(cls, name: FilePath) -> "Transformer":
-        name, safely = os.fspath(name), {"trust_remote_code": False}
+        name = os.fspath(name)
         try:
-            config = AutoConfig.from_pretrained(name, **safely)
-            _check_is_encoder(config.to_dict())
-            tokenizer = AutoTokenizer.from_pretrained(name, **safely)
             with _quietly():
-                model, loaded = AutoModel.from_pretrained(
-                    name, dtype=torch.float32, output_loading_info=True, **safely
-                )
-            for missing in (x for x in loaded["missing_keys"] if "pooler" not in x):
-                raise ValueError(f"it has no weights for {missing}")
-            # Where the files are missing, a tokenizer is made up that knows no word.
-            if not tokenizer.is_fast or len(tokenizer) <= 2 * len(tokenizer.all_special_ids):
-                raise ValueError("it has no tokenizer.json")
+                encoder = cls._fetched(name).eval()
+                if not probes.ignores_padding(encoder, *encoder._extent):
+                    raise ValueError(
+                        "its output depends on padding, so a sentence's tags would depend on "
+                        "the others in its batch"
+                    )
         except Exception as error:  # each architecture and each kind of file fails in its own way
             cause = str(error).partition("\n")[0]
             raise ValueError(f"`encoder=` {name!r} cannot be used: {cause}") from None
+        return encoder
+
+    @classmethod
+    def _fetched(cls, name: str) -> "Transformer":
+        safely = {"trust_remote_code": False}
+        config = AutoConfig.from_pretrained(name, **safely)
+        _check_is_encoder(config.to_dict())
+        tokenizer = AutoTokenizer.from_pretrained(name, **safely)
+        model, loaded = AutoModel.from_pretrained(
+            name, dtype=torch.float32, output_loading_info=True, **safely
+        )
+        for missing in (x for x in loaded["missing_keys"] if "pooler" not in x):
+            raise ValueError(f"it has no weights for {missing}")
+        # Where the files are missing, a tokenizer is made up that knows no word.
+        if not tokenizer.is_fast or len(tokenizer) <= 2 * len(tokenizer.all_special_ids):
+            raise ValueError("it has no tokenizer.json")
         sample = tokenizer("a", return_special_tokens_mask=True)
         numbers, special = sample["input_ids"], sample["special_tokens_mask"]
         before = numbers[: special.index(0)]
@@ -70,7 +83,7 @@ class Transformer(Encoder):
             "window": room - len(before) - len(after),
         }
         # Most pieces never come up in training, and would fall out of step with those that do.
-        table = model.get_input_embeddings().requires_grad_(False)
+        table = _table_of(model).requires_grad_(False)
         return cls(model, Piecer.from_record(Record(fields), table.num_embeddings))
 
     @classmethod
@@ -85,12 +98,38 @@ class Transformer(Encoder):
             model = AutoModel.from_config(config, trust_remote_code=False).float()
         except Exception as error:  # each architecture checks its settings in its own way
             raise ValueError(f"its encoder cannot be built: {error}") from None
-        n_pieces = model.get_input_embeddings().num_embeddings
-        return cls(model, Piecer.from_record(record, n_pieces))
+        return cls(model, Piecer.from_record(record, _table_of(model).num_embeddings))
+
+    @property
+    def _extent(self) -> tuple[int, int]:
+        """How many pieces it knows, and how many it reads at once."""
+        return _table_of(self.model).num_embeddings, self.piecer.window
+
+    def check_is_as_saved(self, record: Record, weights: Record) -> None:
+        """Another release of transformers may read the same settings as another network."""
+        settings = json.loads(record.value("configuration", str))
+        # Only learnt weights are in half precision. Releases differ in the buffers that they save.
+        unused = (weights.fields[x] for x in weights.fields.keys() - self.state_dict().keys())
+        is_same = not any(getattr(x, "dtype", None) == "float16" for x in unused)
+        is_same = is_same and _follows(self.model.config, settings)
+        found = probes.probe(self, *self._extent)  # which also shows that it runs
+        if is_same and "probe" in record.fields:  # the earliest files have none
+            saved = record.finite("probe", probes.KEPT_VECTORS, self.width)
+            is_same = probes.is_as_saved(found, saved)
+        if not is_same:
+            version = f"{settings.get('transformers_version')!s:.20}"
+            raise ValueError(
+                f"its encoder was saved under transformers {version}, and would give other scores "
+                f"under {transformers.__version__}; install that release, or train it again"
+            )
 
     def fields(self) -> Fields:
         settings = json.loads(self.model.config.to_json_string(use_diff=False))
-        return self.piecer.fields() | {"configuration": json.dumps(_plain(settings))}
+        probe = probes.probe(self, *self._extent)
+        return self.piecer.fields() | {
+            "configuration": json.dumps(_plain(settings)),
+            "probe": probe,
+        }
 
     def read(self, batch: Batch) -> Pieces:
         return self.piecer.pieces(batch.words)
@@ -129,10 +168,40 @@ def _plain(settings: Any) -> Fields:
     }
 
 
+def _table_of(model: Any) -> nn.Embedding:
+    table = model.get_input_embeddings()
+    if not isinstance(table, nn.Embedding):
+        raise ValueError(f"its pieces are in a {type(table).__name__}, not a plain embedding table")
+    return table
+
+
+def _follows(config: Any, settings: Fields) -> bool:
+    """Transformers 4 ignores some settings as 5 names them, and a file may have no probe."""
+    saved = settings.get("rope_parameters")
+    if saved is None or not transformers.__version__.startswith("4."):
+        return True
+    if step := getattr(config, "global_attn_every_n_layers", None):
+        layers = range(config.num_hidden_layers)
+        own = ["sliding_attention" if n % step else "full_attention" for n in layers]
+        if settings.get("layer_types", own) != own:
+            return False
+
+    def in_force(theta: str) -> Fields:
+        own = {"rope_type": "default", "rope_theta": getattr(config, theta, None)}
+        share = getattr(config, "partial_rotary_factor", None)
+        return own if share is None else own | {"partial_rotary_factor": share}
+
+    by_layer = {"full_attention": "global_rope_theta", "sliding_attention": "local_rope_theta"}
+    return saved in (in_force("rope_theta"), {x: in_force(y) for x, y in by_layer.items()})
+
+
 def _check_is_encoder(settings: Fields) -> None:
     kind = str(settings.get("model_type"))
     if (
         settings.get("is_encoder_decoder")
         or kind not in MODEL_FOR_TOKEN_CLASSIFICATION_MAPPING_NAMES
     ):
-        raise ValueError(f"a model of type {kind!r:.40} is no encoder of text, as BERT is")
+        raise ValueError(
+            f"to transformers {transformers.__version__}, a model of type {kind!r:.40} is no "
+            "encoder of text, as BERT is"
+        )
