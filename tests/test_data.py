@@ -118,10 +118,14 @@ def test_a_changed_column_is_written_and_the_others_stay(write, name, column, te
 
 def test_looking_at_columns_changes_nothing_that_is_written(write, tmp_path):
     sentences = list(read_corpus(write("a.conllu", CONLLU)))
+    write_corpus(sentences, tmp_path / "before.conll")
     assert all(sentence.columns for sentence in sentences)
-    for name, start in [("b.conllu", CONLLU), ("b.conll", "Ada\tPROPN\n")]:
+    for name, text in [
+        ("b.conllu", CONLLU),
+        ("b.conll", (tmp_path / "before.conll").read_text("utf-8")),
+    ]:
         write_corpus(sentences, tmp_path / name)
-        assert (tmp_path / name).read_text(encoding="utf-8").startswith(start)
+        assert (tmp_path / name).read_text(encoding="utf-8").startswith(text)
 
 
 def test_a_table_refuses_a_column_that_its_first_sentence_lacks(tmp_path):

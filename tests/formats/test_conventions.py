@@ -154,6 +154,7 @@ def test_token_numbers_that_two_readings_fit_are_refused(read):
         ["ذهبت ل[مصر] أمس", "גרתי ב[חיפה] שנה", "هو و[أحمد] هنا"],
         ["Take [500][ml] daily", "Add [5]g now", "An [Oslo]-bound train", "See [Ankara]'da"],
         ["[Oslo]s gator är", "[Lund]s torg är", "Till [Umeå] nu", "Från [Ystad] nu", "I [Mora] nu"],
+        [f"Olin [{x}]{y} eilen" for x in ("Oslo", "Oulu", "Pori", "Lima") for y in ("ssa", "sta")],
         ["[ACGT]TTGA", "TT[GACA]GG", "[Haus]tür"],
     ],
 )
@@ -179,6 +180,11 @@ def test_spans_that_mostly_cut_words_are_neither_learnt_nor_scored(write):
                 use(corpus)
     with pytest.raises(CorpusError, match="most spans cut words"):
         list(read_corpus(path, skip_bad=True))
+
+
+def test_the_same_wrong_cut_in_many_texts_is_no_affix(read):
+    with pytest.raises(CorpusError, match="most spans cut words"):
+        read(record(f"[{x} li]ves here") for x in ("Ada", "Ben", "Eve", "Ida", "Omar"))
 
 
 def test_a_span_with_its_own_text_may_cut_a_word(read):

@@ -18,7 +18,7 @@ from chaintag.formats.offsets import (
     Draft,
     alike,
 )
-from chaintag.formats.word_edges import CUT, oddness
+from chaintag.formats.word_edges import CUT, Affixes, oddness
 
 # A span's misfit is about the number of its edges that are plainly wrong.
 _IMPOSSIBLE = 4.0
@@ -42,7 +42,7 @@ _ALL = [  # of two that fit alike, the earlier is taken
     Convention(TOKENS),
     Convention(TOKENS, is_inclusive=True),
 ]
-_OWN_TEXT = 'give each span its own "text"'
+_OWN_TEXT = 'give each span in the records its own "text"'
 
 
 class _Traits(NamedTuple):
@@ -165,7 +165,7 @@ class Evidence:
         self._n_spans, self._witnesses = Counter[_Traits](), Counter[Convention]()
         self._runs = defaultdict[Convention, _Runs](_Runs)
         self._file: str | None = None
-        self._example = ""
+        self._affixes, self._example = Affixes(), ""  # of the cuts under the usual convention
 
     def add(self, draft: Draft) -> None:
         if draft.unit is None or not draft.spans:
@@ -185,10 +185,13 @@ class Evidence:
                 self._runs[convention].add(misfit < usual_misfit, draft.origin)
         if len(fits) > 2 and len(clean := [x for x in fits if not fits[x][0]]) == 1:
             self._witnesses[clean[0]] += 1
-        if usual_cut and has_spaces and not self._example:
-            start, end = draft.edges(draft.spans, self._usual)[usual_cut[0]]
-            where = draft.origin.place
-            self._example = f"{draft.text[start:end]!r:.40}" + (f" ({where})" if where else "")
+        if usual_cut and has_spaces:
+            edges = draft.edges(draft.spans, self._usual)
+            for n in usual_cut:
+                self._affixes.add(draft.text, *edges[n])
+            if not self._example:
+                piece, where = draft.text[slice(*edges[usual_cut[0]])], draft.origin.place
+                self._example = f"{piece!r:.40}" + (f" ({where})" if where else "")
 
     def convention(self) -> Convention:
         """A CorpusError if none fits, or if two do."""
@@ -203,7 +206,8 @@ class Evidence:
                 f"the offsets count tokens, and the ends could be inclusive or not; {_OWN_TEXT}"
             )
         n_cut, n_spans = self.n_cut(best), self._n_spans.total()
-        if n_cut >= _FEWEST_CUTS and 2 * n_cut > n_spans:
+        are_meant = best == usual and self._affixes.explain(n_cut)
+        if n_cut >= _FEWEST_CUTS and 2 * n_cut > n_spans and not are_meant:
             raise self._error(
                 f"most spans cut words ({n_cut:,} of {n_spans:,}), such as {self._example}, "
                 "whether the offsets count characters, UTF-16 units or bytes. Were the texts "

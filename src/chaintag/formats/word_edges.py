@@ -1,7 +1,9 @@
 """How odd it is for a span to start or end between two characters, in any script."""
 
 import unicodedata
+from collections import Counter
 from functools import lru_cache
+from itertools import takewhile
 
 CUT = 1.0  # inside a word
 _DOUBTFUL = 0.4
@@ -13,6 +15,8 @@ _PARTICLES = (
     "은는이가을를에의와과도로으만부까한께보처랑야아였예입인일다라들씨님나든조밖마뿐측산시군역"
 )
 _LONGEST_PREFIX = 3  # Arabic and Hebrew write their shortest words onto the next
+_LONGEST_PART, _MOST_PARTS = 40, 1000  # of a word; of those remembered
+_MOST_AFFIXES, _FEWEST_STEMS, _SHARE_OF_AFFIXES = 20, 4, 2 / 3
 
 _SMALL, _CAPITAL, _DIGIT, _HANGUL, _SEMITIC, _LETTER, _MARK, _NO_SPACES = range(1, 9)
 
@@ -58,3 +62,31 @@ def oddness(text: str, place: int, is_end: bool, in_token: bool = False) -> floa
     return CUT * (
         before == after or _MARK in (before, after) or (before, after) == (_CAPITAL, _SMALL)
     )
+
+
+class Affixes:
+    """What spans leave of the words that they cut.
+
+    Cuts that are meant leave a few affixes, each beside many stems, as Finnish has Oslo|ssa. Wrong
+    offsets leave all sorts of pieces, or single letters, and often cut at both edges.
+    """
+
+    def __init__(self) -> None:
+        self._counts, self._stems = Counter[str](), dict[str, set[str]]()
+
+    def add(self, text: str, start: int, end: int) -> None:
+        edges = [x for x in (start, end) if oddness(text, x, x == end) == CUT]
+        if len(edges) != 1:
+            return
+        before = "".join(takewhile(_kind, text[max(edges[0] - _LONGEST_PART, 0) : edges[0]][::-1]))
+        after = "".join(takewhile(_kind, text[edges[0] : edges[0] + _LONGEST_PART]))
+        affix, stem = (after, before) if edges[0] == end else (before, after)
+        if len(affix) > 1 and (affix in self._counts or len(self._counts) < _MOST_PARTS):
+            self._counts[affix] += 1
+            if len(stems := self._stems.setdefault(affix, set())) < _FEWEST_STEMS:
+                stems.add(stem)
+
+    def explain(self, n_cuts: int) -> bool:
+        commonest = self._counts.most_common(_MOST_AFFIXES)
+        n_meant = sum(n for affix, n in commonest if len(self._stems[affix]) == _FEWEST_STEMS)
+        return n_meant >= _SHARE_OF_AFFIXES * n_cuts
