@@ -28,7 +28,7 @@ TABLES = {
     "pandas": real("pandas", lambda x: x.DataFrame(COLUMNS)),
     "polars": real("polars", lambda x: x.DataFrame(COLUMNS)),
     "arrow": real("pyarrow", lambda x: x.table(COLUMNS)),
-    "datasets": real("datasets", lambda x: x.Dataset.from_dict(COLUMNS)),
+    "datasets": real("datasets", lambda x: x.Dataset(TABLES["arrow"](), fingerprint="toy")),
 }
 
 

@@ -34,7 +34,7 @@ def damaged(whole, generator, trial):
     return bytes(content)
 
 
-@pytest.mark.parametrize("name", ["v1-crf", "v2-crf"])
+@pytest.mark.parametrize("name", ["v1-crf", "v2-crf", "v3-crf"])
 def test_no_damaged_file_loads(write, name):
     whole, generator = (SAVED / f"{name}.chaintag").read_bytes(), random.Random(0)
     for trial in range(1000):
@@ -146,6 +146,14 @@ def spoilt_forms(value):
 @pytest.mark.parametrize("version", [1, 2])
 def test_a_file_with_a_good_checksum_and_bad_values_never_reaches_a_kernel(kind, version):
     check_bad_values(kind, version)
+
+
+def test_nor_do_bad_settings_for_raw_text():
+    shared, splitter, layers = contents_of("v3-hmm")
+    for name, kind in (("sentences", bool), ("parted_marks", str)):
+        for value in (*spoilt_forms(shared[name]), True, "\ud800 \n]^"):
+            storage.write(file := io.BytesIO(), Contents(shared | {name: value}, splitter, layers))
+            assert is_refused(file.getvalue()) != isinstance(value, kind | None)
 
 
 def test_nor_do_bad_lists_of_names_or_word_classes():

@@ -8,6 +8,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from chaintag import Sentence, Tagger
+from chaintag.models import KINDS
+from chaintag.storage import modelfile
 
 SAVED = Path(__file__).parent.parent / "saved"
 FILES = {path.stem: path for path in sorted(SAVED.glob("*.chaintag"))}
@@ -45,6 +47,18 @@ def test_saved_models_give_the_results_they_always_did(name):
             ]
     for layer, own in expected.get("layers", {}).items():
         assert_gives(Tagger.load(FILES[name], layer), sentence, own)
+
+
+@pytest.mark.parametrize("name", ["v1-crf", "v1-hmm", "v2-crf", "v2-hmm"])
+def test_earlier_versions_split_sentences_and_part_punctuation(name):
+    facts = Tagger.load(FILES[name]).describe()
+    assert facts["sentences"] and not facts["keeps_punctuation"]
+
+
+def test_each_kind_has_a_file_of_the_current_version():
+    for kind in KINDS:
+        start = FILES[f"v{modelfile.VERSION}-{kind}"].read_bytes()[: modelfile._START.size]
+        assert modelfile._START.unpack(start)[1] == modelfile.VERSION
 
 
 def test_a_first_version_keeps_its_column_and_its_credit():
