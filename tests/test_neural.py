@@ -63,6 +63,21 @@ def test_any_encoder_trains_several_layers_and_is_saved(monkeypatch):
     assert layers["ner"].f1 > 0.95 and layers["long"].word_accuracy == 1
 
 
+@pytest.mark.parametrize("sentences_each", [1, 10, 100])
+@pytest.mark.parametrize("name", ["bilstm-crf", "transformer"])
+def test_it_learns_at_any_sequence_length(name, sentences_each, request):
+    options, sentences = {"hidden_size": 16}, toy.entities(100)
+    if name == "transformer":
+        options = {"encoder": request.getfixturevalue("tiny_encoder")}
+    corpus = [
+        [pair for pairs in sentences[n : n + sentences_each] for pair in pairs]
+        for n in range(0, len(sentences), sentences_each)
+    ]
+    dev = toy.entities(60, seed=2)
+    tagger = Tagger.train(corpus, kind=name, dev=dev, epochs=8, learning_rate=0.01, **options)
+    assert tagger.evaluate(corpus).f1 > 0.95
+
+
 @pytest.mark.parametrize("tags", [[1, 2, 0, 1, 0], [1, -1, 0, -1, -1]])
 def test_the_losss_gradient(tags):
     torch.manual_seed(0)

@@ -24,6 +24,7 @@ from chaintag.models.state import LayerState
 from chaintag.models.training_set import TrainingSet
 
 _FEWEST_BATCHES = 20  # an epoch, so that a small corpus still gets enough updates
+_PIECE_WORDS = (32, 256)  # long sequences are cut to a batch's size, within this range
 _PATIENCE_STEPS = 1500
 _PATIENCE_EPOCHS = 4
 _CATCH_UP_EPOCHS = 2
@@ -126,7 +127,7 @@ class _Trainer:
 
     def run(self, dev: TrainingSet | None, run: Run) -> tuple[Network, list[LayerState]]:
         corpus, progress = self._corpus, run.progress
-        whole = self._sample(corpus)
+        whole = self._sample(corpus, self._batch_words(len(corpus.words)))
         is_taught = whole.pieces[:, 0] < corpus.offsets[corpus.n_taught]
         held_back, rest = hold_back(whole.pieces[~is_taught], corpus.offsets, corpus.families)
         rest = np.concatenate([whole.pieces[is_taught], rest])
@@ -155,8 +156,12 @@ class _Trainer:
             pieces = np.concatenate([others, held_back])
             self._epoch(whole._replace(pieces=pieces), "Last epochs", progress)
 
-    def _sample(self, corpus: TrainingSet) -> _Sample:
-        pieces = training_pieces(corpus.offsets, [(x.tags, x.layer.legal) for x in corpus.labels])
+    def _batch_words(self, n_words: int) -> int:
+        return min(self._settings.batch_words, n_words // _FEWEST_BATCHES)
+
+    def _sample(self, corpus: TrainingSet, piece_words: int = _PIECE_WORDS[1]) -> _Sample:
+        layers = [(x.tags, x.layer.legal) for x in corpus.labels]
+        pieces = training_pieces(corpus.offsets, layers, int(np.clip(piece_words, *_PIECE_WORDS)))
         return _Sample(self._live.network.encoder.read(corpus.batch), corpus.labels, pieces)
 
     def _until_no_gain(self, sample: _Sample, check: _Sample, progress: Progress) -> None:
@@ -183,7 +188,7 @@ class _Trainer:
 
     def _epoch(self, sample: _Sample, task: str, progress: Progress) -> None:
         lengths = np.diff(sample.offsets())
-        size = min(self._settings.batch_words, int(lengths.sum()) // _FEWEST_BATCHES)
+        size = self._batch_words(int(lengths.sum()))
         groups = list(by_length(lengths, size, self._random))
         for done, index in enumerate(self._random.permutation(len(groups)), 1):
             self._optimiser.zero_grad()
