@@ -26,7 +26,8 @@ test-floors: $(VENV)/built $(VENV)/floors/ready
 	PYTHONPATH=$(abspath src) $(VENV)/floors/bin/pytest $(FLOOR_TESTS)
 
 test-oldest-torch: $(VENV)/built $(VENV)/oldest-torch/ready
-	PYTHONPATH=$(abspath src) $(VENV)/oldest-torch/bin/python -m pytest tests/adapters/test_torch.py
+	PYTHONPATH=$(abspath src) $(VENV)/oldest-torch/bin/python -m pytest tests/adapters/test_torch.py \
+		tests/test_devices.py
 
 lint: $(VENV)/built $(VENV)/has-test $(VENV)/has-lint
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 """Parameters that a loader leaves as raw memory get their first values."""
 
 import sys
+import traceback
 from typing import Any
 
 import torch
@@ -40,7 +41,8 @@ class FillsWhatWasNotLoaded(nn.Module):
     def _load_from_state_dict(
         self, state_dict: Any, prefix: str, *others: Any, **named: Any
     ) -> None:
-        self._unfilled = {
-            x for x in vars(self).get("_unfilled", ()) if prefix + x not in state_dict
-        }
+        # Transformers 4 makes that room by loading raw memory, as if from a checkpoint.
+        callers = (frame.f_code.co_name for frame, _ in traceback.walk_stack(sys._getframe()))
+        if vars(self).get("_unfilled") and "_move_missing_keys_from_meta_to_cpu" not in callers:
+            self._unfilled = {x for x in self._unfilled if prefix + x not in state_dict}
         super()._load_from_state_dict(state_dict, prefix, *others, **named)
