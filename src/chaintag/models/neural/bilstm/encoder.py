@@ -86,7 +86,8 @@ class BiLstm(Encoder):
         padded = nn.functional.pad(letters, (window // 2, (window - 1) // 2))
         present = letters != PADDING
         matches = self.convolution(self.letters(padded.unfold(1, window, 1)[present]).flatten(1))
-        by_word = matches.new_zeros(*letters.shape, self.sizes.filters)  # MPS has no segment_reduce
+        # Padded, as MPS has no segment_reduce.
+        by_word: Tensor = matches.new_zeros(*letters.shape, self.sizes.filters)
         by_word[present] = matches
         return by_word.amax(1).relu()
 
