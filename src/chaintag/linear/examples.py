@@ -36,8 +36,8 @@ class Examples:
         """[n, 2]: the tags before and after each run of words; `n_tags` at a sentence's edge."""
         is_edge = np.zeros(len(self.tags) + 1, bool)
         is_edge[self.offsets] = True
-        beside = self.tags.take(pieces - [1, 0], mode="clip")
-        return np.where(is_edge[pieces], self.n_tags, beside).astype(np.int32)
+        beside = self.tags.take(pieces - np.array([1, 0]), mode="clip")
+        return np.asarray(np.where(is_edge[pieces], self.n_tags, beside), np.int32)
 
     def weights_of(self, words: Integers) -> Floats:
         """The weight of each word's sentence."""

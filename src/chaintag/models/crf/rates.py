@@ -13,8 +13,8 @@ from chaintag._support.arrays import Array, Floats, Integers
 from chaintag.features.grammar import terms_of
 
 _MOST_ADDED = 39  # the added templates together step no further than so many at the full rate
-_LEAST_ADDED = 2  # and no less far than so many, in case they help in a way that the test misses
-_BY_CHANCE, _CERTAIN = 4.0, 10.0  # in standard deviations
+_FEW_ADDED = 10  # so few do little harm, and may help in a way that the test misses
+_BY_CHANCE, _CERTAIN = 4.0, 8.0  # in standard deviations
 _OFFSETS = (-1, 0, 1)
 _OFTEN = 5  # a word this common is its own best evidence
 _TAG_CODE_SIZE = 8
@@ -29,7 +29,7 @@ def rate_shares(
     for n in added.tolist():
         shares[n] = min((usefulness.get(x.attribute, 1) for x in terms_of(templates[n])), default=1)
     if len(added):
-        shares[added] = shares[added].clip(min(_LEAST_ADDED / len(added), 1))
+        shares[added] = shares[added].clip(min(_FEW_ADDED / len(added), 1) ** 1.5)
         shares[added] *= min(_MOST_ADDED / shares[added].sum(), 1)
     return shares if shares.min() < 1 else None
 
@@ -44,21 +44,21 @@ def usefulness_of(
     # Random codes stand for one-hot tags, which keeps this cheap with any number of tags.
     codes = np.random.default_rng(0).standard_normal((tags.max() + 1, _TAG_CODE_SIZE))
     n_cases, best = cases.max() + 1, dict.fromkeys(attributes, 0.0)
-    known = (np.where(np.bincount(words)[words] >= _OFTEN, words + 1, 0) * n_cases + cases)[
-        labelled
-    ]
+    counts = np.bincount(words)[words]
+    known = (np.where(counts >= _OFTEN, words + 1, 0) * n_cases + cases)[labelled]
     for offset in _OFFSETS:
         beside = (labelled + offset).clip(0, len(words) - 1)
         groups = _numbered(known * n_cases + cases[beside])
-        residuals = codes[tags[labelled]]
-        residuals -= (_sums(groups, residuals) / np.bincount(groups)[:, None])[groups]
+        own, weights = codes[tags[labelled]], 1 / counts[beside]  # each word type counts once
+        means = _sums(groups, own * weights[:, None]) / np.bincount(groups, weights)[:, None]
+        residuals = (own - means[groups]) * weights[:, None]
         for name, values in attributes.items():
             best[name] = max(best[name], _association(values[beside], words[beside], residuals))
     return {x: float(np.interp(z, (_BY_CHANCE, _CERTAIN), (0, 1))) for x, z in best.items()}
 
 
-# A score test that counts each word type once, as a model can learn single words anyway.
-# With r[v, w] = the mean residual where the word w has the value v, which n[v] words have:
+# A score test that leaves out pairs of the same word, as a model can learn single words anyway.
+# With r[v, w] = the sum of the residuals where the word w has the value v, which n[v] tokens have:
 #   z = sum_v (sum_(w != u) r[v, w] . r[v, u] / n[v]) / sqrt(2 sum_v (sum_w |r[v, w]|^2 / n[v])^2)
 def _association(values: Array, words: Integers, residuals: Floats) -> float:
     """Near 0 unless different words with one value have like residuals."""
@@ -69,11 +69,11 @@ def _association(values: Array, words: Integers, residuals: Floats) -> float:
         return 0.0
     numbers = _numbered(values[telling])
     pairs = _numbered(numbers * (words.max() + 1) + words[telling])
-    means = _sums(pairs, residuals[telling]) / np.bincount(pairs)[:, None]
-    owners = np.empty(len(means), np.int64)
+    sums = _sums(pairs, residuals[telling])
+    owners = np.empty(len(sums), np.int64)
     owners[pairs] = numbers
-    sizes, own = np.bincount(owners), np.bincount(owners, (means**2).sum(axis=1))
-    between = (_sums(owners, means) ** 2).sum(axis=1) - own
+    sizes, own = np.bincount(numbers), np.bincount(owners, (sums**2).sum(axis=1))
+    between = (_sums(owners, sums) ** 2).sum(axis=1) - own
     return float((between / sizes).sum() / np.sqrt(2 * ((own / sizes) ** 2).sum() + 1e-9))
 
 
