@@ -7,7 +7,7 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from chaintag.chain import Chain, Moves, NoPathError
-    from chaintag.data import CorpusError, Document, Sentence
+    from chaintag.data import CorpusError, Document, Sentence, SpanWarning
     from chaintag.evaluation import Report, score_tags
     from chaintag.formats import read_corpus, read_documents, write_corpus
     from chaintag.inference import Entity, TextEntity, Token
@@ -17,7 +17,7 @@ else:
     # Names load on first use, because spaCy imports this package whenever it starts.
     _HOMES = {
         "chain": ("Chain", "Moves", "NoPathError"),
-        "data": ("CorpusError", "Document", "Sentence"),
+        "data": ("CorpusError", "Document", "Sentence", "SpanWarning"),
         "evaluation": ("Report", "score_tags"),
         "formats": ("read_corpus", "read_documents", "write_corpus"),
         "inference": ("Entity", "TextEntity", "Token"),
@@ -47,6 +47,7 @@ __all__ = [
     "NoPathError",
     "Report",
     "Sentence",
+    "SpanWarning",
     "Tagger",
     "TextEntity",
     "Token",

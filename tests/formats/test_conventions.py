@@ -30,7 +30,7 @@ SIZES = {
     "bytes, crlf as one": lambda text: len(text.replace("\r\n", "\n").encode()),
 }
 
-pytestmark = pytest.mark.filterwarnings("ignore::chaintag.data.adjustments.SpanWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::chaintag.SpanWarning")
 
 
 def record(marked, size=len, inclusive=False):

@@ -15,7 +15,7 @@ from chaintag.formats.name_lists import read_names
 FILES = Path(__file__).parents[1] / "cases" / "files"
 ALICE = ["Alice:B-PER left:O .:O", "Bob:B-PER ran:O"]
 
-pytestmark = pytest.mark.filterwarnings("ignore::chaintag.data.adjustments.SpanWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::chaintag.SpanWarning")
 
 
 def shown(path, **options):
