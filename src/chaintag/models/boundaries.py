@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 
 from chaintag._support.arrays import Array, Integers, offsets_within
+from chaintag._support.threads import raise_if_abandoned
 from chaintag.chain import Chain, Moves
 from chaintag.data.spans import legal_moves
 from chaintag.features.index import number_keys
@@ -31,6 +32,7 @@ def keys_in_batches(
     """`columns_of` takes a batch with `reach` more on either side, and its paragraphs' offsets."""
     size = int(paragraphs[-1])
     for first in range(0, size, _BATCH):
+        raise_if_abandoned()
         low, high = max(first - reach, 0), min(first + _BATCH + reach, size)
         offsets = offsets_within(paragraphs, low, high)
         keys = templates.keys(columns_of(slice(low, high), offsets), offsets)
