@@ -48,15 +48,15 @@ def test_patterns_bring_their_labels(write):
         {"label": "B", "pattern": "p q"},
     ]
     path = write("a.jsonl", "\n".join(map(json.dumps, patterns)))
-    lists = read_gazetteers(path, {})
+    lists = read_gazetteers(path)
     assert [places(lists[x], "x y z p q") for x in "AB"] == ["SBE..", "...BE"]
-    assert len(read_gazetteers({"B": path}, {})["B"]) == 1
+    assert len(read_gazetteers({"B": path})["B"]) == 1
     with pytest.raises(ValueError, match="other labels: A, B"):
-        read_gazetteers({"C": path}, {})
+        read_gazetteers({"C": path})
     with pytest.raises(CorpusError, match="line 1: .*does not spell a word"):
-        read_gazetteers(write("b", '{"label": "A", "pattern": [{"LIKE_NUM": true}]}'), {})
+        read_gazetteers(write("b", '{"label": "A", "pattern": [{"LIKE_NUM": true}]}'))
     with pytest.raises(ValueError, match="is empty"):
-        read_gazetteers({"A": [" "]}, {})
+        read_gazetteers({"A": [" "]})
 
 
 def seen(words):
@@ -183,6 +183,6 @@ def test_names_do_not_go_on_from_chunks():
 
 @pytest.mark.parametrize("content", ['"Oslo"\n"Rio, RJ"\n', "Oslo;;\nRio, RJ;;\n", "Oslo\nRio, RJ"])
 def test_a_list_as_a_spreadsheet_saves_it(write, content):
-    assert places(read_gazetteers(write("a.csv", content), {})["a"], "Oslo Rio , RJ") == "SBIE"
+    assert places(read_gazetteers(write("a.csv", content))["a"], "Oslo Rio , RJ") == "SBIE"
     with pytest.raises(CorpusError, match="has columns"):
-        read_gazetteers(write("a.csv", "Oslo,NO\nRio,BR\n"), {})
+        read_gazetteers(write("a.csv", "Oslo,NO\nRio,BR\n"))

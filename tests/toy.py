@@ -114,3 +114,26 @@ def marked_texts(n=120, seed=0):
             text += " ".join(words)
         texts.append((text, spans))
     return texts
+
+
+def rare_names(n, seed):
+    """Most names come once, and show by their capital and neighbours. A third have none."""
+    generator, fixed = random.Random(seed), random.Random("words")
+    common = ["".join(fixed.choices("bdgkaeiou", k=5)) for _ in range(200)]
+
+    def name():
+        source = random.Random(generator.randrange(20)) if generator.random() < 0.2 else generator
+        return "".join(source.choices("lmnrsaeiou", k=source.randrange(4, 8))).title()
+
+    def sentence():
+        parts = [[(x, "O")] for x in generator.choices(common, range(200, 0, -1), k=8)]
+        for _ in range(generator.randrange(3)):
+            person = [("Ms", "O"), (name(), "B-PER"), (name() + "son", "I-PER")]
+            place = [("in", "O"), (name() + "ton", "B-LOC")]
+            parts.append(generator.choice([person, person[1:], place, place[1:]]))
+        if generator.random() < 0.15:
+            parts.append([(name(), generator.choice(["O", "O", "O", "B-PER"]))])
+        generator.shuffle(parts)
+        return [*(pair for part in parts for pair in part), (".", "O")]
+
+    return [sentence() for _ in range(n)]

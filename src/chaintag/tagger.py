@@ -77,6 +77,7 @@ class Tagger:
         base: Tagger | FilePath | None = None,
         mentions: bool = True,
         sentences: bool | str = "auto",
+        unmarked: str = "auto",
         untagged: Any = None,
         teacher: Tagger | FilePath | None = None,
         teacher_words: int = TEACHER_WORDS,
@@ -97,6 +98,8 @@ class Tagger:
         from. `mentions` lets a name's other mentions in its document count.
         With `sentences=False` each text is one sequence, now and in tagging. "auto" chooses that
         if the spans run across sentence ends, and True never does.
+        `unmarked` says to "keep" or "skip" the texts without spans. "auto" keeps them, unless they
+        look like unfinished annotation, which is an error.
         `untagged` text gives word classes, and a `teacher` labels up to `teacher_words` of it.
         The file `teacher_labels` keeps those labels for another run.
         `abbreviations`, a list or its file, keep their stops in raw text.
@@ -106,6 +109,7 @@ class Tagger:
         from chaintag.models.knowledge import Knowledge
         from chaintag.models.reading import Wanted
         from chaintag.models.training import train_models
+        from chaintag.models.unfinished import UNMARKED
 
         run = Run(seed_or_random(seed), check_threads(threads), progress or silent)
         schemes = (
@@ -117,6 +121,9 @@ class Tagger:
         if sentences not in ("auto", True, False):
             raise ValueError(f'sentences must be "auto", True or False, not {sentences!r}')
         wanted = wanted._replace(sentences=None if sentences == "auto" else bool(sentences))
+        if unmarked not in UNMARKED:
+            raise ValueError(f"unmarked must be one of {', '.join(UNMARKED)}, not {unmarked!r}")
+        wanted = wanted._replace(unmarked=unmarked)
         earlier = None if base is None else cls.named(base)._set
         kind = kind or ("hmm" if earlier and earlier.main.kind == "hmm" else "crf")
         knowledge = Knowledge(

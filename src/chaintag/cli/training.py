@@ -45,6 +45,9 @@ def train(
             "--sentences/--no-sentences",
         ),
     ] = None,
+    unmarked: Annotated[
+        str, option("Texts without spans: keep, skip, or auto to check them.", metavar="WHAT")
+    ] = AUTO,
     untagged: Annotated[
         list[str] | None, option("Text for word classes and a teacher; repeatable.", metavar="FILE")
     ] = None,
@@ -115,6 +118,7 @@ def train(
             base=base,
             mentions=mentions,
             sentences=AUTO if sentences is None else sentences,
+            unmarked=unmarked,
             untagged=[TextFile(Path(x), encoding) for x in untagged] if untagged else None,
             teacher=teacher,
             teacher_words=teacher_words,

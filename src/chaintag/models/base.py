@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -15,12 +14,10 @@ from chaintag.data import Batch
 from chaintag.data.batch import Needs
 from chaintag.features.lexicon import Lexicon
 from chaintag.models.classes.groups import NO_GROUPS, Groups
-from chaintag.models.gazetteers import Gazetteers
+from chaintag.models.gazetteers import NO_GAZETTEERS, Gazetteers
 from chaintag.models.mentions import support
 from chaintag.models.state import LayerState
 from chaintag.storage.record import Fields
-
-_NONE: Gazetteers = MappingProxyType({})
 
 
 class Run(NamedTuple):
@@ -30,7 +27,7 @@ class Run(NamedTuple):
     threads: int | None
     progress: Progress
     temperatures: Sequence[float] | None = None  # for each layer, if they are known already
-    gazetteers: Gazetteers = _NONE
+    gazetteers: Gazetteers = NO_GAZETTEERS
     groups: Groups = NO_GROUPS
     bases: Sequence["Model | None"] = ()  # for each layer, the model that it goes on from
     is_lesson: bool = False  # whether the labels are a teacher's, and the corpus is still to come
@@ -59,7 +56,7 @@ class Model(ABC):
     calibrates_itself_from: ClassVar[int | None] = None
     most_folds: ClassVar[int] = 5
 
-    gazetteers, groups = _NONE, NO_GROUPS
+    gazetteers, groups = NO_GAZETTEERS, NO_GROUPS
     helpers: tuple["Model", ...] = ()  # whose tags it reads
 
     def __init__(self, state: LayerState, lexicon: Lexicon) -> None:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,15 +20,17 @@ from chaintag.storage.record import Fields
 
 Gazetteers: TypeAlias = Mapping[str, Gazetteer]
 
+NO_GAZETTEERS: Gazetteers = MappingProxyType({})
+
 _NAMES_AT_A_TIME = 2**16
 _HIDDEN = (0.2, 0.6)
 _COVERS, _ADDS_NOTHING = 0.85, 0.98
 OUTSIDE, ALONE, FIRST, MIDDLE, LAST = range(1, 6)  # as `Gazetteer.places` has them
 
 
-def read_gazetteers(given: Any, earlier: Gazetteers) -> Gazetteers:
+def read_gazetteers(given: Any) -> Gazetteers:
     """From labels with paths or names, from files that have labels, or from a list of both."""
-    keys: dict[str, list[Array]] = defaultdict(list, {x: [y.keys] for x, y in earlier.items()})
+    keys: dict[str, list[Array]] = defaultdict(list)
     for label, source in _sources(given):
         found = _keys_by_label(source)
         if label is not None and label not in found and len(found) > 1:
@@ -37,6 +40,17 @@ def read_gazetteers(given: Any, earlier: Gazetteers) -> Gazetteers:
             raise ValueError(f"the list of names {label or source!r:.60} is empty")
         for own in [label] if label in found else found:
             keys[label or own or Path(source).stem] += found[own]
+    return _checked(keys)
+
+
+def merged(earlier: Gazetteers, later: Gazetteers) -> Gazetteers:
+    if not earlier:
+        return later
+    labels = dict.fromkeys([*earlier, *later])
+    return _checked({x: [y[x].keys for y in (earlier, later) if x in y] for x in labels})
+
+
+def _checked(keys: Mapping[str, list[Array]]) -> Gazetteers:
     if len(set(map(gazetteer_attribute, keys))) < len(keys):
         raise ValueError("the labels of `gazetteers=` must differ in their letters or digits")
     return {label: Gazetteer(*lists) for label, lists in keys.items()}

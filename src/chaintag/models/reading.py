@@ -17,12 +17,14 @@ from chaintag.data.edits import is_lemma
 from chaintag.data.layer import EMPTY_CELL, UNNAMED
 from chaintag.data.matching import columns_to_learn, gold_columns, input_values
 from chaintag.data.schemes import AUTO
-from chaintag.data.source import Source, Values, find_name
+from chaintag.data.source import Schema, Source, Values, find_name
 from chaintag.models import blanks
+from chaintag.models.gazetteers import NO_GAZETTEERS, Gazetteers
 from chaintag.models.labels import LabelReader, Labels
 from chaintag.models.lemma_labels import lemma_labels
 from chaintag.models.sequences import Texts, in_sequences
 from chaintag.models.training_set import TrainingSet, by_frequency
+from chaintag.models.unfinished import Annotation
 from chaintag.models.written import WrittenText
 
 
@@ -34,16 +36,21 @@ class Wanted(NamedTuple):
     scheme: str | Mapping[str, str] = AUTO  # for all the layers, or by name
     may_lack_spans: bool = False
     sentences: bool | None = True  # whether texts are cut into those; None if the corpus decides
+    unmarked: str = "keep"  # one of `UNMARKED`
+    gazetteers: Gazetteers = NO_GAZETTEERS  # for the model that checks those
 
 
 def read_training_set(sentences: Iterable[Sentence], wanted: Wanted) -> TrainingSet:
     return _Reader(wanted, None).read(sentences)
 
 
-def read_dev_set(sentences: Iterable[Sentence], like: TrainingSet) -> TrainingSet:
+def read_dev_set(
+    sentences: Iterable[Sentence], like: TrainingSet, unmarked: str = AUTO
+) -> TrainingSet:
     """With the layers, the columns and the kind of sequence of the training set."""
     names = [labels.layer.name for labels in like.labels]
     wanted = Wanted(names, list(like.columns), sentences=like.splits_sentences)
+    wanted = wanted._replace(unmarked="skip" if unmarked == "skip" else "keep")
     return _Reader(wanted, like).read(sentences)
 
 
@@ -56,7 +63,8 @@ class _Reader:
         self._columns: dict[str, Values] = {name: [] for name in wanted.columns}
         self._first, self._text, self._guessed = Sentence([]), WrittenText(), WrittenText()
         self._adjustments: dict[int, Counter[str]] = {}  # of each stream of texts with spans
-        self._places: dict[int, str | None] = {}  # of the sentences with unlabelled words
+        self._places: list[tuple[Schema | None, int | None]] = []  # each sentence's file and line
+        self._has_blank_cells = False
 
     def read(self, sentences: Iterable[Sentence]) -> TrainingSet:
         numbers: dict[str, int] = defaultdict(count().__next__)
@@ -85,7 +93,8 @@ class _Reader:
         starts = np.array([*documents, len(lengths)])
         corpus = TrainingSet(vocabulary, words, offsets, starts, labels, self._columns)
         corpus = in_sequences(corpus, texts, self._wanted.sentences)
-        has_label = np.any([x.tags >= 0 for x in labels], 0)
+        corpus = self._with_finished_annotation(corpus, offsets)
+        has_label = np.any([x.tags >= 0 for x in corpus.labels], 0)
         is_tagged = np.logical_or.reduceat(has_label, corpus.offsets[:-1])
         if not is_tagged.any():
             raise ValueError("the dev corpus has none of the tags that were learnt")
@@ -128,9 +137,9 @@ class _Reader:
             except ValueError as error:
                 name = column or sentence.tag_column
                 raise ValueError(f"column {name}: {error}" if name else error) from None
-            has_blanks = None in cells or EMPTY_CELL in cells
-            if sentence.line is not None and (has_blanks or self._adjustments):
-                self._places[number] = sentence.place()
+            if sentence.line is not None and (None in cells or EMPTY_CELL in cells):
+                self._has_blank_cells = True
+        self._places.append((sentence.schema, sentence.line))
         for name, values in self._columns.items():
             values += input_values(sentence, name, may_be_empty=True)
 
@@ -173,7 +182,7 @@ class _Reader:
             raise ValueError(cause)
         if self._like is None and (number := labels.first_impossible(offsets)) is not None:
             raise CorpusError(
-                f"{self._places.get(number) or f'sentence {number}'}: no tags for the unlabelled "
+                f"{self._place(number)}: no tags for the unlabelled "
                 f"words would make this sentence legal in {labels.layer.scheme}"
             )
         return labels
@@ -188,20 +197,38 @@ class _Reader:
         return scheme[own] if own else AUTO
 
     def _check_blanks(self, labels: Labels, words: Integers, offsets: Integers) -> None:
-        if self._scheme(labels.layer.name) != AUTO or labels.layer.edits:
-            return
-        if labels.layer.scheme is None:
-            if self._places:  # in Python, None is no doubt
-                blanks.check_common_words_are_labelled(labels, words, offsets)
-        elif (labels.layer.blank or self._adjustments) and (
-            number := blanks.first_unmarked(labels, words, offsets)
-        ) is not None:
-            raise CorpusError(
-                f"{self._places.get(number) or f'sentence {number}'}: this sentence and many "
-                "others have no spans, as if nobody had labelled them. They would be learnt as "
-                "having none, so remove those that are not done, or pass `scheme=` "
-                f"{labels.layer.scheme} to keep them"
-            )
+        layer = labels.layer
+        is_plain = self._scheme(layer.name) == AUTO and not (layer.edits or layer.scheme)
+        if is_plain and self._has_blank_cells:  # in Python, None is no doubt
+            blanks.check_common_words_are_labelled(labels, words, offsets)
+
+    def _with_finished_annotation(self, corpus: TrainingSet, offsets: Integers) -> TrainingSet:
+        """`offsets` are those of the sentences as they were read."""
+        names = [x.layer.name for x in corpus.labels if x.layer.scheme]
+        choice = self._wanted.unmarked
+        if choice == AUTO and any(self._scheme(name) != AUTO for name in names):
+            choice = "keep"
+        if choice == "keep" or not names:
+            return corpus
+        annotation = Annotation(corpus, bool(self._adjustments), self._wanted.gazetteers)
+        if choice == "skip":
+            return replace(corpus, labels=list(map(annotation.without_unmarked, corpus.labels)))
+        if (found := annotation.unfinished()) is None:
+            return corpus
+        number = int(np.searchsorted(offsets, found.word, side="right")) - 1
+        unit = "text" if annotation.by_text else "sentence"
+        raise CorpusError(
+            f"{self._place(number)}: this {unit} and many others have no spans, as if nobody had "
+            f"labelled them. A model of the rest finds one at "
+            f"{corpus.vocabulary[corpus.words[found.word]]!r:.40} here, and estimates that "
+            f"{found.missed:.0%} of all spans are missing, which would teach a model to miss them. "
+            f"Finish or remove those {unit}s, or pass `unmarked=` skip to leave out all that have "
+            "no spans. If they truly have none, pass `unmarked=` keep or name the `scheme=`"
+        )
+
+    def _place(self, number: int) -> str:
+        schema, line = self._places[number]
+        return f"{schema.file}, {schema.unit} {line}" if schema and line else f"sentence {number}"
 
     def _texts(self) -> Counter[str]:
         return sum(self._adjustments.values(), Counter[str]())

@@ -12,11 +12,13 @@ from chaintag._support.progress import counted
 from chaintag._support.threads import thread_map
 from chaintag.formats import sentences_of
 from chaintag.models import Model, Run, model_class
+from chaintag.models.baseline import check_learnt
 from chaintag.models.calibration import find_temperatures
 from chaintag.models.continuing import joined_with
-from chaintag.models.gazetteers import OUTSIDE, read_gazetteers
+from chaintag.models.gazetteers import OUTSIDE, merged, read_gazetteers
 from chaintag.models.knowledge import Knowledge, learn_from_text
 from chaintag.models.lemmatizer import Lemmatizer
+from chaintag.models.long_sequences import in_enough_sequences
 from chaintag.models.mentions import agreement_for
 from chaintag.models.model_set import ModelSet
 from chaintag.models.reading import Wanted, read_dev_set, read_training_set
@@ -49,18 +51,19 @@ def train_models(
     sentences = counted(sentences_of(source, split), run.progress, "Reading sentences")
     has_spans = bool(base and any(x.layer.scheme for x in base.models))
     wanted = wanted._replace(may_lack_spans=has_spans and not knowledge.base_is_general)
+    wanted = wanted._replace(gazetteers=read_gazetteers(knowledge.gazetteers))
     corpus, bases = read_training_set(sentences, wanted), list[Model | None]()
     if base is not None:
         corpus, bases = joined_with(corpus, base.models, model, knowledge.base_is_general)
     earlier = next((x.gazetteers for x in bases if x is not None and x.gazetteers), {})
     whole, all_bases = corpus, bases or [None] * len(corpus.labels)
     are_plain = [labels.layer.edits is None for labels in whole.labels]
-    corpus = whole.with_layers(are_plain)
+    corpus = in_enough_sequences(whole.with_layers(are_plain))
     bases = list(compress(bases, are_plain))
-    run = run._replace(gazetteers=read_gazetteers(knowledge.gazetteers, earlier), bases=bases)
+    run = run._replace(gazetteers=merged(earlier, wanted.gazetteers), bases=bases)
     dev, summary = None, corpus.summary | _names_found(corpus, run)
     if dev_source is not None and corpus.labels:
-        given = read_dev_set(sentences_of(dev_source, split), corpus)
+        given = read_dev_set(sentences_of(dev_source, split), corpus, wanted.unmarked)
         dev = given.apart_from(corpus)
         summary = summary | {"dev_copies": len(given.offsets) - (len(dev.offsets) if dev else 1)}
     if not corpus.labels and (
@@ -87,7 +90,9 @@ def train_models(
             study(model, corpus, learnt.taught, run, options) if learnt.taught else (corpus, run)
         )
         temperatures = find_temperatures(model, taught, dev, own, options)
-        return model.train(taught, dev, own._replace(temperatures=temperatures), **options)
+        models = model.train(taught, dev, own._replace(temperatures=temperatures), **options)
+        check_learnt(models, corpus, options)
+        return models
 
     jobs: list[Callable[[], Any]] = [train, lambda: surveyor().splitting()]
     models, splitting = thread_map(lambda job: job(), jobs, run.threads)
