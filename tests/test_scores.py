@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 import toy
@@ -198,3 +200,16 @@ def test_bare_types_between_blanks_are_a_doubt(write):
 def test_a_named_outside_tag_marks_no_span():
     report = score_tags([["PER", "OTHER", "LOC"]], [["PER", "OTHER", "OTHER"]], scheme="IO:OTHER")
     assert (list(report.per_span), report.precision, report.recall) == (["LOC", "PER"], 1, 0.5)
+
+
+def test_two_files_of_texts_are_scored_by_their_offsets(run, write):
+    text = "The Bank of Norway's chief"
+    outer, inner = [4, 18, "ORG"], [12, 18, "LOC"]
+    write("gold.jsonl", json.dumps({"text": text, "entities": [outer, inner]}))
+    write("found.jsonl", json.dumps({"text": text, "entities": [outer]}))
+    write("other.jsonl", json.dumps({"text": text + "s", "entities": [outer]}))
+    report = json.loads(run("score", "gold.jsonl", "found.jsonl", "--json"))
+    assert (report["precision"], report["recall"]) == (1, 0.5)
+    assert "different texts at gold.jsonl, line 1" in run(
+        "score", "gold.jsonl", "other.jsonl", fails=True
+    )

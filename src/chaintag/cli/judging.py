@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, islice
 from typing import Annotated, Any
 
 from chaintag import review
@@ -11,11 +11,13 @@ from chaintag.chain.chain import DEFAULT_SWEEPS
 from chaintag.cli import display, inputs, listings, options, outputs
 from chaintag.cli.options import option
 from chaintag.cli.progress import progress_bar
+from chaintag.data import Document
 from chaintag.data.adjustments import without_span_warnings
 from chaintag.data.schemes import AUTO
 from chaintag.evaluation.alignment import score_files
+from chaintag.evaluation.texts import score_documents
 from chaintag.explain import mistakes_page
-from chaintag.formats import read_corpus
+from chaintag.formats import sentences_of
 from chaintag.formats.class_numbers import checked_labels
 from chaintag.formats.corpus import check_arguments, read_items
 from chaintag.formats.pools import read_pool
@@ -114,10 +116,17 @@ def score(
     elif gold == predicted == "-":
         raise ValueError("standard input can be only one of the two files")
     else:
-        reading: dict[str, Any] = {"format": format, "encoding": encoding, "labels": names}
-        truth = read_corpus(gold, column=column, **reading)
-        guesses = read_corpus(predicted, column=predicted_column or column, **reading)
-        report = score_files(truth, guesses, (gold, predicted), strict, scheme)
+        check_arguments(gold, format, encoding)
+        truth = read_items(gold, format, column, encoding, names)
+        guesses = read_items(predicted, format, predicted_column or column, encoding, names)
+        firsts = [list(islice(x, 1)) for x in (truth, guesses)]
+        files = chain(firsts[0], truth), chain(firsts[1], guesses)
+        if all(x and isinstance(x[0], Document) for x in firsts):
+            report = score_documents(*files, (gold, predicted))
+        else:
+            report = score_files(
+                sentences_of(files[0]), sentences_of(files[1]), (gold, predicted), strict, scheme
+            )
     if not report.n_words:
         raise ValueError(f"{gold} has no tagged words; if it should, check --format and --column")
     if json:

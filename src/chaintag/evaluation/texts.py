@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
 from chaintag.data import Document
@@ -13,11 +13,11 @@ from chaintag.evaluation.report import Report, Row, span_scores
 from chaintag.evaluation.tally import Tally
 from chaintag.formats import items_of, sentences_of
 from chaintag.formats.marked import counted_in, tags_at
-from chaintag.inference import Sweeps, extract
+from chaintag.inference import Sweeps, TextEntity, extract
 from chaintag.inference.extraction import Extraction
 from chaintag.models import Model
 from chaintag.models.model_set import ModelSet
-from chaintag.text import Split
+from chaintag.text import Split, split_by_rule
 
 _TEXTS_AT_A_TIME = 200
 
@@ -51,19 +51,28 @@ def compared(
 
     def texts() -> Iterator[str]:
         for document in documents:
-            if document.origin.is_partial and not document.origin.left_out:
-                adjustments["partial_texts"] += 1
-            elif (flat := counted_in(document, adjustments)) is not None:
-                gold = _every_span(document)
-                n_overlapping = adjustments.pop("nested", 0) + adjustments.pop("crossing", 0)
-                adjustments["spans"] += len(gold) - len(flat)
-                adjustments["repeated"] += n_overlapping - (len(gold) - len(flat))
-                waiting.append((document, gold, flat))
+            if (spans := _gold_spans(document, adjustments)) is not None:
+                waiting.append((document, *spans))
                 yield document.text
 
     for found in extract(model, split, texts(), sweeps, decoder):
         yield Compared(*waiting.popleft(), found)
     warn_of(adjustments)
+
+
+def _gold_spans(
+    document: Document, adjustments: Counter[str]
+) -> tuple[list[TextSpan], list[TextSpan]] | None:
+    """All of them and the flat ones, unless the text is not to be scored."""
+    if document.origin.is_partial and not document.origin.left_out:
+        adjustments["partial_texts"] += 1
+    elif (flat := counted_in(document, adjustments)) is not None:
+        gold = _every_span(document)
+        n_overlapping = adjustments.pop("nested", 0) + adjustments.pop("crossing", 0)
+        adjustments["spans"] += len(gold) - len(flat)
+        adjustments["repeated"] += n_overlapping - (len(gold) - len(flat))
+        return gold, flat
+    return None
 
 
 def _every_span(document: Document) -> list[TextSpan]:
@@ -80,9 +89,37 @@ def score_texts(
     model: Model, split: Split, documents: Iterable[Document], decoder: str, sweeps: Sweeps
 ) -> Report:
     """The figures for words and tags are over the model's own words, in IOB2."""
-    adjustments, tally = Counter[str](), Tally(scheme="IOB2")
-    gold, predicted, correct = Counter[str](), Counter[str](), Counter[str]()
+    adjustments = Counter[str]()
     stream = compared(model, split, documents, decoder, sweeps, adjustments)
+    report = _report(stream, adjustments, model)
+    return replace(report, layers={model.layer.name: report})
+
+
+def score_documents(
+    gold: Iterable[Any], predicted: Iterable[Any], names: tuple[str, str]
+) -> Report:
+    """Two files of the same texts. The figures for words are over those that the rules find."""
+    adjustments = Counter[str]()
+
+    def pairs() -> Iterator[Compared]:
+        for truth, guess in zip_longest(documents_in(gold), documents_in(predicted)):
+            if truth is None or guess is None or truth.text != guess.text:
+                places = (
+                    x.place if x else f"the end of {y}"
+                    for x, y in zip((truth, guess), names, strict=True)
+                )
+                raise ValueError("the files have different texts at {} and {}".format(*places))
+            if (spans := _gold_spans(truth, adjustments)) is not None:
+                text = truth.text
+                found = [TextEntity(text[a:b], x, a, b, 1.0) for a, b, x in _every_span(guess)]
+                yield Compared(truth, *spans, Extraction(text, list(split_by_rule(text)), found))
+
+    return _report(pairs(), adjustments, None)
+
+
+def _report(stream: Iterator[Compared], adjustments: Counter[str], model: Model | None) -> Report:
+    gold, predicted, correct = Counter[str](), Counter[str](), Counter[str]()
+    tally = Tally(scheme="IOB2")
     while batch := list(islice(stream, _TEXTS_AT_A_TIME)):
         truth, guesses, words = list[Any](), list[Any](), list[Any]()
         for _, spans, flat, (text, sentences, entities) in batch:
@@ -90,17 +127,20 @@ def score_texts(
             gold.update(span.label for span in spans)
             predicted.update(span.label for span in found)
             correct.update(span.label for span in {*spans} & {*found})
+            found = found if model else Document(text, found).flat_entities(Counter())
             truth += (tags_at(tokens, flat) for tokens in sentences)
             guesses += (tags_at(tokens, found) for tokens in sentences)
             words += ([text[start:end] for start, end in tokens] for tokens in sentences)
-        tally.add(truth, guesses, model.lexicon.numbers(words)[0] < len(model.lexicon.words))
+        known = (
+            None if model is None else model.lexicon.numbers(words)[0] < len(model.lexicon.words)
+        )
+        tally.add(truth, guesses, known)
     if not gold:
         raise ValueError(
             "the corpus has no tagged words: its texts have no spans. If they are under another "
             "key, name that with `column=`"
         )
-    if not gold.keys() & {*model.layer.spans.labels}:
+    if model is not None and not gold.keys() & {*model.layer.spans.labels}:
         model.layer.check_fits({f"B-{label}": n for label, n in gold.items()}, "corpus")
     rows = {x: Row.from_counts(gold[x], predicted[x], correct[x]) for x in sorted(gold | predicted)}
-    report = replace(tally.report(), **span_scores(rows), texts=dict(+adjustments))
-    return replace(report, layers={model.layer.name: report})
+    return replace(tally.report(), **span_scores(rows), texts=dict(+adjustments))
