@@ -18,7 +18,7 @@ import spacy
 from corpora import CORPORA, EWT
 from english import Found, as_raw_text, raw_text_scores, tagging_by, tagging_by_spacy
 from measure import Work, best_prepared, best_times, print_table, rate, versus
-from untagged import teacher, texts
+from untagged import texts
 
 import chaintag
 from chaintag import Tagger
@@ -121,19 +121,6 @@ def tagging_by_nltk() -> Callable[[str], Found]:
     return tag
 
 
-def tagging_by_teacher() -> Callable[[str], Found]:
-    """With the English model's splitter, as its own corpus had only words."""
-    tagger, splitter = Tagger.from_bytes(teacher().to_bytes(), "xpos"), english()
-
-    def tag(text: str) -> Found:
-        sentences = splitter.split(text)
-        found = tagger.predict([[text[a:b] for a, b in spans] for spans in sentences])
-        for spans, tags in zip(sentences, found, strict=True):
-            yield [(*span, own) for span, own in zip(spans, tags, strict=True)]
-
-    return tag
-
-
 def plot() -> None:
     """Penn tags from EWT's test text, which no tagger has met before."""
     from matplotlib.figure import Figure
@@ -142,10 +129,9 @@ def plot() -> None:
     ours = {
         "chaintag HMM": train(kind="hmm"),
         "chaintag CRF": train(),
-        "chaintag English (a student)": Tagger.pretrained("en", "xpos"),
+        "chaintag English": Tagger.pretrained("en", "xpos"),
     }
     taggers = {name: tagging_by(x) for name, x in ours.items()} | {
-        "chaintag transformer": tagging_by_teacher(),
         "en_core_web_sm, tagger alone": tagging_by_spacy(
             peers.english_spacy(enable=["tok2vec", "tagger"])
         ),
@@ -162,7 +148,7 @@ def plot() -> None:
         rows.append([name, f1, rate(n_words, seconds)])
         place = n_words / seconds, float(f1)
         axes.scatter(*place, color="#e8710a" if "chaintag" in name else "#566373", zorder=2)
-        side, shift = ("left", 7) if "transformer" in name or "_sm" in name else ("right", -7)
+        side, shift = ("left", 7) if "_sm" in name else ("right", -7)
         axes.annotate(name, place, (shift, 0), textcoords="offset points", ha=side, va="center")
     axes.set(
         xscale="log", xlabel="Words a second, from raw text", ylabel="F1 of words with Penn tags"
