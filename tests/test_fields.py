@@ -145,7 +145,7 @@ def test_words_keep_their_punctuation_as_in_the_corpus(base):
         *(("12", "number"), ("Oak Lane,", "street"), ("York,", "city"), ("UK", "country"))
     ]
     text = "3-5 (rear) St John's Rd., €9; can't. The end"
-    assert words(tagger, text) == [text.split()[:-2], ["The", "end"]]
+    assert words(tagger, text) == [text.split()]
     assert [[x.text for x in own] for own in tagger.annotate(text)] == words(tagger, text)
 
 
@@ -211,3 +211,14 @@ def test_extract_loses_nothing_on_real_references(data, monkeypatch, from_words)
 
     as_one_sequence, extracted = scores(from_words)
     assert extracted >= as_one_sequence - 0.5 > 85
+
+
+def test_addresses_are_records_even_if_none_has_a_sentence_end():
+    assert not splits_sentences(addresses())
+    assert splits_sentences([[("the", "DET"), ("dog", "NOUN"), ("runs", "VERB")]] * 30)
+
+
+def test_a_corpus_that_sets_its_marks_apart_overrules_its_base():
+    base = Tagger.train(addresses())
+    tagger = Tagger.train(toy.entities(), base=base, sentences=True)
+    assert words(tagger, "Bob left Oslo.") == [["Bob", "left", "Oslo", "."]]

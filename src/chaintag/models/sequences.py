@@ -25,6 +25,7 @@ _LARGE_SHARE = 0.25  # so much is no chance, however small the corpus
 _CROSSING_NAMES, _CROSSING_FIELDS = 0.05, 0.01  # of the spans: among other words; side by side
 _FEWEST_OF_A_TYPE = 10
 _CUT_RECORDS = 0.02
+_SHARE_OF_RECORDS, _FEWEST_FIELDS = 0.98, 3  # of their words that lie in fields; in each
 _DISTINCT_FIELDS = 0.75  # of a record's spans, whose type it has not had before
 _FIELD_WORDS = 1.3  # the mean length of a run of one part of speech is less
 
@@ -74,11 +75,9 @@ def _needs_whole_texts(corpus: TrainingSet, texts: Texts) -> bool:
     weight = 1.0  # how many of the corpus's ends each of those stands for
     if not (texts.are_all or len(ends)):
         ends, weight = _guessed_ends(corpus)
-    if not len(ends):
-        return False
     ends = np.sort(ends).astype(np.int64)
     n_cut = len(np.unique(np.searchsorted(offsets, ends, side="right")))
-    are_cut = _is_common(n_cut, (len(offsets) - 1) / weight, _CUT_RECORDS)
+    are_cut = n_cut > 0 and _is_common(n_cut, (len(offsets) - 1) / weight, _CUT_RECORDS)
     is_word = np.array([bool(x.strip(_PUNCTUATION)) for x in corpus.vocabulary])[corpus.words]
     before = np.append(0, is_word.cumsum())
     for labels in (x for x in corpus.labels if x.layer.edits is None):
@@ -87,9 +86,16 @@ def _needs_whole_texts(corpus: TrainingSet, texts: Texts) -> bool:
         if not sizes.any() or (labels.layer.scheme is None and _are_parts_of_speech(sizes)):
             continue
         are_dense = sizes.sum() > SHARE_OF_CHUNKS * before[-1]
-        if _are_crossed(spans, ends, weight, _CROSSING_FIELDS if are_dense else _CROSSING_NAMES):
+        least = _CROSSING_FIELDS if are_dense else _CROSSING_NAMES
+        if len(ends) and _are_crossed(spans, ends, weight, least):
             return True
-        if are_dense and are_cut and _are_distinct(spans, offsets):
+        are_records = (
+            sizes.sum() > _SHARE_OF_RECORDS * before[-1]
+            and len(sizes) >= _FEWEST_FIELDS * (len(offsets) - 1)
+            and is_word[offsets[1:] - 1].mean() > 0.5  # unlike sentences, with their full stops
+            and (labels.layer.scheme is not None or sizes.mean() >= _FIELD_WORDS)
+        )
+        if ((are_dense and are_cut) or are_records) and _are_distinct(spans, offsets):
             return True
     return False
 

@@ -19,7 +19,7 @@ from chaintag.text.canonical import split_canonically
 from chaintag.text.conventions import Conventions
 from chaintag.text.habits import FINEST, JOINERS, Habits, habits_of
 from chaintag.text.places import grouped, without_empty
-from chaintag.text.punctuation import parted_marks_of, rejoined
+from chaintag.text.punctuation import parted_marks_of, parts_other_marks, rejoined
 from chaintag.text.usage import Usage, abbreviation
 
 _FEWEST_CUTS = 3  # fewer are slips of the mouse
@@ -45,6 +45,8 @@ class Splitting:
         if corpus.guessed_text or not corpus.text.is_split_at_spaces():
             return found
         marks = parted_marks_of(corpus.vocabulary, corpus.words)
+        if marks is None and parts_other_marks(corpus.vocabulary, found.parted_marks or ""):
+            return replace(found, parted_marks=None)
         if marks is None or found.parted_marks is not None:
             return found
         return replace(found, parted_marks=marks, edges=None, contractions=None)

@@ -37,6 +37,13 @@ def parted_marks_of(vocabulary: Sequence[str], words: Integers) -> str | None:
     )
 
 
+def parts_other_marks(vocabulary: Sequence[str], parted: str) -> bool:
+    """Whether a corpus has words such as a comma, which those `parted` marks would not give."""
+    return any(
+        word in _CLAUSE_MARKS and word not in parted for word in vocabulary if len(word) == 1
+    )
+
+
 def rejoined(text: str, sentences: Sequence[TokenSpans], parted: str) -> list[TokenSpans]:
     """Tokens that touch become one, unless either is made of the `parted` marks."""
     result: list[TokenSpans] = []
