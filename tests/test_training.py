@@ -243,4 +243,5 @@ def test_sentences_that_nobody_labelled_are_not_taken_as_outside(tmp_path):
     with pytest.raises(CorpusError, match=r"line \d+: this sentence and many others") as raised:
         Tagger.train(path)
     assert int(re.search(r"line (\d+)", str(raised.value))[1]) >= line
-    assert Tagger.train(path, scheme="IOB2").describe()["corpus"]["sentences"] == len(ENTITIES)
+    with pytest.warns(UserWarning, match="nobody had labelled"):
+        assert Tagger.train(path, scheme="IOB2").describe()["corpus"]["sentences"] == len(ENTITIES)

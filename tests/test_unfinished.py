@@ -2,12 +2,12 @@
 
 import json
 import random
-from itertools import accumulate
+from itertools import accumulate, chain
 
 import pytest
 import toy
 
-from chaintag import CorpusError, Tagger, read_corpus
+from chaintag import CorpusError, Document, Sentence, Tagger, read_corpus, score_tags, write_corpus
 from chaintag.models.reading import Wanted, read_training_set
 
 CORPUS, TEST = toy.rare_names(600, 0), toy.rare_names(300, 1)
@@ -45,6 +45,41 @@ def test_unfinished_annotation_stops_training(is_wiped, form, write):
 def test_one_sequence_whose_second_half_is_unlabelled_stops_training():
     with pytest.raises(CorpusError, match="nobody had labelled"):
         Tagger.train([[pair for pairs in wiped(CORPUS, lambda n: n >= 300) for pair in pairs]])
+
+
+def test_a_few_labelled_sentences_ahead_of_many_others_stop_training():
+    with pytest.raises(CorpusError, match="nobody had labelled"):
+        Tagger.train(wiped(CORPUS, lambda n: n >= 10))
+
+
+def test_texts_that_were_left_half_done_stop_training():
+    corpus = wiped(toy.rare_names(1200, 0), lambda n: n % 10 >= 5)
+    texts = [as_record([*chain(*corpus[n : n + 10])]) for n in range(0, 1200, 10)]
+    documents = [Document(x["text"].replace(" . ", ".\n\n"), x["label"]) for x in texts]
+    with pytest.raises(CorpusError, match="^text [0-9]: this sentence"):
+        Tagger.train(documents)
+    assert Tagger.train(documents, unmarked="skip").evaluate(TEST).recall > 0.8
+
+
+def test_each_layer_is_judged_by_itself():
+    corpus = [
+        Sentence(words, columns={"done": done, "half": half})
+        for words, done, half in zip(
+            toy.words_of(CORPUS),
+            toy.tags_of(CORPUS),
+            toy.tags_of(wiped(CORPUS, lambda n: n >= 300)),
+            strict=True,
+        )
+    ]
+    with pytest.raises(CorpusError, match="no spans in half"):
+        Tagger.train(corpus, layers=["done", "half"])
+    tagger = Tagger.train(corpus, layers=["half", "done"], unmarked="skip")
+    assert score_tags(toy.tags_of(TEST), tagger.predict(toy.words_of(TEST))).recall > 0.9
+
+
+def test_the_command_names_the_option(run, tmp_path):
+    write_corpus(wiped(CORPUS, lambda n: n >= 300), tmp_path / "a.conll")
+    assert "pass --unmarked skip" in run("train", "a.conll", "-o", "m", fails=True)
 
 
 def test_the_option_settles_it():

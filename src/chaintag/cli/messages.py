@@ -7,7 +7,7 @@ _FLAGS = {
     for name in (
         *("format", "column", "encoding", "layers", "features", "kind", "seed", "epochs"),
         *("vectors", "device", "decoder", "method", "sweeps", "burn_in", "labels"),
-        *("predicted_column", "scheme", "strict", "threshold", "base"),
+        *("predicted_column", "scheme", "strict", "threshold", "base", "sentences", "unmarked"),
         *("untagged", "teacher", "teacher_words", "teacher_labels", "encoder", "abbreviations"),
     )
 } | {"templates": "--template", "gazetteers": "--gazetteer", "n": "-n", "n_classes": "--classes"}

@@ -1,5 +1,6 @@
 """From a stream of sentences to a `TrainingSet`, with what it has to say about them."""
 
+import warnings
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -24,7 +25,7 @@ from chaintag.models.labels import LabelReader, Labels
 from chaintag.models.lemma_labels import lemma_labels
 from chaintag.models.sequences import Texts, in_sequences
 from chaintag.models.training_set import TrainingSet, by_frequency
-from chaintag.models.unfinished import Annotation
+from chaintag.models.unfinished import find_unfinished, without_unmarked
 from chaintag.models.written import WrittenText
 
 
@@ -204,31 +205,40 @@ class _Reader:
 
     def _with_finished_annotation(self, corpus: TrainingSet, offsets: Integers) -> TrainingSet:
         """`offsets` are those of the sentences as they were read."""
-        names = [x.layer.name for x in corpus.labels if x.layer.scheme]
-        choice = self._wanted.unmarked
-        if choice == AUTO and any(self._scheme(name) != AUTO for name in names):
-            choice = "keep"
-        if choice == "keep" or not names:
-            return corpus
-        annotation = Annotation(corpus, bool(self._adjustments), self._wanted.gazetteers)
+        choice, how = self._wanted.unmarked, (bool(self._adjustments), self._wanted.gazetteers)
         if choice == "skip":
-            return replace(corpus, labels=list(map(annotation.without_unmarked, corpus.labels)))
-        if (found := annotation.unfinished()) is None:
-            return corpus
-        number = int(np.searchsorted(offsets, found.word, side="right")) - 1
-        unit = "text" if annotation.by_text else "sentence"
-        raise CorpusError(
-            f"{self._place(number)}: this {unit} and many others have no spans, as if nobody had "
-            f"labelled them. A model of the rest finds one at "
-            f"{corpus.vocabulary[corpus.words[found.word]]!r:.40} here, and estimates that "
-            f"{found.missed:.0%} of all spans are missing, which would teach a model to miss them. "
-            f"Finish or remove those {unit}s, or pass `unmarked=` skip to leave out all that have "
-            "no spans. If they truly have none, pass `unmarked=` keep or name the `scheme=`"
-        )
+            layers = (
+                without_unmarked(corpus, x, *how) if x.layer.scheme else x for x in corpus.labels
+            )
+            return replace(corpus, labels=list(layers))
+        for labels in (x for x in corpus.labels if x.layer.scheme and choice == AUTO):
+            if (found := find_unfinished(corpus, labels, *how)) is None:
+                continue
+            number = int(np.searchsorted(offsets, found.word, side="right")) - 1
+            words = (
+                corpus.vocabulary[x] for x in corpus.words[found.word : offsets[number + 1]][:6]
+            )
+            unit = "text" if found.by_text else "sentence"
+            message = (
+                f"{self._place(number)}: this {unit} and many others have no spans in "
+                f"{labels.layer.name}, as if nobody had labelled them (see "
+                f"{' '.join(words)!r:.60}). To judge by the rest, {found.missed:.0%} of all spans "
+                "are missing, which would teach a model to miss them. Finish or remove those "
+                f"{unit}s, or pass `unmarked=` skip to leave out all that have no spans. If they "
+                "truly have none, pass `unmarked=` keep"
+            )
+            if found.is_sure and self._scheme(labels.layer.name) == AUTO:
+                raise CorpusError(message)
+            warnings.warn(message, stacklevel=2)
+        return corpus
 
     def _place(self, number: int) -> str:
         schema, line = self._places[number]
-        return f"{schema.file}, {schema.unit} {line}" if schema and line else f"sentence {number}"
+        if schema and line:
+            return f"{schema.file}, {schema.unit} {line}"
+        if self._adjustments:  # each text has a schema of its own
+            return f"text {len({id(x) for x, _ in self._places[: number + 1]}) - 1}"
+        return f"sentence {number}"
 
     def _texts(self) -> Counter[str]:
         return sum(self._adjustments.values(), Counter[str]())

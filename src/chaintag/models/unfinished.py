@@ -23,6 +23,7 @@ from chaintag.models.training_set import TrainingSet
 UNMARKED = ("auto", "skip", "keep")  # what may become of the units without spans
 
 _FEWEST_UNITS = 10  # with spans, without them, and with a sure find
+_FEWEST_TO_BE_SURE = 60  # with spans
 _TOO_MUCH = 0.12  # of all the words in spans, marked or missed
 _MOST_OF_A_RUN = 0.4  # of the words in spans that so much text usually has
 _LEAST_CHANCE = 1e-9  # of a run so long, if the units without spans were scattered
@@ -35,56 +36,86 @@ _EPOCHS, _FOLDS, _TEMPERATURE = 4, 4, 1.5
 class Unfinished(NamedTuple):
     missed: float  # the estimated share of the words in spans that are not marked
     word: int  # the place in the corpus of an early one
+    by_text: bool
+    is_sure: bool  # if not, they may be things of a like type that nobody was asked to mark
 
 
-class Annotation:
-    """A corpus's densest layer of spans, in units that someone either labelled or did not."""
+def find_unfinished(
+    corpus: TrainingSet, labels: Labels, of_texts: bool, gazetteers: Gazetteers
+) -> Unfinished | None:
+    """For a layer of spans. Whole texts may have been skipped, or else sentences."""
+    levels = [True, False] if of_texts and _has_many_texts(corpus) else [False]
+    found = (_Annotation(corpus, labels, x, gazetteers).unfinished() for x in levels)
+    return max(filter(None, found), key=lambda x: x.is_sure, default=None)
 
-    def __init__(self, corpus: TrainingSet, of_texts: bool, gazetteers: Gazetteers) -> None:
-        """The corpus has a layer of spans. The units are its texts, unless those are too few."""
-        corpus, self._gazetteers = in_enough_sequences(corpus), gazetteers
-        layers = [x for x in corpus.labels if x.layer.scheme]
-        insides = [x.layer.spans.label[x.tags] >= 0 for x in layers]
-        densest = int(np.argmax(np.sum(insides, axis=1)))
-        self._labels, self._inside, self._corpus = layers[densest], insides[densest], corpus
-        self.by_text = of_texts and len(corpus.documents) > 2 * _FEWEST_UNITS
-        bounds = corpus.offsets[corpus.documents] if self.by_text else corpus.offsets
-        self._unit = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
-        self.is_marked = np.logical_or.reduceat(np.any(insides, axis=0), bounds[:-1])
-        self.in_marked_unit = self.is_marked[self._unit[corpus.offsets[:-1]]]  # by sentence
-        is_labelled = self._labels.tags >= 0
-        self._known = is_labelled & self.is_marked[self._unit]
-        self._doubted = is_labelled & ~self.is_marked[self._unit]
 
-    def without_unmarked(self, labels: Labels) -> Labels:
-        """A layer of spans is unlabelled in the units that have none."""
-        if labels.layer.scheme is None:
+def without_unmarked(
+    corpus: TrainingSet, labels: Labels, of_texts: bool, gazetteers: Gazetteers
+) -> Labels:
+    """Unlabelled in the texts without spans, and in such sentences if texts are left half done."""
+    if of_texts and _has_many_texts(corpus):
+        labels = _Annotation(corpus, labels, True, gazetteers).marked_only()
+        found = _Annotation(corpus, labels, False, gazetteers).unfinished()
+        if not (found and found.is_sure):
             return labels
-        tags = np.where(self.is_marked[self._unit], labels.tags, -1)
-        return labels._replace(tags=tags.astype(np.int32))
+    return _Annotation(corpus, labels, False, gazetteers).marked_only()
+
+
+def _has_many_texts(corpus: TrainingSet) -> bool:
+    return len(corpus.documents) > 2 * _FEWEST_UNITS
+
+
+class _Annotation:
+    """A layer of spans, in units that someone either labelled or did not."""
+
+    def __init__(
+        self, corpus: TrainingSet, labels: Labels, by_text: bool, gazetteers: Gazetteers
+    ) -> None:
+        self._corpus = corpus = in_enough_sequences(replace(corpus, labels=[labels]))
+        self._labels, self._by_text, self._gazetteers = labels, by_text, gazetteers
+        self._inside = labels.layer.spans.label[labels.tags] >= 0
+        bounds = corpus.offsets[corpus.documents] if by_text else corpus.offsets
+        self._unit = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+        self._is_marked = np.logical_or.reduceat(self._inside, bounds[:-1])
+        self._known = (labels.tags >= 0) & self._is_marked[self._unit]
+        self._doubted = (labels.tags >= 0) & ~self._is_marked[self._unit]
+
+    def marked_only(self) -> Labels:
+        tags = np.where(self._known, self._labels.tags, -1)
+        return self._labels._replace(tags=tags.astype(np.int32))
 
     def unfinished(self) -> Unfinished | None:
         """Counts of words come first, as they clear most corpora in no time."""
-        sizes = (len(np.unique(self._unit[x])) for x in (self._known, self._doubted))
-        if min(sizes) < _FEWEST_UNITS:
+        n_marked, n_inside = int(self._is_marked.sum()), int(self._inside.sum())
+        if not n_marked or self._n_units(self._doubted) < _FEWEST_UNITS:
             return None
-        n_inside, by_counts = int(self._inside.sum()), self._outside_by_counts()
+        by_counts, run = self._outside_by_counts(), self._longest_run()
         suspects = [(self._doubted, n_inside * _TOO_MUCH / (1 - _TOO_MUCH))]
-        if (run := self._longest_run()) is not None:
-            suspects.insert(0, (run, _MOST_OF_A_RUN * n_inside * run.sum() / self._known.sum()))
-        for doubted, too_many in suspects:
-            missed, error, _ = self._missed(by_counts, doubted)
+        if run is not None:
+            expected = n_inside * run.sum() / self._known.sum()
+            if n_marked < 2 * _FEWEST_UNITS:  # too few for a witness, so the run alone must tell
+                return Unfinished(
+                    expected / (expected + n_inside), int(run.argmax()), self._by_text, True
+                )
+            suspects.insert(0, (run, _MOST_OF_A_RUN * expected))
+        for doubted, too_many in suspects if n_marked >= _FEWEST_UNITS else ():
+            counted, error, names = self._missed(by_counts, doubted)
             # If no word that is marked elsewhere is among them, they may just be other words.
             if not (by_counts[doubted] <= 0.5).any():
                 continue
-            if missed + error < too_many and missed < too_many / 3:
+            if counted + error < too_many and counted < too_many / 3:
                 continue
             missed, _, finds = self._missed(self._outside_by_model, doubted)
-            if missed >= too_many and len(np.unique(self._unit[finds])) >= _FEWEST_UNITS:
+            if missed >= too_many and self._n_units(finds) >= _FEWEST_UNITS:
+                both_agree = counted >= too_many and self._n_units(names) >= _FEWEST_UNITS
+                is_sure = doubted is run or (both_agree and n_marked >= _FEWEST_TO_BE_SURE)
                 early = finds[:_FEWEST_UNITS]
-                surest = early[self._outside_by_model[early].argmin()]
-                return Unfinished(missed / (missed + n_inside), int(surest))
+                surest = int(early[self._outside_by_model[early].argmin()])
+                return Unfinished(missed / (missed + n_inside), surest, self._by_text, is_sure)
         return None
+
+    def _n_units(self, words: Booleans | Integers) -> int:
+        return int(np.count_nonzero(np.bincount(self._unit[words])))
 
     # missed = (the rate of finds in the doubted words - that in known outside words) / recall
     def _missed(self, outside: Floats, doubted: Booleans) -> tuple[float, float, Integers]:
@@ -104,10 +135,10 @@ class Annotation:
 
     def _longest_run(self) -> Booleans | None:
         """The words of the longest run of units without spans, if it is too long for chance."""
-        bounds = np.flatnonzero(np.concatenate([[True], self.is_marked, [True]]))
+        bounds = np.flatnonzero(np.concatenate([[True], self._is_marked, [True]]))
         longest = int(np.diff(bounds).argmax())
         first, end = int(bounds[longest]), int(bounds[longest + 1]) - 1
-        chance = (1 - self.is_marked.sum() / (len(self.is_marked) - end + first + 1)) ** (
+        chance = (1 - self._is_marked.sum() / (len(self._is_marked) - end + first + 1)) ** (
             end - first
         )
         if end - first < _FEWEST_UNITS or chance > _LEAST_CHANCE:
@@ -123,13 +154,13 @@ class Annotation:
     @cached_property
     def _outside_by_model(self) -> Floats:
         """The same from CRFs that have not seen the word's sentence, for a sample of the words."""
-        whole, labels = self._corpus, self._labels
-        corpus = replace(whole, labels=[labels])
+        corpus, labels = self._corpus, self._labels
         lengths, firsts = np.diff(corpus.offsets), corpus.offsets[:-1]
-        groups = whole.families[np.searchsorted(self._unit[firsts], self._unit[firsts])]
+        groups = corpus.families[np.searchsorted(self._unit[firsts], self._unit[firsts])]
         folds = np.random.default_rng(0).integers(_FOLDS, size=len(lengths))[groups]
         has_labels = np.logical_or.reduceat(labels.tags >= 0, firsts)
-        marked, doubted = has_labels & self.in_marked_unit, has_labels & ~self.in_marked_unit
+        marked = has_labels & self._is_marked[self._unit[firsts]]
+        doubted = has_labels & ~marked
 
         def sample(chosen: Booleans, most_words: int) -> Integers:
             return np.flatnonzero(chosen)[:: int(lengths[chosen].sum()) // most_words + 1]
