@@ -52,9 +52,10 @@ WRITERS = {
 
 
 @pytest.mark.parametrize("command", WRITERS)
-@pytest.mark.parametrize("name", ["reviewed.jsonl", "brat/a.ann", "model", "mine.html", "a.gz"])
+@pytest.mark.parametrize("name", ["reviewed.jsonl", "brat/b.txt", "model", "mine.html", "a.gz"])
 def test_another_file_is_not_replaced(command, name):
     shutil.copy("finder", "model")
+    shutil.copy("brat/a.ann", "brat/b.txt")
     Path("mine.html").write_text("<!doctype html>\n<p>Notes")
     Path("a.gz").write_bytes(gzip.compress(b"Ada B-PER\n")[:-9])
     check_needs_overwrite(lambda **x: WRITERS[command](name, **x), name)
@@ -77,6 +78,46 @@ def test_untouched_output_gives_way_to_new_results(recognition):
     WRITERS["extract"]("found.jsonl")
     assert "Oslo" not in Path("found.jsonl").read_text()
     check_needs_overwrite(lambda **x: WRITERS["tag"]("found.jsonl", **x), "found.jsonl")
+
+
+@pytest.mark.parametrize("command", [applying.tag, applying.extract, judging.suggest])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("g.jsonl", '{"text": "Hi"}\n{"text": "Bob left.", "entities": [[0, 3, "CAT"]]}\n'),
+        ("g.csv", 'text,spans\nBob left us.,"[[0, 3, ""CAT""]]"\n'),
+    ],
+)
+def test_labels_that_were_carried_into_an_output_are_kept(recognition, command, name, content):
+    def run(source, model="finder", **options):
+        command(source, model, output="work.jsonl", **options)
+
+    Path(name).write_text(content)
+    for source in ("texts.jsonl", name):
+        run(source)
+    run(name, None, layers="ner")  # another model, on the same input
+    assert "CAT" in Path("work.jsonl").read_text()
+    Path(name).write_text(content.replace("CAT", "DOG"))
+    with pytest.raises(ValueError, match="--overwrite"):
+        run(name)
+    check_needs_overwrite(lambda **x: run("texts.jsonl", **x), "work.jsonl")
+
+
+def test_a_tagged_corpus_keeps_its_gold_columns(recognition):
+    applying.tag("gold.conllu", "finder", output="out")
+    check_needs_overwrite(lambda **x: WRITERS["tag"]("out", **x), "out")
+
+
+@pytest.mark.parametrize("command", ["tag", "extract", "suggest"])
+@pytest.mark.parametrize("name", ["a.ann", "a.xlsx", "a.spacy"])
+def test_no_output_takes_another_formats_name(command, name):
+    with pytest.raises(ValueError, match="cannot be written"):
+        WRITERS[command](name, overwrite=True)
+
+
+def test_scoring_texts_checks_the_scheme():
+    with pytest.raises(ValueError, match="scheme must be one of"):
+        judging.score("reviewed.jsonl", "reviewed.jsonl", scheme="bogus")
 
 
 def test_output_that_was_corrected_or_moved_is_kept():

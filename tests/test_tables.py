@@ -2,7 +2,7 @@
 
 import pytest
 
-from chaintag import Sentence, Tagger
+from chaintag import Sentence, Tagger, write_corpus
 
 ENGLISH = Tagger.pretrained("en", "ner")
 TEXTS = ["Ann Lee lives in Oslo.", "No names."]
@@ -54,6 +54,14 @@ def test_column_names_are_neither_paths_nor_untagged_text():
     for call in (Tagger.train, Tagger.audit, Tagger.induce, ENGLISH.evaluate, ENGLISH.tag_corpus):
         with pytest.raises(TypeError, match="pass a list of its rows"):
             call(Frame())
+
+
+def test_column_names_are_neither_names_nor_a_corpus_to_write(tmp_path):
+    for gazetteers in ({"LOC": Frame()}, Frame()):
+        with pytest.raises(TypeError, match="Frame"):
+            Tagger.train([[("Oslo", "B-LOC")]], gazetteers=gazetteers)
+    with pytest.raises(TypeError, match="pass a list of its rows"):
+        write_corpus(Frame(), tmp_path / "a.jsonl")
 
 
 @pytest.mark.parametrize("bad", [None, float("nan"), {"text": "Hi"}])

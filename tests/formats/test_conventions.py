@@ -125,6 +125,18 @@ def test_files_that_were_joined_are_refused(read):
         read(records)
 
 
+@pytest.mark.parametrize("n_in_ten", [2, 5, 8])
+def test_interleaved_conventions_are_refused(read, n_in_ten):
+    marked = [f"Go to [Lon{x}] now" for x in "abcdefg" * 15]
+    with pytest.raises(CorpusError, match="inclusive ends from"):
+        read(record(x, inclusive=n % 10 < n_in_ten) for n, x in enumerate(marked))
+
+
+def test_bytes_with_inclusive_ends_are_no_mixture(read):
+    marked = [y for x in "abcdefg" * 5 for y in (f"Go to [Lon{x}] now", f"Go to [Lén{x}] now")]
+    assert read(record(x, SIZES["bytes"], True) for x in marked) == meant(marked)
+
+
 def by_tokens(text, *spans, joint=" "):
     tokens = text.split()
     return {"text": joint.join(tokens), "tokens": tokens, "spans": [[*x, "X"] for x in spans]}

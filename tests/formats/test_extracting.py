@@ -56,7 +56,7 @@ def test_a_table_always_has_its_header(extract, write):
         extract(write("a", '{"text": "Hi"}\n{"text": "Bob left.", "id": 1}\n'), "a.csv")
 
 
-@pytest.mark.parametrize("name", ["a.conllu", "a.iob2", "a.xlsx"])
+@pytest.mark.parametrize("name", ["a.conllu", "a.iob2", "a.xlsx", "a.ann"])
 def test_json_lines_get_no_other_formats_name(extract, name):
     with pytest.raises(ValueError, match="names another format"):
         extract(CASES / "messages.csv", name)
@@ -73,6 +73,25 @@ def test_bad_lines_are_counted_on_request(extract, write, capsys):
         extract(write("b.jsonl", '{"body": "Bob left."}\n'), skip_bad=True)
     path = write("a.csv", "id,text\n1,Hi,there\n2,Bob left.\n")
     assert extract(path, "b.csv", skip_bad=True)[1][:2] == ["1", "2"]
+
+
+def test_an_unclosed_quote_takes_no_good_rows_along(extract, write):
+    with pytest.raises(CorpusError, match="line 3: .*no clear end"):
+        extract(write("a.csv", 'id,text\n1,Hi\n2,"Ann left\n3,Bob left.\n'), skip_bad=True)
+    assert len(extract(write("a.csv", 'id,text\n1,Hi\n2,"Ann left\n'), skip_bad=True)) == 1
+
+
+@pytest.mark.parametrize("cut", ['{"text": "Ann le', '{"te', 'ft."}'])
+def test_the_first_line_of_a_nameless_file_may_be_cut(extract, write, capsys, cut):
+    assert len(extract(write("a", cut + '\n{"text": "Bob left."}\n'), skip_bad=True)) == 1
+    assert "line 1" in (note := capsys.readouterr().err) and "at at" not in note
+
+
+def test_a_lone_surrogate_is_escaped_or_placed(extract, write):
+    path = write("a.jsonl", '{"text": "Bob left Oslo. \\ud83d", "id": "\\ud83d"}\n')
+    assert extract(path, "a.csv")[1][1] == "\\ud83d"
+    with pytest.raises(CorpusError, match="line 1: .*UTF-8"):
+        applying.tag(str(path), output=str(path.with_name("b.csv")))
 
 
 def test_each_line_is_one_sequence(extract, write):

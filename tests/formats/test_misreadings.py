@@ -5,9 +5,11 @@ import json
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from chaintag import CorpusError, Tagger, read_corpus, read_documents
+from chaintag import CorpusError, Tagger, read_corpus, read_documents, write_corpus
+from chaintag.formats import items_of
 from chaintag.formats.lines import open_lines
 from chaintag.formats.live import Live
 from chaintag.formats.name_lists import read_names
@@ -52,6 +54,9 @@ def test_the_cases(name, first):
         lambda tags: json.dumps(tags, separators=",:"),
         lambda tags: repr(tags).replace(",", ""),
         ", ".join,
+        lambda tags: f"[{', '.join(f'np.str_({x!r})' for x in tags)}]",
+        lambda tags: f"c({json.dumps(tags)[1:-1]})",
+        lambda tags: f"array({tags}, dtype='<U5')",
         lambda tags: f"[{', '.join(tags)}]",
     ],
 )
@@ -65,6 +70,28 @@ def test_tags_in_a_printed_list(write, printed):
         shown(write("a.tsv", "".join(f"7\t{x}\t{y}\n" for x, y in rows)))
 
 
+@pytest.mark.parametrize(
+    "printed",
+    [
+        ",".join,
+        lambda tags: f"[{', '.join(tags)}]",
+        lambda tags: "{" + ",".join(tags) + "}",
+        lambda tags: str(np.array(tags)),
+        lambda tags: repr(np.array(tags)),
+    ],
+)
+def test_printed_lists_of_any_length(write, printed):
+    tags = [["B-PER", "O"] * 20, ["O"], ["O", ",", "B-LOC"]]
+    with (path := write("a.csv", "")).open("w", newline="") as file:
+        csv.writer(file).writerows([("text", "tags"), *(("a " * len(x), printed(x)) for x in tags)])
+    assert [x.tags for x in read_corpus(path)] == tags
+
+
+def test_the_tag_of_one_word_may_have_a_comma(write):
+    path = write("a.csv", 'text,tags\nwe go,A B\nI go,A B\nus,"Case=Acc,Dat"\n')
+    assert shown(path)[2] == "us:Case=Acc,Dat"
+
+
 def test_a_printed_list_of_class_numbers(write):
     path = write("a.csv", 'words,tags\nAlice left .,"[1, 0, 0]"\nBob ran,[1 0]\n')
     assert shown(path, labels=["O", "B-PER"]) == ALICE
@@ -73,14 +100,17 @@ def test_a_printed_list_of_class_numbers(write):
 @pytest.mark.parametrize("separator", ["\t", " "])
 @pytest.mark.parametrize(
     "before",
-    ["{s}", "{n}", "{a} {b}", "{a}-{b}", "{s} {w}", "{w} {a} {b}", "s{s}", "doc1 {s} w{n}"],
+    [
+        *("{s}", "{n}", "{a} {b}", "{a}-{b}", "{s} {w}", "{w} {a} {b}", "s{s}", "doc1 {s} w{n}"),
+        *("0.{r} 1.{r}", "e{r}f"),
+    ],
 )
 def test_numbers_ahead_of_the_words(write, before, separator):
     text, n = "", 0
     for s, sentence in enumerate(ALICE, 1):
         for w, pair in enumerate(sentence.split(), 1):
             n += 1
-            numbers = before.format(s=s, w=w, n=n, a=6 * n, b=6 * n + 5)
+            numbers = before.format(s=s, w=w, n=n, a=6 * n, b=6 * n + 5, r=7**n % 10)
             text += f"{numbers} {pair.replace(':', ' ')}\n"
         text += "\n"
     assert shown(write("a.conll", text.replace(" ", separator))) == ALICE
@@ -92,13 +122,20 @@ def test_one_odd_number_does_not_make_them_the_words(write, first):
     assert shown(path)[0] == ALICE[0]
 
 
+@pytest.mark.parametrize("row", ["{0}\t{0}\t{2}\t{1}\n", "{0}\t{0}\t{1}\t{2}\n"])
+def test_numbers_are_not_the_words_where_another_column_has_those(write, row):
+    pairs = [(n % 2, *x.split(":")) for n, x in enumerate(" ".join(ALICE).split())]
+    with pytest.raises(CorpusError, match="add a header"):
+        shown(write("a.tsv", "".join(row.format(*x) for x in pairs)))
+
+
 def test_numbers_may_be_the_words(write):
     path = write("a.tsv", "12\tCD\tB-X\n7\tCD\tO\n\n30\tCD\tO\n45\tCD\tB-X\n")
     assert shown(path) == ["12:B-X 7:O", "30:O 45:B-X"]
 
 
 def test_sentence_numbers_without_blank_lines_need_a_header(write):
-    with pytest.raises(CorpusError, match="seems to name 2 sentences.*add a header"):
+    with pytest.raises(CorpusError, match="seems to count sentences.*add a header"):
         shown(write("a.tsv", "1\tAlice\tB-PER\n1\tleft\tO\n2\tBob\tB-PER\n2\tran\tO\n"))
 
 
@@ -149,6 +186,15 @@ def test_prodigys_passes_merge():
     ]
 
 
+def test_passes_merge_across_files(write):
+    records = (FILES / "prodigy_passes.jsonl").read_text().splitlines()
+    paths = [write(f"{n}.jsonl", x) for n, x in enumerate(records)]
+    documents = [x for path in paths for x in read_documents(path)]
+    for corpus in (paths, documents, documents):
+        assert list(items_of(corpus)) == list(read_documents(FILES / "prodigy_passes.jsonl"))
+    assert Tagger.train(paths, kind="hmm").describe()["corpus"]["texts"]["texts"] == 2
+
+
 def test_only_accepted_passes_over_the_same_text_merge(write):
     def asked(start, answer="accept", text="Ada met Ben", view="ner"):
         own = [{"start": start, "end": start + 3, "label": "X"}]
@@ -185,17 +231,25 @@ def test_label_studio_without_plain_text_is_refused(write, name, cause):
 
 
 @pytest.mark.parametrize("name", ["spacy2_missing.json", "one_missing.spacy"])
-def test_a_missing_tag_of_spacys_unlabels_one_word(name):
+def test_a_missing_tag_of_spacys_unlabels_one_word(name, tmp_path):
     if name.endswith(".spacy"):
         pytest.importorskip("spacy")
     tags = [tag for sentence in read_corpus(FILES / name) for tag in sentence.tags]
     assert (tags.count(None), "O" in tags) == (1, True)
+    write_corpus(read_documents(FILES / name), tmp_path / "a.jsonl")
+    assert [tag for sentence in read_corpus(tmp_path / "a.jsonl") for tag in sentence.tags] == tags
 
 
 def test_a_title_does_not_hide_the_columns_of_a_list(write):
     with pytest.raises(CorpusError, match="line 2: .*has columns"):
         list(read_names(FILES / "names_under_title.csv"))
-    for names in (["Acetone", "1,2-diol", "2,4-D"], ["Oslo", "Paris, Texas", "Rome, Ohio"]):
+    with pytest.raises(CorpusError, match="line 4: .*has columns"):
+        list(read_names(write("a.csv", "Cities\nof 2024\nby me\nOslo,NO\nRome,IT\n")))
+    for names in (
+        ["Acetone", "1,2-diol", "2,4-D"],
+        ["Oslo", "Paris, Texas", "Rome, Ohio"],
+        ["N,N-dimethylformamide", "2',3'-dideoxyinosine", "benzo[a,h]pyrene"],
+    ):
         assert [x for _, x in read_names(write("a.txt", "\n".join(names)))] == names
 
 

@@ -21,6 +21,7 @@ UPOS = set(Tagger.pretrained().tagset)
 @pytest.fixture
 def tag(tmp_path):
     def tag(path, **options):
+        (tmp_path / "tagged").unlink(missing_ok=True)
         applying.tag(str(path), output=str(tmp_path / "tagged"), **options)
         return (tmp_path / "tagged").read_text(encoding="utf-8")
 

@@ -20,7 +20,7 @@ from chaintag.data import CorpusError, Sentence
 from chaintag.data.batch import PAUSE
 from chaintag.formats import columns, entity_table
 from chaintag.formats.extracting import Text, open_texts, table_delimiter
-from chaintag.formats.tagging import OldLabels, output_format, what_is_lost
+from chaintag.formats.tagging import OldLabels, may_hold_labels, output_format, what_is_lost
 from chaintag.formats.writing import WRITERS, texts_of
 from chaintag.inference import Sweeps
 from chaintag.inference.streams import values_of
@@ -81,7 +81,7 @@ def tag(
         )
         first = list(islice(tagged, 1))
         written = output_format(found, first, output, to)
-        tagged = chain(first, tagged)
+        tagged = target.carrying(chain(first, tagged), may_hold_labels)
         if target.is_in_place:
             target.losing(what_is_lost(found, written, first))
             # Only the same layers are sure to fill the same columns again.
@@ -153,6 +153,7 @@ def extract(
         results = counted(results, progress, "Reading texts")
         pairs: Iterable[tuple[Text, list[inference.TextEntity]]]
         pairs = ((waiting.popleft(), x.entities) for x in results)
+        pairs = target.carrying(pairs, lambda pair: may_hold_labels(pair[0].kept_fields()))
         if target.is_in_place:
             target.losing("its layout" if found != "jsonl" or delimiter else None)
             if not (target.is_own or target.was_written_by("extract")):

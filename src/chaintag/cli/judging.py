@@ -13,7 +13,7 @@ from chaintag.cli.options import option
 from chaintag.cli.progress import progress_bar
 from chaintag.data import Document
 from chaintag.data.adjustments import without_span_warnings
-from chaintag.data.schemes import AUTO
+from chaintag.data.schemes import AUTO, scheme_named
 from chaintag.evaluation.alignment import score_files
 from chaintag.evaluation.texts import score_documents
 from chaintag.explain import mistakes_page
@@ -22,6 +22,7 @@ from chaintag.formats.class_numbers import checked_labels
 from chaintag.formats.corpus import check_arguments, read_items
 from chaintag.formats.pools import read_pool
 from chaintag.formats.scoring import open_two_columns
+from chaintag.formats.tagging import may_hold_labels
 from chaintag.inference import DECODERS, Sweeps
 from chaintag.review.suggestions import ranked
 from chaintag.tagger import Tagger
@@ -109,6 +110,7 @@ def score(
 ) -> None:
     """Compare predicted tags with gold ones."""
     outputs.check_printing(gold, predicted)
+    scheme_named(scheme)  # files of texts have no use for it, but a slip is still one
     names = checked_labels(options.names(labels))
     if predicted is None:
         with open_two_columns(gold, format, column, predicted_column, encoding, names) as both:
@@ -148,10 +150,13 @@ def suggest(
 ) -> None:
     """Pick the items most worth labelling, best first, in the pool's own format."""
     outputs.check_printing(pool, model)
-    target = outputs.Target(output, "suggest", overwrite, inputs=(pool, model))
+    target = outputs.Target(output, "suggest", overwrite, pool, (pool, model))
     tagger = options.load(model, layers)
     read = read_pool(pool, tagger.split, tagger.tagset, format, column, encoding)
     chosen = ranked(tagger.models, read.items)[:n].tolist()
+    target.carries_labels = any(
+        may_hold_labels(read.items[n]) or may_hold_labels(read.pieces[n]) for n in chosen
+    )
     target.write(read.written(chosen, target.path))
     print(f"Picked {len(chosen):,} of {len(read.items):,}", file=sys.stderr)
 

@@ -2,8 +2,9 @@
 
 import gzip
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from chaintag._support import provenance
 from chaintag._support.files import (
@@ -18,8 +19,9 @@ from chaintag._support.files import (
 from chaintag.formats import brat
 from chaintag.formats.lines import is_gzip
 from chaintag.formats.parallel import tags_beside
-from chaintag.formats.writing import write_texts
+from chaintag.formats.writing import check_name, write_texts
 
+_Item = TypeVar("_Item")
 _ADVICE = "choose another name, or pass --overwrite"
 
 
@@ -38,6 +40,7 @@ class Target:
         source: str | None = None,
         inputs: Iterable[FilePath | None] = (),
     ) -> None:
+        check_name(path)
         self.path = "-" if descriptor_of(path) == 1 else path
         if self.path == "-":
             check_printing(source, *inputs)
@@ -51,6 +54,8 @@ class Target:
         self._maker = f"{command} in place" if self.is_in_place else command
         self._overwrite, self._is_guarded = overwrite, is_at_stake
         self.has_users_labels = False  # if so, the result does not count as the command's own
+        self._source = source
+        self.carries_labels = False  # if so, only a run on the same source may replace it
 
     def filling(self, columns: str) -> None:
         """Says which columns are filled in place, so that only those count as its own."""
@@ -58,7 +63,8 @@ class Target:
 
     @property
     def is_own(self) -> bool:
-        return self.was_written_by(self._maker)
+        source = None if self.is_in_place else self._source
+        return provenance.was_written_by(self.path, self._maker, source)
 
     def was_written_by(self, maker: str) -> bool:
         return provenance.was_written_by(self.path, maker)
@@ -68,17 +74,24 @@ class Target:
             cause = f"writing to {self.path} would destroy the input and lose {what}"
             raise ValueError(f"{cause}; {_ADVICE}")
 
+    def carrying(self, items: Iterable[_Item], holds: Callable[[_Item], bool]) -> Iterator[_Item]:
+        """Passes on what is to be written, and notes whether any of it `holds` labels."""
+        for item in items:
+            self.carries_labels = self.carries_labels or holds(item)
+            yield item
+
     def write(self, texts: Iterable[str]) -> None:
         is_free = self._overwrite or self.is_in_place or not self._is_guarded or self.is_own
         write_texts(texts if is_free else self._keeping_all(texts), self.path)
         if self.path != "-" and (self._overwrite or not self.has_users_labels):
-            provenance.record(self.path, self._maker)
+            labels_from = self._source if self.carries_labels and not self.is_in_place else None
+            provenance.record(self.path, self._maker, labels_from)
 
     def _keeping_all(self, texts: Iterable[str]) -> Iterator[str]:
         """Stops at the first difference from the file that is there."""
         refusal = ValueError(
-            f"{self.path} holds something other than this command's output, and writing would "
-            f"destroy it; {_ADVICE}"
+            f"{self.path} holds labels or something other than this command's output, and writing "
+            f"would destroy it; {_ADVICE}"
         )
         with (gzip.open if is_gzip(self.path) else open)(self.path, "rb") as old:
 

@@ -169,6 +169,12 @@ def find_layout(head: list[str], column: fields.Column) -> tuple[Layout, Choice]
         choice = Choice(layout.names[fields.find_column(column, [""] * layout.width, word)], True)
     else:
         choice = Choice("1") if tags_first else _default_tags(columns, word)
+    others = (x for x, name in zip(columns, layout.names, strict=False) if name != choice.name)
+    if columns and _are_numbers(columns[word]) and any(map(_are_words, others)):
+        raise ValueError(
+            f"the words would be column {word + 1}, which holds numbers or ids; add a header that "
+            "names the columns, such as id, tag, word"
+        )
     capitals = not any(row[-1][:1].islower() for row in table)
     return replace(layout, word=word, numbered=numbered, tags_in_capitals=capitals), choice
 
@@ -220,27 +226,33 @@ def _sentences(head: list[str], layout: Layout) -> list[Table]:
 def _first_of_words(sentences: list[Table], word: int, width: int) -> int:
     """The first column from `word` on that holds no offsets, and no names of sentences or words."""
     tables = [[row for row in rows if len(row) == width] for rows in sentences]
-    while word < width - 2:
-        runs, following = ([[x[n] for x in rows] for rows in tables] for n in (word, word + 1))
-        cells, others = list(chain(*runs)), list(chain(*following))
-        if mark_spans(others) or not (_are_places(runs) or _stand_by_words(cells, others)):
+    columns = list(zip(*chain(*tables), strict=True))
+    while columns and word < width - 2:
+        runs, cells = [[x[word] for x in rows] for rows in tables], columns[word]
+        precedes_words = _are_numbers(cells) and any(map(_are_words, columns[word + 1 : -1]))
+        if mark_spans(columns[word + 1]) or not (precedes_words or _are_places(runs)):
             break
         has_sentences = sum(map(bool, runs)) > 1
-        if not has_sentences and 1 < len(ids := {*cells}) <= len(cells) / 1.5:
+        if not has_sentences and 1 < len({*cells}) <= len(cells) / 1.5:
             raise ValueError(
-                f"column {word + 1} seems to name {len(ids):,} sentences, with no blank lines "
-                "between them; add a header that names the columns, such as sentence, word, tag"
+                f"column {word + 1} seems to count sentences or places in them, with no blank "
+                "lines between; add a header that names the columns, such as sentence, word, tag"
             )
         word += 1
     return word
 
 
-def _stand_by_words(cells: list[str], others: list[str]) -> bool:
-    """Whether most are numbers in any order, and the others are too varied to describe them."""
-    words = [x for x in others if x[:1].isalpha()]
-    if sum(map(str.isdecimal, cells)) < MOST * len(cells) or 2 * len(words) < len(others):
-        return False
-    return not in_capitals(words) and len(set(words)) > min(len(words) / 2, _MOST_VALUES)
+def _are_numbers(cells: Sequence[str]) -> bool:
+    """Or ids or times, in any order."""
+    n_coded = sum(not x or bool(_NUMBER.search(x)) for x in cells)
+    return n_coded >= NEARLY_ALL * len(cells) or sum(map(str.isdecimal, cells)) >= MOST * len(cells)
+
+
+def _are_words(cells: Sequence[str]) -> bool:
+    """Whether they are too varied to describe those of another column."""
+    words = [x for x in cells if x[:1].isalpha() and not _NUMBER.search(x)]
+    enough = _MOST_VALUES if in_capitals(words) else min(len(words) / 2, _MOST_VALUES)
+    return 2 * len(words) >= len(cells) and len(set(words)) > enough
 
 
 def _are_places(runs: Table) -> bool:

@@ -30,6 +30,8 @@ _LEAST_GAIN = 0.05  # a span, from one that moves them all
 _FEWEST_CUTS = 2
 _FEWEST_WITNESSES = 3  # texts that fit just one unit, and so show that a file has it too
 _LONG_RUN = 20  # of texts that fit one convention and not another
+_FEWEST_MIXED, _SHARE_MIXED = 5, 0.05  # of such texts, where they are scattered among the others
+_MEANT_LETTERS = 2  # that spans may leave off many words, as in Swedish Oslo|s
 
 _PLAIN = Convention()
 _ALL = [  # of two that fit alike, the earlier is taken
@@ -147,13 +149,25 @@ class _Runs:
     def __init__(self) -> None:
         self._side, self._length, self._start = False, 0, Origin()
         self.long: dict[bool, Origin] = {}  # where the first long one of each kind starts
+        self.first: dict[bool, Origin] = {}
+        self._n_usual, self._letters = 0, Counter[str]()  # after the others' first spans
 
-    def add(self, side: bool, origin: Origin) -> None:
+    def add(self, side: bool, draft: Draft) -> None:
         if side != self._side or not self._length:
-            self._side, self._length, self._start = side, 0, origin
+            self._side, self._length, self._start = side, 0, draft.origin
+            self.first.setdefault(side, draft.origin)
         self._length += 1
         if self._length == _LONG_RUN:
             self.long.setdefault(side, self._start)
+        if side:
+            self._letters[draft.text[draft.spans[0].end :][:1]] += 1
+        else:
+            self._n_usual += 1
+
+    def are_interleaved(self) -> bool:
+        n_others = sum(n for _, n in self._letters.most_common()[_MEANT_LETTERS:])
+        fewest = max(_FEWEST_MIXED, _SHARE_MIXED * (self._n_usual + self._letters.total()))
+        return min(self._n_usual, n_others) >= fewest
 
 
 class Evidence:
@@ -182,7 +196,7 @@ class Evidence:
             total.misfit += misfit
             total.n_cut += len(cut) * has_spaces  # a code or a compound is there to be cut
             if abs(misfit - usual_misfit) >= CUT and min(misfit, usual_misfit) < _PUNCTUATION:
-                self._runs[convention].add(misfit < usual_misfit, draft.origin)
+                self._runs[convention].add(misfit < usual_misfit, draft)
         if len(fits) > 2 and len(clean := [x for x in fits if not fits[x][0]]) == 1:
             self._witnesses[clean[0]] += 1
         if usual_cut and has_spaces:
@@ -199,7 +213,7 @@ class Evidence:
         in_order = sorted(_ALL, key=lambda x: (x.is_inclusive, x.line_break, x.unit != usual.unit))
         gains = {x: gain for x in in_order if (gain := self._gain(x, usual))}
         best = max(gains, key=gains.__getitem__, default=usual)
-        self._refuse_mixture(usual)
+        self._refuse_mixture(usual, best)
         other = best._replace(is_inclusive=not best.is_inclusive)
         if best.unit == TOKENS and gains[best] - gains.get(other, 0) < _CASE / 2:
             raise self._error(
@@ -262,14 +276,17 @@ class Evidence:
         allowed = (_MOST_MISFIT + _PUNCTUATION * moves_all) * n_spans
         return old - new if old - new >= needed and new <= allowed else 0
 
-    def _refuse_mixture(self, usual: Convention) -> None:
+    def _refuse_mixture(self, usual: Convention, best: Convention) -> None:
         for convention, runs in self._runs.items():
             is_by_text = convention.unit in (CHARACTERS, UTF16) and convention.line_break < 2
-            if len(runs.long) == 2 and (convention.is_inclusive or not is_by_text):
-                first, second = (runs.long[x].place or "one text" for x in (False, True))
+            is_joined = len(runs.long) == 2
+            is_mixed = is_joined or (best in (usual, convention) and runs.are_interleaved())
+            if is_mixed and (convention.is_inclusive or not is_by_text):
+                starts = runs.long if is_joined else runs.first
+                first, second = (starts[x].place or "one text" for x in (False, True))
                 raise self._error(
                     f"the offsets count {usual} from {first}, but {convention} from {second}; "
-                    "put each part in a file of its own"
+                    f"put the texts of each kind in a file of their own, or {_OWN_TEXT}"
                 )
 
     def _error(self, cause: str) -> CorpusError:

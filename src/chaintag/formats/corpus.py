@@ -34,6 +34,7 @@ from chaintag.formats.detect import detect_format, format_without_lines
 from chaintag.formats.fields import Column
 from chaintag.formats.lines import Lines, OnBad, check_encoding, open_lines
 from chaintag.formats.offsets import Draft
+from chaintag.formats.prodigy import reopened
 from chaintag.formats.records import Records, is_pair
 from chaintag.formats.validator import validated, with_documents_checked
 from chaintag.text import Split
@@ -176,7 +177,8 @@ def _with_column(sentences: Iterator[Sentence], lines: Lines) -> Iterator[Senten
 
 def items_of(corpus: Any) -> Iterator[Item]:
     """From a path, or from any mix of paths, Documents, Sentences and pairs of either kind."""
-    return with_documents_checked(validated(_given_items(corpus)))
+    items = (reopened(x) if isinstance(x, Document) else x for x in _given_items(corpus))
+    return with_documents_checked(validated(items))
 
 
 def _given_items(corpus: Any) -> Iterator[Item | Draft]:

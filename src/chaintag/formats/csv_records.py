@@ -75,8 +75,10 @@ def _rows(
             try:
                 cells = next(reader)
             except csv_parser.Error as error:
-                cells = []
-                yield number, lines.error(number, csv_parser.cause_of(error))
+                cells, cause = [], csv_parser.cause_of(error)
+                if reader.line_num > n_read + 1:  # skipping it could take good rows along
+                    raise lines.error(number, f"{cause}, so the row has no clear end") from None
+                yield number, lines.error(number, cause)
         if "".join(cells[len(names) :]).strip():
             cause = f"{len(cells)} cells, where the header has {len(names)}"
             yield number, lines.error(number, cause)

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from chaintag._support.limits import MAX_SENTENCE_WORDS
 from chaintag.data import CorpusError
-from chaintag.formats import csv_parser
+from chaintag.formats import csv_parser, fields
 from chaintag.formats.csv_layout import Layout, split_line
 from chaintag.formats.lines import BLANK, Lines
 
@@ -102,10 +102,15 @@ def read_rows(lines: Lines, layout: Layout, skipped: int) -> Iterator[Row | None
             cause = f"{len(cells)} cells, where the header has {width}"
         elif not layout.was_text and not cells[layout.word]:
             cause = "the word is empty"
-        elif not layout.was_text and any("\n" in cells[n] for n in needed):
+        elif not layout.was_text and any(_is_broken(cells[n]) for n in needed):
             cause = "a word or tag holds a line break; is a quote not doubled?"
         fault = None if cause is None else lines.error(number, cause)
         yield number, cells[:width] + [""] * (width - len(cells)), fault
+
+
+def _is_broken(cell: str) -> bool:
+    """NumPy wraps a long list, whose numbers or strings hold no line break themselves."""
+    return "\n" in cell and not fields.printed_items(cell)
 
 
 def grouped(

@@ -25,7 +25,7 @@ def write(found: Iterable[tuple[Text, Sequence[Any]]], delimiter: str) -> Iterat
         if entities:
             left_out.update((name, None) for name in plain if name not in kept)
             cells = [str(text.row), *(_cell(plain.get(name)) for name in kept)]
-            yield rows_as_text([cells + _cells_of(x, text.offset) for x in entities], delimiter)
+            yield _rows([cells + _cells_of(x, text.offset) for x in entities], delimiter)
     if kept is None:
         yield _header([], delimiter)
     if left_out:
@@ -37,7 +37,12 @@ def _header(kept: list[str], delimiter: str) -> str:
     names = ["row"]
     for name in kept:
         names.append(unused_name(as_text(name), [*names, *_ENTITY_COLUMNS]))
-    return rows_as_text([[*names, *_ENTITY_COLUMNS]], delimiter)
+    return _rows([[*names, *_ENTITY_COLUMNS]], delimiter)
+
+
+def _rows(rows: list[list[str]], delimiter: str) -> str:
+    """A lone surrogate has no UTF-8, so it is escaped as in JSON Lines."""
+    return rows_as_text(rows, delimiter).encode(errors="backslashreplace").decode()
 
 
 def _cell(value: object) -> str:

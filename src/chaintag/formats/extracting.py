@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from chaintag._support.files import FilePath
@@ -25,7 +24,6 @@ FORMATS = ("text", "jsonl", "json", "csv")
 
 _ENTITIES = "entities"
 _ENTITIES_KEY = pattern(r"entities(?:_[0-9]+)?")
-_OTHER_SUFFIXES = (".spacy", ".xlsx", ".parquet")
 
 
 class Text(NamedTuple):
@@ -43,6 +41,10 @@ class Text(NamedTuple):
         place = {"offset": self.offset} if self.offset else {}
         return line_of(self.record | place | {self.key: self.objects(entities)})
 
+    def kept_fields(self) -> dict[str, Any]:
+        """All but the entities that new ones replace."""
+        return {name: value for name, value in self.record.items() if name != self.key}
+
     def plain_fields(self) -> dict[str, Any]:
         """Those that fit a cell, besides the text."""
         return {
@@ -57,7 +59,7 @@ def table_delimiter(path: FilePath) -> str | None:
     if is_tsv(path):
         return "\t"
     named = format_of_name(path, likely=True)
-    if named not in (None, "jsonl", "csv") or PurePath(path).suffix.lower() in _OTHER_SUFFIXES:
+    if named not in (None, "jsonl", "csv"):
         raise ValueError(
             f"{path} names another format, but `extract` writes .jsonl, .csv or .tsv; `tag` writes "
             "words with their tags"

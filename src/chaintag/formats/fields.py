@@ -16,9 +16,14 @@ SPACED_FIELD = pattern(r"[^ \t\f\v]+")
 DOCUMENT_START = pattern(r"[ \t]*-DOCSTART-(?:[ \t]|$)")
 NOT_A_WORD = pattern(r"[0-9]+[-.][0-9]+")  # the number of a multiword range or an empty node
 
-_ITEM = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?[0-9]+|None|null|nan"""
+_ITEM = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?[0-9]+|None|null|nan|NA"""
 _PRINTED_ITEM = pattern(_ITEM)
-_PRINTED_LIST = pattern(rf"[\[(]\s*(?:{_ITEM})(?:[,\s]+(?:{_ITEM}))*[,\s]*[\])]")
+_PRINTED_LIST = pattern(rf"[\[({{]\s*(?:{_ITEM})(?:[,\s]+(?:{_ITEM}))*[,\s]*[\])}}]")
+# What NumPy and R print around a list, or around each item.
+_WRAPPER = pattern(
+    rf"np\.\w+\(({_ITEM})\)|^array\(|^c(?=\()|(?<=\])(?:,\s+dtype=[^()]{{1,20}})?\)$"
+)
+_BEFORE_COMMA = pattern(r"(,|[^,]+)(?:,|$)")
 _WORD_NAMES = ("word", "words", "token", "tokens", "form", "wordform", "text")
 _PLAIN_TAG_NAMES = {"tag", "tags", "label", "labels"}
 _TAG_NAME = pattern(r"(u|x)?(pos|ner|ne|chunk|entity|bio|iob2?|gold|pred(icted)?)?(tag|label)?s?")
@@ -35,28 +40,35 @@ def split_spaced(line: str) -> list[str]:
     return line.split() if line.isascii() and line.isprintable() else SPACED_FIELD.findall(line)
 
 
-def split_tags(cell: str) -> list[str]:
-    """A sentence's tags, with spaces between, or as a list that Python, NumPy or JSON printed."""
-    if _PRINTED_LIST.fullmatch(cell := cell.strip()):
-        return [_printed_tag(item) for item in _PRINTED_ITEM.findall(cell[1:-1])]
+def split_tags(cell: str, n_words: int | None = None) -> list[str]:
+    """A sentence's tags, with spaces or commas between, or as a program prints a list."""
+    if items := printed_items(cell := cell.strip()):
+        return list(map(_printed_tag, items))
     tags = cell.split()  # no tag holds any space
-    if len(tags) > 1 and all(len(tag) > 1 and tag[-1] == "," for tag in tags[:-1]):
-        tags = [*(tag[:-1] for tag in tags[:-1]), tags[-1]]
-        if tags[0][0] + tags[-1][-1] == "[]":  # as Polars and Spark print a list
-            tags[0], tags[-1] = tags[0][1:], tags[-1][:-1]
-    return tags
+    if not all(len(tag) > 1 and tag[-1] == "," for tag in tags[:-1]):
+        return tags
+    if len(cell) > 2 and cell[0] + cell[-1] in ("[]", "{}"):  # as Polars, Spark and SQL print it
+        tags = cell[1:-1].split()
+    if len(tags) == 1 and n_words != 1:  # the tag of one word may have a comma
+        return _BEFORE_COMMA.findall(tags[0])
+    return [tag[:-1] for tag in tags[:-1]] + tags[-1:]
+
+
+def printed_items(cell: str) -> list[str]:
+    cell = _WRAPPER.sub(r"\1", cell) if "(" in cell else cell
+    return _PRINTED_ITEM.findall(cell[1:-1]) if _PRINTED_LIST.fullmatch(cell) else []
 
 
 def _printed_tag(item: str) -> str:
     """An empty one is no tag."""
     if item[0] in "'\"":
         return re.sub(r"\\(['\"\\/])", r"\1", item[1:-1])
-    return "" if item in ("None", "null", "nan", "-1", "-100") else item
+    return "" if item in ("None", "null", "nan", "NA", "-1", "-100") else item
 
 
 def is_printed_list(cell: str) -> bool:
     """Of strings."""
-    return cell[:2] in ("['", '["') and bool(_PRINTED_LIST.fullmatch(cell))
+    return cell.startswith(("['", '["', "[np.str_", 'c("', "array(")) and bool(printed_items(cell))
 
 
 def split_at_last(mark: str, items: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -126,6 +138,10 @@ def find_column(column: str | int, names: Sequence[str], word: int | None) -> in
     return index
 
 
+def names_tags(name: str) -> bool:
+    return len(bare := _bare(name)) > 1 and bool(_TAG_NAME.fullmatch(bare))
+
+
 class Header:
     """The roles of the columns in a row of names."""
 
@@ -135,9 +151,7 @@ class Header:
         self.word = next((bare.index(name) for name in _WORD_NAMES if name in bare), None)
         self.sentence = [n for n, name in enumerate(bare) if _SENTENCE_NAME.fullmatch(name)]
         self.document = [n for n, name in enumerate(bare) if _DOCUMENT_NAME.fullmatch(name)]
-        self._tag_like = [
-            n for n, name in enumerate(bare) if len(name) > 1 and _TAG_NAME.fullmatch(name)
-        ]
+        self._tag_like = [n for n, name in enumerate(names) if names_tags(name)]
 
     @property
     def convincing(self) -> bool:

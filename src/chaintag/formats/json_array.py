@@ -7,7 +7,7 @@ from typing import Any
 from chaintag._support.patterns import pattern
 from chaintag.data import Document, Sentence
 from chaintag.formats import fields, jsonl
-from chaintag.formats.json_lines import value_of
+from chaintag.formats.json_lines import cause_of, value_of
 from chaintag.formats.lines import Lines
 from chaintag.formats.records import flattened
 from chaintag.formats.sample import Sample
@@ -20,6 +20,7 @@ def fits(sample: Sample) -> bool:
     """Unless its first line is a whole record, as in JSON Lines."""
     first = sample.lines[0] if sample.lines else ""
     is_record = first[:1] == "{" and (first.endswith("}") or len(sample.lines) == 1)
+    is_record = is_record or jsonl.has_records_below(sample)
     return bool(_START.match("".join(x[:200] for x in sample.lines[:4]))) and not is_record
 
 
@@ -27,8 +28,7 @@ def items_in(lines: Lines) -> list[Any]:
     try:
         whole = value_of("\n".join(lines))
     except json.JSONDecodeError as error:
-        cause = f"not JSON: {error.msg} at character {error.colno}"
-        raise lines.error(error.lineno, cause) from None
+        raise lines.error(error.lineno, f"not JSON: {cause_of(error)}") from None
     except (RecursionError, ValueError) as error:
         raise lines.error(None, error) from None
     if (

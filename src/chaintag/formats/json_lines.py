@@ -43,6 +43,10 @@ def value_of(text: str) -> Any:
     return _DECODER.decode(text)
 
 
+def cause_of(error: json.JSONDecodeError) -> str:
+    return f"{error.msg.removesuffix(' at')} at character {error.colno}"
+
+
 def line_of(value: Any) -> str:
     text = _ENCODER.encode(value)
     text = _MARKED.sub(r"\1", text) if _MARK in text else text

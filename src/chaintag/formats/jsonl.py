@@ -16,12 +16,12 @@ from chaintag.data.document import Origin
 from chaintag.data.matching import unused_name
 from chaintag.data.source import Schema, Source, Values
 from chaintag.formats import fields
-from chaintag.formats.json_lines import line_of, value_of
+from chaintag.formats.json_lines import cause_of, line_of, value_of
 from chaintag.formats.lines import Lines
 from chaintag.formats.marked import Excerpt, sentences_in
 from chaintag.formats.offsets import Draft, utf16_offsets
 from chaintag.formats.output import new_name, outputs
-from chaintag.formats.records import Records, flattened, holds_spans
+from chaintag.formats.records import UNLABELLED, Records, flattened, holds_spans
 from chaintag.formats.sample import Sample
 from chaintag.formats.validator import validated
 from chaintag.text import Split
@@ -49,7 +49,14 @@ def _as_tags(values: list[Any]) -> list[Any]:
 
 
 def fits(sample: Sample) -> bool:
-    return bool(re.match(r'\{\s*"[^"]*"\s*:|\[\s*".*",\s*\{', "".join(sample.lines[:1])))
+    starts = re.match(r'\{\s*"[^"]*"\s*:|\[\s*".*",\s*\{', "".join(sample.lines[:1]))
+    return bool(starts) or has_records_below(sample)
+
+
+def has_records_below(sample: Sample) -> bool:
+    """Whether most lines after the first, which may be cut, are whole objects."""
+    rest = sample.lines[1:]
+    return 2 * sum(x.startswith('{"') and x.endswith("}") for x in rest) > len(rest)
 
 
 def read(
@@ -64,7 +71,7 @@ def parsed_line(lines: Lines, number: int, line: str) -> Any:
     try:
         return value_of(line)
     except json.JSONDecodeError as error:
-        cause = f"not one JSON object a line: {error.msg} at character {error.colno}"
+        cause = f"not one JSON object a line: {cause_of(error)}"
         hint = "; for one array, use `format=` json" * line.startswith("[")
         raise lines.error(number, cause + hint) from None
     except (ValueError, RecursionError) as error:
@@ -222,12 +229,14 @@ def as_record(document: Document) -> dict[str, Any]:
     record = {
         name: value
         for name, value in (document.origin.fields or {}).items()
-        if name not in ("tokens", "sents") and not holds_spans(value) and value != []
+        if name not in ("tokens", "sents", UNLABELLED) and not holds_spans(value) and value != []
     }
     record["text"] = document.text
     if document.origin.is_labelled or document.entities:
         spans = Document(document.text, document.entities).entities
         record["entities"] = entity_objects(document.text, spans)
+    if document.origin.is_partial:
+        record[UNLABELLED] = document.origin.unlabelled or [(0, len(document.text))]
     return record
 
 

@@ -14,6 +14,9 @@ from chaintag.formats.jsonl import parsed_line
 from chaintag.formats.lines import ENCODING_HINT, Lines, open_lines
 
 _JSON = pattern(r'\[?\s*\{\s*"|\[\s*"')
+_LOCANT = r"(?:\d{1,3}\w?|\w|alpha|beta|cis|trans)['′’]*"
+_LOCANTS = pattern(rf"\b{_LOCANT}(?:,{_LOCANT}){{1,20}}[-\])]")
+_MOST_TITLE_LINES = 20
 _OF_SPELLING = ("orth", "text", "lower", "norm")
 _MOST_SPELLINGS = 10_000  # of one pattern
 
@@ -39,13 +42,16 @@ def _names(lines: Lines, head: list[str]) -> Iterator[tuple[None, str]]:
 
 
 def _is_between_columns(mark: str, head: list[str]) -> bool:
-    """A title or a footer may lack it, and a name may have it, as in 1,2-diol or Paris, Texas."""
+    """A title or a footer may lack it, and a name may have it, as in N,N-diol or Paris, Texas."""
+    head = [_LOCANTS.sub("", line) for line in head]
     bare, outside_numbers = (
         re.compile(f"{mark}(?! )"),
         re.compile(rf"(?<!\d){mark}(?! )|{mark}(?![ \d])"),
     )
-    n_rows = sum(bool(outside_numbers.search(line)) for line in head)
-    return 2 * n_rows >= len(head) or all(map(bare.search, head))
+    rows = [bool(outside_numbers.search(line)) for line in head]
+    n_rows = sum(rows)
+    is_under_title = n_rows > 1 and all(rows[-n_rows:]) and len(head) - n_rows < _MOST_TITLE_LINES
+    return is_under_title or 2 * n_rows >= len(head) or all(map(bare.search, head))
 
 
 def _patterns(lines: Lines) -> Iterator[tuple[str | None, str]]:

@@ -53,7 +53,8 @@ def _paired(
 ) -> Sentence:
     if fields.is_printed_list(word_text):
         raise lines.error(number, fields.WORDS_IN_A_LIST)
-    words, tags = fields.split_spaced(word_text), fields.split_tags(tag_text)
+    words = fields.split_spaced(word_text)
+    tags = fields.split_tags(tag_text, len(words))
     if len(words) != len(tags):
         raise lines.error(number, f"{len(words)} words, but {len(tags)} tags {place}")
     return inline.sentence_of(lines, schema, number, words, tags)

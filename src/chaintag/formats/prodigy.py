@@ -1,6 +1,20 @@
 """Prodigy keeps a record for each pass over a text, and merges them before it trains."""
 
+from dataclasses import replace
+
+from chaintag.data import Document
 from chaintag.formats.offsets import Draft
+
+
+def reopened(document: Document) -> Document | Draft:
+    """One of Prodigy's is a Draft again, since other files may have further passes over it."""
+    origin = document.origin
+    if (input_hash := (origin.fields or {}).get("_input_hash")) is None:
+        return document
+    draft = Draft.of(Document(document.text, document.entities))
+    draft.origin = replace(origin, adjustments=origin.adjustments.copy())
+    draft.input_hash = input_hash
+    return draft
 
 
 def _key(draft: Draft) -> int | None:

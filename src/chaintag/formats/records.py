@@ -14,6 +14,7 @@ from chaintag.formats.offsets import CHARACTERS, UTF16, Draft, Edges, Given
 from chaintag.formats.spacy_json import from_spacy_paragraph
 
 TEXT_FIELD = "text_field"  # names the text, in a record whose "text" is another
+UNLABELLED = "unlabelled"  # the [start, end] of each part of a text whose labels are not known
 
 _OF_TOOL = pattern(r"annotator|.*_at|lead_time|(.*_)?id")
 _NO_TEXT = pattern(r"https?://\S*|[0-9.:T-]*|[\[{].*[\]}]")
@@ -124,6 +125,8 @@ class Records:
             answer == "accept" or item.get("annotation_id")
         )
         origin.is_partial = item.get("_view_id") == "ner"  # Prodigy asked about these spans only
+        if isinstance(parts := item.get(UNLABELLED), list) and parts and all(map(_is_part, parts)):
+            origin.is_partial, origin.unlabelled = True, sorted(map(tuple, parts))
         for span in () if origin.left_out else listed or ():
             if isinstance(span, dict) and span.get("answer") in _REFUSALS:
                 origin.adjustments["rejected_spans"] += 1
@@ -184,6 +187,10 @@ def _is_offset(value: Any) -> bool:
         return value.isdecimal() and len(value) < 18
     is_whole = value.is_integer() if isinstance(value, float) else hasattr(value, "__index__")
     return is_whole and not isinstance(value, bool)
+
+
+def _is_part(value: Any) -> bool:
+    return isinstance(value, list | tuple) and list(map(type, value)) == [int, int]
 
 
 def _given(span: Any) -> list[Given]:

@@ -167,7 +167,7 @@ def _by_row(
         words = fields.split_spaced(text)
         cells = spread(row, words)
         for place in places:
-            tags = fields.split_tags(as_read(row[place]))
+            tags = fields.split_tags(as_read(row[place]), len(words))
             if len(words) != len(tags):
                 raise lines.error(number, f"{len(words)} words, but {len(tags)} tags")
             for own, value in zip(cells.rows, tags, strict=True):

@@ -11,10 +11,11 @@ from chaintag.data.source import NO_VALUE
 from chaintag.formats import inline, jsonl, raw, spreadsheet
 from chaintag.formats.corpus import READERS, check_arguments
 from chaintag.formats.detect import detect_format, format_of_name
-from chaintag.formats.fields import Column
+from chaintag.formats.fields import Column, names_tags
 from chaintag.formats.formulas import is_tsv
 from chaintag.formats.lines import Lines, open_lines
 from chaintag.formats.live import Live
+from chaintag.formats.marked import Excerpt
 from chaintag.formats.writing import WRITERS
 from chaintag.text import Split, words_of
 
@@ -88,6 +89,24 @@ def what_is_lost(found: str, written: str, first: Sequence[Sentence]) -> str | N
         keeps_all = written in ("columns", "csv") or all(map(inline.holds, first))
         return None if keeps_all else "its own tags"
     return None if found == written else "its other columns and comments"
+
+
+def may_hold_labels(item: object) -> bool:
+    """Of a sentence or a record, judged by its columns or fields."""
+    if isinstance(item, Sentence):
+        source = item.source
+        if isinstance(source, spreadsheet.Cells) and source.layout.was_text:
+            return may_hold_labels(dict(zip(source.layout.names, source.rows[0], strict=False)))
+        if isinstance(source, Excerpt):
+            return may_hold_labels(source.fields)
+        return source is not None and bool(source.names())
+    if not isinstance(item, dict):
+        return isinstance(item, list)  # spaCy's pair of a text and its spans
+    return any(
+        isinstance(value, list) or names_tags(name) or str(value).startswith(("[[", "[{", "[("))
+        for name, value in item.items()
+        if name not in ("text", "tokens", "words")
+    )
 
 
 class OldLabels:

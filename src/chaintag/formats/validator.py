@@ -32,7 +32,9 @@ def validated(items: Iterable[Any], on_bad: OnBad | None = None) -> Iterator[Any
                     waiting.add(item, 0, may_copy=False)
                 else:
                     yield item
-            elif not (waiting or item.spans or item.field or item.doubt or item.input_hash):
+            elif item.input_hash is None and not (
+                waiting or item.spans or item.field or item.doubt
+            ):
                 yield file.document(item)
             elif file.add(item):
                 size = _RECORD_BYTES + len(item.text) + _TOKEN_BYTES * len(item.tokens or ())

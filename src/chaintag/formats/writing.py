@@ -11,6 +11,7 @@ from typing import Any
 
 from chaintag._support.files import FilePath, replacing
 from chaintag._support.patterns import pattern
+from chaintag._support.tables import as_rows
 from chaintag.data import CorpusError, Document, Sentence
 from chaintag.data.adjustments import warn_of
 from chaintag.formats import columns, conllu, csv_writer, inline, jsonl
@@ -30,7 +31,16 @@ WRITERS: dict[str, Callable[[Iterable[Sentence]], Iterator[str]]] = {
     "jsonl": jsonl.write,
     "csv": csv_writer.write,
 }
+_OTHER_FORMAT = pattern(r"(?i)\.(ann|spacy|xlsx?|ods|docx|parquet|arrow)(\.gz)?$")
 _CONTROL = pattern(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def check_name(path: FilePath) -> None:
+    if match := _OTHER_FORMAT.search(os.fspath(path)):
+        raise ValueError(
+            f"{path} names another format, and .{match[1]} cannot be written; choose a name such "
+            "as .jsonl or .csv"
+        )
 
 
 def _as_jsonl(corpus: Any) -> Iterator[str]:
@@ -65,6 +75,9 @@ def write_corpus(sentences: Iterable[Any], path: FilePath, *, format: str | None
     check_format(format, WRITERS)
     if isinstance(sentences, str | bytes | os.PathLike):
         raise TypeError("write_corpus takes the sentences first, then the path")
+    sentences = as_rows(sentences)
+    if format is None:
+        check_name(path)
     if format is None and is_tsv(path):  # a spreadsheet stays one, with its header
         items = items_of(sentences)
         first = list(islice(items, 1))
@@ -80,11 +93,26 @@ def texts_of(corpus: Any, format: str, path: FilePath, keep_columns: bool = True
         return _as_jsonl(corpus)
     sentences: Iterable[Sentence] = (x for x in sentences_of(corpus) if x.words or format == "csv")
     sentences = with_columns(sentences, format) if keep_columns else sentences
+    sentences = map(_in_utf8, sentences)
     if format == "columns":
         return columns.write(sentences, None if path == "-" else is_tsv(path))
     if format == "csv" and is_tsv(path):
         return csv_writer.write(sentences, "\t")
     return WRITERS[format](sentences)
+
+
+def _in_utf8(sentence: Sentence) -> Sentence:
+    """JSON can escape a lone surrogate, and no other format can."""
+    try:
+        "".join(sentence.words).encode()
+    except UnicodeEncodeError as error:
+        raise _not_utf8(error, sentence.place()) from None
+    return sentence
+
+
+def _not_utf8(error: UnicodeEncodeError, place: str | None) -> CorpusError:
+    cause = f"{error.object[error.start]!r} is not a character that UTF-8 can hold"
+    return CorpusError(f"{place}: {cause}" if place else cause)
 
 
 def write_texts(texts: Iterable[str], path: FilePath) -> None:
@@ -99,6 +127,6 @@ def write_texts(texts: Iterable[str], path: FilePath) -> None:
             try:
                 file.write(text.encode())
             except UnicodeEncodeError as error:
-                character = text[error.start]
-                raise CorpusError(f"{character!r} is not a character that UTF-8 can hold") from None
+                near = text[max(error.start - 20, 0) : error.end + 20]
+                raise _not_utf8(error, f"in {near!r:.80}") from None
         file.flush()

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from chaintag._support.arrays import Array
+from chaintag._support.tables import is_table, values_in
 from chaintag.features.context import gazetteer_attribute
 from chaintag.features.gazetteer import Gazetteer, keys_of
 from chaintag.formats.name_lists import names_of_pattern, read_names
@@ -59,6 +60,7 @@ def _checked(keys: Mapping[str, list[Array]]) -> Gazetteers:
 def _sources(given: Any) -> Iterator[tuple[str | None, Any]]:
     patterns = []
     is_one = isinstance(given, Mapping | str | os.PathLike) or not isinstance(given, Iterable)
+    is_one = is_one or is_table(given)
     for item in () if given is None else [given] if is_one else given:
         if isinstance(item, str | os.PathLike):
             yield None, item
@@ -85,7 +87,7 @@ def _keys_by_label(source: Any) -> dict[str | None, list[Array]]:
 
 
 def _listed(names: Iterable[Any]) -> Iterator[tuple[str | None, str]]:
-    for name in names:
+    for name in names if isinstance(names, Mapping) else values_in(names, "names"):
         if isinstance(name, dict):
             yield from names_of_pattern(name)
         elif isinstance(name, os.PathLike):
