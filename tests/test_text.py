@@ -9,10 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chaintag import Document, Tagger, read_corpus
+from chaintag._support.unicode import normalized
 from chaintag.formats import raw
 from chaintag.formats.lines import open_lines
 from chaintag.text import words_at
-from chaintag.text.letters import letters_of, normalized
+from chaintag.text.letters import letters_of
 
 ENGLISH = Tagger.pretrained("en")
 INVISIBLE = {0xFEFF: None, 0x200B: None}

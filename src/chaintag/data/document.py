@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from chaintag._support.arguments import whole_number
 from chaintag._support.patterns import pattern
+from chaintag._support.unicode import WHITE_SPACE
 from chaintag.data.sentence import Sentence
 from chaintag.data.source import NO_VALUE, Written
 from chaintag.data.spans import are_span_tags, named_spans
@@ -52,9 +53,9 @@ class Origin:
 
 
 def trim(text: str, start: int, end: int) -> tuple[int, int]:
-    while start < end and (text[start].isspace() or text[start] in "\ufeff\u200b"):
+    while start < end and text[start] in WHITE_SPACE:
         start += 1
-    while start < end and (text[end - 1].isspace() or text[end - 1] in "\ufeff\u200b"):
+    while start < end and text[end - 1] in WHITE_SPACE:
         end -= 1
     return start, end
 

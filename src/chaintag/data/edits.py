@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
-from unicodedata import normalize
 
 from chaintag._support.patterns import pattern
+from chaintag._support.unicode import composed
 
 LISTED = "listed"  # the tag for a lemma that is looked up, as no other word has its edit
 OTHER = "other"  # in scores, for a lemma that no tag makes
@@ -57,10 +57,6 @@ class Edit(NamedTuple):
     def tag(self) -> str:
         a, b, c, d = (re.sub(r"([\\> ])", r"\\\1", part) for part in self[1:])
         return self.case + f" ^{a}>{b}" * bool(a or b) + f" ${c}>{d}" * bool(c or d)
-
-
-def composed(word: str) -> str:
-    return word if word.isascii() or len(word) > _LONGEST_WORD else normalize("NFC", word)
 
 
 class Edits:

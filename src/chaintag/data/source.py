@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from chaintag._support.patterns import pattern
+from chaintag._support.unicode import SPACE
 
 Values: TypeAlias = list[str | None]
 
 NO_VALUE = "_"  # in a column where having none is itself a tag, as in FEATS
 
-_VISIBLE = pattern(r"[^\s\ufeff\u200b]")
+_VISIBLE = pattern(f"[^{SPACE}]")
 _SAYS_NOTHING = pattern(r"tags?|labels?|[0-9]+", re.IGNORECASE)
 
 

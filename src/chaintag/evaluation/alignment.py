@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise, zip_longest
 
+from chaintag._support.unicode import normalized
 from chaintag.data import Sentence
 from chaintag.data.matching import is_empty
 from chaintag.data.schemes import AUTO
 from chaintag.data.source import Values
 from chaintag.evaluation.report import Report
 from chaintag.evaluation.tally import Tally
-from chaintag.text.letters import normalized
 
 _SENTENCES_AT_A_TIME = 1000
 _BOUNDARY = "-X-"  # as in conlleval, a row of this ends a sentence and is no word

@@ -8,7 +8,7 @@ Model files hold these hashes, so they must never change.
 
 import numpy as np
 
-from chaintag.text.letters import normalized
+from chaintag._support.unicode import normalized
 
 cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
@@ -76,7 +76,7 @@ cdef inline Py_ssize_t read(Reader* reader, str text, uint64_t* starts) except -
     return n
 
 
-cdef inline str composed(word):
+cdef inline str checked(word):
     if not isinstance(word, str):
         raise TypeError(f"a name or a word must be a string, not {word!r:.60}")
     text = normalized("NFC", word) if PyUnicode_KIND(<PyObject*>word) > 1 else word
@@ -85,7 +85,7 @@ cdef inline str composed(word):
 
 def keys_of(names):
     """The distinct keys of a list of names, in order."""
-    cdef list texts = [composed(name) for name in names]
+    cdef list texts = [checked(name) for name in names]
     cdef uint64_t[::1] keys = np.empty(sum(map(len, texts)) + 1, np.uint64)
     cdef Py_ssize_t n = 0
     cdef Reader reader
@@ -134,7 +134,7 @@ cdef class Gazetteer:
         cdef Reader reader
         cdef int flags
         for sentence in batch.words:
-            words, first = [composed(word) for word in sentence], 0
+            words, first = [checked(word) for word in sentence], 0
             if done + len(words) > n_words:
                 raise ValueError("a sentence changed while it was being tagged")
             while first < len(words):

@@ -17,7 +17,7 @@ from chaintag.features._letters cimport (
 )
 from chaintag.features.spelling cimport spell
 
-from chaintag.text.letters import normalized
+from chaintag._support.unicode import normalized
 
 cdef extern from "Python.h":
     bint is_string "PyUnicode_Check"(PyObject* item)

@@ -4,8 +4,8 @@ import numpy as np
 
 from chaintag._support.arrays import Floats
 from chaintag._support.files import FilePath
+from chaintag._support.unicode import normalized
 from chaintag.formats.lines import BLANK, open_lines
-from chaintag.text.letters import normalized
 
 _MOST_UNSEEN_WORDS = 100_000  # these files list the commonest words first
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from chaintag._support.arrays import Array, offsets_from
+from chaintag._support.unicode import normalized
 from chaintag.chain import Moves
 from chaintag.data.source import Written
 from chaintag.data.spans import legal_moves
@@ -22,7 +23,6 @@ from chaintag.storage.record import Fields
 from chaintag.text import TokenSpans
 from chaintag.text.chunks import touching
 from chaintag.text.habits import plain
-from chaintag.text.letters import normalized
 from chaintag.text.words import Part
 
 # For a token that is sometimes one word, as "des" is. Model files depend on these.

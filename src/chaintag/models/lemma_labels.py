@@ -6,8 +6,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from chaintag._support.arrays import Integers
+from chaintag._support.unicode import composed
 from chaintag.data import Layer
-from chaintag.data.edits import LISTED, Edit, Edits, composed
+from chaintag.data.edits import LISTED, Edit, Edits
 from chaintag.models.labels import Labels
 
 _MOST_EDITS = 1000  # the others are listed word by word

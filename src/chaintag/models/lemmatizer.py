@@ -9,11 +9,11 @@ import numpy as np
 
 from chaintag._support.arrays import Array, Booleans, Floats, Integers, split_evenly
 from chaintag._support.patterns import pattern
+from chaintag._support.unicode import composed
 from chaintag.chain import Chain, Moves
 from chaintag.chain.calibration import fit_temperature
 from chaintag.data import Batch, Layer
 from chaintag.data.copies import folds
-from chaintag.data.edits import composed
 from chaintag.features import spelling
 from chaintag.features.context import column_attribute
 from chaintag.features.index import number_keys

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from chaintag._support.arrays import Array, Integers
+from chaintag._support.unicode import code_points, is_space
 from chaintag.features.characters import ATTRIBUTES, describe
 from chaintag.features.templates import Templates
 from chaintag.linear import AdaGrad
@@ -14,7 +15,7 @@ from chaintag.storage import Record
 from chaintag.storage.record import Fields
 from chaintag.text import TokenSpans
 from chaintag.text.hints import ANY, MORE_WORD
-from chaintag.text.letters import Letters, code_points, is_space, letters_of
+from chaintag.text.letters import Letters, letters_of
 from chaintag.text.places import Places
 
 TEMPLATES = [

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from chaintag._support.arrays import Integers, offsets_from
+from chaintag._support.unicode import normalized
 from chaintag.data import Batch
 from chaintag.data.copies import families
 from chaintag.data.matching import is_empty
@@ -15,7 +16,6 @@ from chaintag.data.pieces import words_in
 from chaintag.data.source import Values
 from chaintag.models.labels import Labels
 from chaintag.models.written import WrittenText
-from chaintag.text.letters import normalized
 
 _CHANCE_COPIES = 0.1  # of the words
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from chaintag._support.arrays import Array
 from chaintag._support.patterns import pattern
+from chaintag._support.unicode import code_points, is_space
 from chaintag.data.source import Written
 from chaintag.text.characters import UNSPACED
 from chaintag.text.hints import ANY, MORE_WORD, SENTENCE_END, WORD_END
-from chaintag.text.letters import code_points, is_space
 
 _FEWEST_SENTENCES = 20  # with less text than this, rules split better
 _MOST_CHARACTERS = 2_000_000

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
+from chaintag._support.unicode import composed
 from chaintag.data import Layer, Sentence
 from chaintag.data.document import TextSpan
-from chaintag.data.edits import composed
 from chaintag.data.layer import EMPTY_CELL
 from chaintag.data.marks import OUTSIDE_TAGS
 from chaintag.data.matching import gold_columns

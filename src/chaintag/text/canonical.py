@@ -7,8 +7,8 @@ from unicodedata import is_normalized
 import numpy as np
 
 from chaintag._support.arrays import Integers
-from chaintag.text.characters import SPACE, attaches, exact
-from chaintag.text.letters import code_points, normalized
+from chaintag._support.unicode import SPACE, code_points, exact, normalized
+from chaintag.text.characters import attaches
 from chaintag.text.places import Places, TokenSpans
 from chaintag.text.words import Part, Split
 

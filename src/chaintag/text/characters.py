@@ -4,8 +4,6 @@ from unicodedata import category
 
 from chaintag._support.patterns import pattern
 
-INVISIBLE = "\ufeff\u200b"  # they part words as white space does
-SPACE = rf"\s{INVISIBLE}"
 # Thai, Lao, Burmese, Khmer, kana and Han, which have no spaces between words.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
 OTHER_STOPS = "。！？؟۔।"
@@ -47,8 +45,3 @@ def attaches(character: str) -> bool:
         or "\u1160" <= character <= "\u11ff"  # the vowel or final consonant of a Hangul syllable
         or "\U0001f3fb" <= character <= "\U0001f3ff"
     )
-
-
-def exact(text: str) -> str:
-    """Compiled code takes no subclass, such as NumPy's."""
-    return str.__str__(text)

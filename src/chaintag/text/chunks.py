@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from chaintag._support.arrays import Array, Integers
+from chaintag._support.unicode import exact
 from chaintag.text._chunks import chunks_in, spread, touching
-from chaintag.text.characters import exact
 from chaintag.text.conventions import Conventions
 from chaintag.text.hints import ANY, SENTENCE_END, WORD_END
 from chaintag.text.shapes import is_plain

@@ -13,7 +13,7 @@ from chaintag.text._chunks import chunks_in
 from chaintag.text.characters import UNSPACED, look_back
 from chaintag.text.hints import ANY, MORE_WORD, Effect, Hints, broken, narrow
 from chaintag.text.layout import LineWords, layout_of
-from chaintag.text.letters import composed
+from chaintag.text.letters import without_accents
 from chaintag.text.shapes import is_plain, shapes_in
 from chaintag.text.stops import AFTER_GIVEN, GIVEN, Stops
 from chaintag.text.usage import Usage
@@ -77,7 +77,7 @@ class Conventions:
         return self._allowed(text, self._of_context)
 
     def _allowed(self, text: str, find: Callable[[str], Iterator[Hints]]) -> Array:
-        whole, offsets = composed(text)
+        whole, offsets = without_accents(text)
         allowed = np.full(len(whole) + 1, ANY, np.uint8)
         narrow(allowed, (x for x in find(whole) if x.kind not in self.overruled))
         if offsets is None:
@@ -88,7 +88,7 @@ class Conventions:
 
     def beside(self, text: str, truth: Array) -> "Conventions":
         """Without the kinds that a corpus often breaks. `truth` has its text's own bits."""
-        overruled, (text, offsets) = set(self.overruled), composed(text)
+        overruled, (text, offsets) = set(self.overruled), without_accents(text)
         truth = truth if offsets is None else truth[offsets]
         shaped, of_shaped = _unplain_chunks(text, truth)
         cases = (

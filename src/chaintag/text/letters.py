@@ -1,21 +1,19 @@
 """A text as the letters that a reader sees, with their places in the string."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 from unicodedata import normalize
 
 import numpy as np
 
 from chaintag._support.arrays import Array, Booleans, Integers
 from chaintag._support.patterns import pattern
-from chaintag.text.characters import INVISIBLE, PARAGRAPH_BREAK, SPACE, attaches
+from chaintag._support.unicode import SPACE, code_points, is_space
+from chaintag.text.characters import PARAGRAPH_BREAK, attaches
 
 _JOINER = 0x200D
-_LAST_SPACE = 0x3000
-_IS_SPACE = np.array([x.isspace() or x in INVISIBLE for x in map(chr, range(_LAST_SPACE + 2))])
 _LONGEST_RUN = 2**16  # without a space or an ideographic stop; a longer one is in no language
 _RUN = pattern(rf"[^{SPACE}、。，！？]+")
-_NORMAL_PIECE = 1024
 _ACCENT = pattern(r"[\u0300-\u036f]")
 _ACCENTED = pattern(r"\w[\u0300-\u036f]+")
 
@@ -30,25 +28,8 @@ class Letters(NamedTuple):
     offsets: Integers  # of the paragraphs
 
 
-def code_points(text: str) -> Array:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4").astype(np.uint32)
-
-
-def is_space(codes: Array) -> Booleans:
-    spaces: Booleans = _IS_SPACE[np.minimum(codes, _LAST_SPACE + 1)] | (codes == 0xFEFF)
-    return spaces
-
-
-def normalized(form: Literal["NFC", "NFD"], word: str) -> str:
-    """In pieces if it is very long, as sorting a run of accents takes quadratic time."""
-    if len(word) <= _NORMAL_PIECE:
-        return normalize(form, word)
-    starts = range(0, len(word), _NORMAL_PIECE)
-    return "".join(normalize(form, word[start : start + _NORMAL_PIECE]) for start in starts)
-
-
-def composed(text: str) -> tuple[str, Integers | None]:
-    """With accents on their letters. If that changes it, also each new offset in the old text."""
+def without_accents(text: str) -> tuple[str, Integers | None]:
+    """Less those that no letter takes in. If that changes it, also each new offset in the old."""
     if text.isascii() or not (_ACCENT.search(text) and _ACCENTED.search(text)):
         return text, None
     is_kept = np.ones(len(text) + 1, bool)

@@ -8,8 +8,9 @@ import numpy as np
 
 from chaintag._support.arrays import Array
 from chaintag._support.patterns import pattern
+from chaintag._support.unicode import SPACE
 from chaintag.text.canonical import split_canonically
-from chaintag.text.characters import CLOSERS, PARAGRAPH_BREAK, SPACE, STOPS, UNSPACED, attaches
+from chaintag.text.characters import CLOSERS, PARAGRAPH_BREAK, STOPS, UNSPACED, attaches
 from chaintag.text.chunks import ChunkCache
 from chaintag.text.conventions import Conventions
 from chaintag.text.habits import Habits, plain

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from chaintag._support.patterns import pattern
+from chaintag._support.unicode import SPACE
 from chaintag.text.characters import (
     BULLETS,
     CURRENCIES,
@@ -11,7 +12,6 @@ from chaintag.text.characters import (
     EMOTICON,
     OTHER_STOPS,
     QUOTES,
-    SPACE,
     UNSPACED,
 )
 from chaintag.text.hints import Effect, Hints

@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from chaintag._support.patterns import pattern
+from chaintag._support.unicode import SPACE
 from chaintag.text.characters import (
     CLOSERS,
     EMOJI,
     EMOTICON,
     OTHER_STOPS,
     PARAGRAPH_BREAK,
-    SPACE,
     STOPS,
     look_back,
 )

@@ -9,7 +9,7 @@ import numpy as np
 
 from chaintag._support.arrays import Array, Integers, edges
 from chaintag._support.patterns import pattern
-from chaintag.text.letters import composed
+from chaintag.text.letters import without_accents
 
 _MOST_CHARACTERS = 50_000_000
 _LONGEST = 8  # letters of an abbreviation that is found
@@ -35,7 +35,9 @@ class Use(Enum):
 
 
 def abbreviation(entry: str) -> tuple[str, Use]:
-    if not (isinstance(entry, str) and (match := _ENTRY.fullmatch(composed(entry.strip())[0]))):
+    if not (
+        isinstance(entry, str) and (match := _ENTRY.fullmatch(without_accents(entry.strip())[0]))
+    ):
         raise ValueError(
             f"{entry!r:.40} is no abbreviation. Write one word with its stop, as in etc., and "
             "after it + if it never ends a sentence, or # if it is one only before a number"

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from chaintag._support.patterns import pattern
+from chaintag._support.unicode import SPACE
 from chaintag.text._chunks import plain_words
-from chaintag.text.characters import SPACE
 from chaintag.text.conventions import LINE_HYPHEN
 from chaintag.text.places import Places, TokenSpans
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chaintag._support.arrays import Integers
-from chaintag.text.letters import normalized
+from chaintag._support.unicode import normalized
 
 _WORDS_AT_A_TIME = 2**20
 

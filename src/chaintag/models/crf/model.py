@@ -9,6 +9,7 @@ from chaintag._support.arguments import names_in, real_number, whole_number
 from chaintag._support.arrays import Array, Floats, offsets_from
 from chaintag._support.progress import added_up
 from chaintag._support.threads import thread_map
+from chaintag._support.unicode import normalized
 from chaintag.chain.calibration import fit_temperature
 from chaintag.data import Batch
 from chaintag.data.batch import Needs
@@ -34,7 +35,6 @@ from chaintag.models.state import LayerState, square_of
 from chaintag.models.training_set import TrainingSet
 from chaintag.storage import Record
 from chaintag.storage.record import Fields
-from chaintag.text.letters import normalized
 
 _MARGIN = 4.0
 # With many tags most features have weights for few of them, which restrains them already.

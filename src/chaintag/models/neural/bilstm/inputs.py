@@ -10,7 +10,7 @@ from torch import Tensor
 
 from chaintag._support.arrays import Floats, Integers
 from chaintag._support.patterns import pattern
-from chaintag.text.letters import normalized
+from chaintag._support.unicode import normalized
 
 PADDING, UNKNOWN, EDGE = range(3)
 _RESERVED = 3
