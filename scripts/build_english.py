@@ -17,8 +17,8 @@ from english_data import LAYERS, NOT_LISTED, treebank, untagged, with_emoji, wit
 
 import chaintag
 from chaintag import Sentence, Tagger, storage
+from chaintag.inference.pipeline import Pipeline
 from chaintag.linear import Table
-from chaintag.models.model_set import ModelSet
 
 ENCODER = "distilbert/distilroberta-base"
 CREDIT = (
@@ -90,7 +90,7 @@ def finished(tagger: Tagger) -> Tagger:
     unlist(contents)
     contents.shared["conventions"]["fused"] = FUSED.split()
     contents.shared["credit"] = CREDIT
-    return Tagger(ModelSet.from_contents(contents))
+    return Tagger(Pipeline.from_contents(contents))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import toy
 
 import chaintag
 from chaintag import Tagger
-from chaintag.text import words_at
+from chaintag.tokenizer import words_at
 
 CASES = Path(__file__).parent / "cases" / "english"
 ENGLISH = Tagger.pretrained("en")

@@ -34,7 +34,7 @@ def test_the_hmms_emissions_are_distributions_at_any_temperature(monkeypatch):
     vocabulary = sorted({word for words in toy.words_of(corpus) for word in words})
     for temperature in (0.5, 1.0, 3.0):
         monkeypatch.setattr(
-            "chaintag.models.training.find_temperatures", lambda *_, t=temperature: [t]
+            "chaintag.training.train.find_temperatures", lambda *_, t=temperature: [t]
         )
         tagger = Tagger.train(corpus, kind="hmm")
         known, unknown = (np.exp(tagger.chain([x]).emissions) for x in (vocabulary, ["Zorkly"]))

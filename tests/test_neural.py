@@ -9,9 +9,9 @@ from chaintag._support.progress import silent
 from chaintag.data import Layer
 from chaintag.data.pieces import words_in
 from chaintag.formats import sentences_of
+from chaintag.inference.pipeline import Pipeline
 from chaintag.models import Run
-from chaintag.models.model_set import ModelSet
-from chaintag.models.reading import Wanted, read_training_set
+from chaintag.training.dataset import Wanted, read_training_set
 
 torch = pytest.importorskip("torch")
 
@@ -57,8 +57,8 @@ def test_any_encoder_trains_several_layers_and_is_saved(monkeypatch):
     corpus = read_training_set(sentences, Wanted(["ner", "long"]))
     settings, run = Settings(8, 0.05, 64, torch.device("cpu")), Run(0, None, silent)
     trained = train_network(lambda: Table(corpus.vocabulary), corpus, None, settings, run)
-    tagger = Tagger(ModelSet(tuple(TableModel.of(corpus.vocabulary, *trained))))
-    monkeypatch.setattr("chaintag.models.model_set.model_class", lambda kind: TableModel)
+    tagger = Tagger(Pipeline(tuple(TableModel.of(corpus.vocabulary, *trained))))
+    monkeypatch.setattr("chaintag.inference.pipeline.model_class", lambda kind: TableModel)
     layers = Tagger.from_bytes(tagger.to_bytes()).evaluate(sentences).layers
     assert layers["ner"].f1 > 0.95 and layers["long"].word_accuracy == 1
 

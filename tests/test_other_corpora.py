@@ -5,7 +5,7 @@ import pytest
 import toy
 
 from chaintag import CorpusError, Sentence, Tagger
-from chaintag.models.reading import Wanted, read_dev_set, read_training_set
+from chaintag.training.dataset import Wanted, read_dev_set, read_training_set
 
 ADA = [("Ada", "B-PER"), ("Stone", "I-PER"), ("saw", "O"), ("Oslo", "B-LOC"), (".", "O")]
 

@@ -8,7 +8,7 @@ import pytest
 import toy
 
 from chaintag import Tagger
-from chaintag.text import shapes
+from chaintag.tokenizer import shapes
 
 PIECES = [
     *".,;:!?()[]\"'-/@#$%&*_=<>+~^`|\\…—–“”‘’«»€°•😀é≠한がñ。東",

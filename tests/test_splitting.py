@@ -10,7 +10,7 @@ import toy
 from chaintag import CorpusError, Tagger, read_corpus
 from chaintag.formats import raw
 from chaintag.formats.lines import open_lines
-from chaintag.text import stops, words_at
+from chaintag.tokenizer import full_stops, words_at
 
 BY_RULE = Tagger.train(toy.parts_of_speech(), kind="hmm")
 
@@ -174,5 +174,5 @@ def test_the_quick_search_for_emoji_misses_none():
     generator = random.Random(0)
     for _ in range(2000):
         text = "".join(generator.choices(pieces, k=9))
-        found, expected = stops._emoji_runs(text), stops._EMOJI_RUN.finditer(text)
+        found, expected = full_stops._emoji_runs(text), full_stops._EMOJI_RUN.finditer(text)
         assert [x.span() for x in found] == [x.span() for x in expected]

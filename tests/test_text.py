@@ -12,8 +12,8 @@ from chaintag import Document, Tagger, read_corpus
 from chaintag._support.unicode import normalized
 from chaintag.formats import raw
 from chaintag.formats.lines import open_lines
-from chaintag.text import words_at
-from chaintag.text.letters import letters_of
+from chaintag.tokenizer import words_at
+from chaintag.tokenizer.letters import letters_of
 
 ENGLISH = Tagger.pretrained("en")
 INVISIBLE = {0xFEFF: None, 0x200B: None}

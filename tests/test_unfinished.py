@@ -8,7 +8,7 @@ import pytest
 import toy
 
 from chaintag import CorpusError, Document, Sentence, Tagger, read_corpus, score_tags, write_corpus
-from chaintag.models.reading import Wanted, read_training_set
+from chaintag.training.dataset import Wanted, read_training_set
 
 CORPUS, TEST = toy.rare_names(600, 0), toy.rare_names(300, 1)
 

@@ -8,15 +8,15 @@ from collections import Counter
 import numpy as np
 import pytest
 import toy
+from chaintag.models.classes import bigrams, sampling
 from numpy.testing import assert_allclose, assert_array_equal
 
 from chaintag import CorpusError, Sentence, Tagger, write_corpus
 from chaintag.formats.untagged import untagged_sentences
-from chaintag.models import teaching
-from chaintag.models.classes import bigrams, sampling
-from chaintag.models.classes._sampler import Sampler
-from chaintag.models.classes.bigrams import Bigrams
-from chaintag.text import split_by_rule
+from chaintag.tokenizer import split_by_rule
+from chaintag.training import pseudo_labels
+from chaintag.training.clusters._sampler import Sampler
+from chaintag.training.clusters.bigrams import Bigrams
 
 GENERATOR = random.Random(0)
 WORDS = ["".join(GENERATOR.choices("bdgkaeiou", k=7)) for _ in range(400)]
@@ -144,7 +144,7 @@ def test_a_teachers_spans_are_put_in_the_corpuss_terms():
 
 
 def test_an_interrupted_run_keeps_the_teachers_work(tmp_path, monkeypatch, write):
-    monkeypatch.setattr(teaching, "_WORDS_AT_A_TIME", 100)
+    monkeypatch.setattr(pseudo_labels, "_WORDS_AT_A_TIME", 100)
     options = {"untagged": POOL, "teacher": TEACHER, "teacher_labels": tmp_path / "work"}
     counts = []
 

@@ -115,7 +115,7 @@ class Component:
 
     def _sentences(self, doc: Doc) -> list[list[_Word]]:
         """spaCy's words will do, unless the model has learnt from text that was cut otherwise."""
-        splitting = self.tagger.models.splitting
+        splitting = self.tagger.models.tokenizer
         if splitting.sentences and splitting.parted_marks is None:
             return [[_Word(x.text, [x]) for x in own] for own in self._tokens(doc)]
         return list(_own_words(doc, splitting.split(doc.text)))
@@ -172,7 +172,7 @@ def _fitting(layer: "Layer") -> str:
 
 
 def _own_words(doc: Doc, sentences: list[list[tuple[int, int]]]) -> Iterator[list[_Word]]:
-    from chaintag.text import words_at
+    from chaintag.tokenizer import words_at
 
     text, tokens = doc.text, [token for token in doc if not token.is_space]
     starts = [token.idx for token in tokens]

@@ -28,8 +28,8 @@ from chaintag.formats.abbreviations import read_abbreviations
 from chaintag.formats.marked import whole_texts
 from chaintag.inference import (
     Decoding,
+    DecodingOptions,
     Entity,
-    Sweeps,
     TextEntity,
     Token,
     check_decoder,
@@ -37,10 +37,10 @@ from chaintag.inference import (
 )
 from chaintag.inference.inputs import checked_pool, checked_sentences, checked_texts
 from chaintag.inference.last_sentence import LastSentence
+from chaintag.inference.pipeline import Pipeline
 from chaintag.models import Run
-from chaintag.models.classes.sampling import MOST_CLASSES
-from chaintag.models.model_set import ModelSet
-from chaintag.text import TokenSpans
+from chaintag.tokenizer import TokenSpans
+from chaintag.training.clusters.sampling import MOST_CLASSES
 
 if TYPE_CHECKING:  # what only training and scoring need is imported when they begin
     from chaintag.evaluation import Report
@@ -60,7 +60,7 @@ class Tagger:
     Methods that can run Gibbs sampling take `sweeps` and `burn_in`, as `Chain.gibbs` does.
     """
 
-    def __init__(self, models: ModelSet) -> None:
+    def __init__(self, models: Pipeline) -> None:
         """Use `train`, `load` or `pretrained`."""
         self._set, self._first = models, models.models[0]
         self._tagset = self._first.layer.tags
@@ -106,10 +106,10 @@ class Tagger:
         `kind` is "crf" unless it or `base` says otherwise; docs/models.md lists the kinds.
         `progress` is called with a task's name, the steps done, and the steps in all or None.
         """
-        from chaintag.models.knowledge import Knowledge
-        from chaintag.models.reading import Wanted
-        from chaintag.models.training import train_models
-        from chaintag.models.unfinished import UNMARKED
+        from chaintag.training.dataset import Wanted
+        from chaintag.training.resources import Resources
+        from chaintag.training.train import train_models
+        from chaintag.training.unfinished import UNMARKED
 
         run = Run(seed_or_random(seed), check_threads(threads), progress or silent)
         schemes = (
@@ -126,7 +126,7 @@ class Tagger:
         wanted = wanted._replace(unmarked=unmarked)
         earlier = None if base is None else cls.named(base)._set
         kind = kind or ("hmm" if earlier and earlier.main.kind == "hmm" else "crf")
-        knowledge = Knowledge(
+        knowledge = Resources(
             gazetteers,
             earlier,
             bool(mentions),
@@ -157,7 +157,7 @@ class Tagger:
         progress: Progress | None = None,
     ) -> Tagger:
         """An HMM whose tags are classes of words that are found without labels."""
-        from chaintag.models.induction import induce
+        from chaintag.training.induce import induce
 
         n_classes = whole_number("n_classes", n_classes, least=2, most=MOST_CLASSES)
         run = Run(seed_or_random(seed), None, progress or silent)
@@ -174,8 +174,8 @@ class Tagger:
 
     def with_abbreviations(self, abbreviations: FilePath | Iterable[str]) -> Tagger:
         """A tagger in whose raw text these keep their stops too: a list, or its file."""
-        splitting = self._set.splitting.with_abbreviations(read_abbreviations(abbreviations))
-        return Tagger(replace(self._set, splitting=splitting))
+        splitting = self._set.tokenizer.with_abbreviations(read_abbreviations(abbreviations))
+        return Tagger(replace(self._set, tokenizer=splitting))
 
     def save(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Write one file, which replaces an old one only once it is complete.
@@ -216,7 +216,7 @@ class Tagger:
     @classmethod
     def _read(cls, file: BinaryIO, name: str, layers: Names | None = None) -> Tagger:
         """Pickles call this by name."""
-        return cls(ModelSet.read(file, name, _layer_names(layers)))
+        return cls(Pipeline.read(file, name, _layer_names(layers)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._read, (io.BytesIO(self.to_bytes()), "pickled Tagger")
@@ -264,7 +264,7 @@ class Tagger:
         """Lists of words to lists of tags."""
         check_decoder(decoder)
         check_threads(threads)
-        settings = Sweeps.checked(sweeps, burn_in, seed)
+        settings = DecodingOptions.checked(sweeps, burn_in, seed)
         return inference.predict(self._first, self._batch(sentences), decoder, settings, threads)
 
     def tag(self, words: Words, **options: Any) -> list[tuple[str, str]]:
@@ -333,7 +333,7 @@ class Tagger:
 
     def nbest(self, words: Words, n: int) -> list[tuple[list[str], float]]:
         """Up to `n` taggings with their log probabilities, best first."""
-        decoding = Decoding(self._first, self._batch([words]), Sweeps())
+        decoding = Decoding(self._first, self._batch([words]), DecodingOptions())
         log_z, paths = float(decoding.chain.log_partition()[0]), decoding.chain.nbest(n)[0]
         return [(decoding.named(tags)[0], min(score - log_z, 0.0)) for tags, score in paths]
 
@@ -349,7 +349,7 @@ class Tagger:
     ) -> list[list[str]]:
         """`n` taggings drawn from p(tags | words), by the "exact" or the "gibbs" method."""
         decoding = Decoding(
-            self._first, self._batch([words]), Sweeps.checked(sweeps, burn_in, seed)
+            self._first, self._batch([words]), DecodingOptions.checked(sweeps, burn_in, seed)
         )
         return [decoding.named(tags)[0] for tags in decoding.samples(n, method)]
 
@@ -358,7 +358,7 @@ class Tagger:
 
         With a `threshold`, they are instead the likeliest spans that are at least so likely.
         """
-        settings = Sweeps.checked(threshold=threshold)
+        settings = DecodingOptions.checked(threshold=threshold)
         return Decoding(self._set.span_model(), self._batch([words]), settings).entities()[0]
 
     def extract(self, text: str, *, threshold: float | None = None) -> list[TextEntity]:
@@ -370,17 +370,17 @@ class Tagger:
     ) -> Iterator[list[TextEntity]]:
         """The entities of each text, lazily and in flat memory."""
         strings = checked_texts(texts, "extract")
-        settings = Sweeps.checked(threshold=threshold)
+        settings = DecodingOptions.checked(threshold=threshold)
         found = inference.extract(self._set.span_model(), self.split, strings, settings)
         return (extraction.entities for extraction in found)
 
     def split(self, text: str) -> list[TokenSpans]:
         """Raw text as sentences of (start, end), split as the corpus was."""
-        return self._set.splitting.split(check_text(text))
+        return self._set.tokenizer.split(check_text(text))
 
     def annotate(self, text: str) -> list[list[Token]]:
         """Split raw text into sentences of tagged tokens; `text[start:end]` is each token."""
-        return inference.tokens_of(self._set.models, self._set.splitting, [check_text(text)])[0]
+        return inference.tokens_of(self._set.models, self._set.tokenizer, [check_text(text)])[0]
 
     def annotate_many(
         self, texts: Iterable[str | Document], *, threads: int | None = None
@@ -388,7 +388,7 @@ class Tagger:
         """As `annotate` for each text, lazily and in flat memory, and many times faster."""
         strings = checked_texts(texts, "annotate")
         return inference.annotate(
-            self._set.models, self._set.splitting, strings, check_threads(threads)
+            self._set.models, self._set.tokenizer, strings, check_threads(threads)
         )
 
     def evaluate(self, corpus: Any, *, decoder: str = "viterbi", **options: Any) -> Report:
@@ -413,7 +413,7 @@ class Tagger:
         settings = self._settings(decoders, threshold, sweeps, burn_in, seed)
         are_texts, items = gold_items(as_rows(corpus), self._set)
         if not are_texts:
-            items = items if self._set.splitting.sentences else whole_texts(items)
+            items = items if self._set.tokenizer.sentences else whole_texts(items)
             return score_decoders(self._set.models, items, list(decoders), strict, settings)
         model, documents = self._set.span_model(), list(items) if len(decoders) > 1 else items
         return {x: score_texts(model, self.split, documents, x, settings) for x in decoders}
@@ -442,7 +442,7 @@ class Tagger:
         return review.audit(as_rows(corpus), scheme_named(scheme), run)
 
     @property
-    def models(self) -> ModelSet:
+    def models(self) -> Pipeline:
         """For the package's own commands and pages."""
         return self._set
 
@@ -453,12 +453,12 @@ class Tagger:
         sweeps: int = DEFAULT_SWEEPS,
         burn_in: int | None = None,
         seed: int | None = 0,
-    ) -> Sweeps:
+    ) -> DecodingOptions:
         if {*map(check_decoder, decoders)} - {"viterbi"} and threshold is not None:
             raise ValueError("`threshold=` chooses the spans itself, and goes with no `decoder=`")
         if threshold is not None:
             self._set.span_model()
-        return Sweeps.checked(sweeps, burn_in, seed, threshold)
+        return DecodingOptions.checked(sweeps, burn_in, seed, threshold)
 
     def _batch(self, sentences: Any) -> Batch:
         if type(sentences) is Batch:
@@ -478,6 +478,6 @@ def _layer_names(layers: Names | None) -> list[str] | None:
 
 
 @cache
-def _pretrained(language: str, *layers: str) -> ModelSet:
+def _pretrained(language: str, *layers: str) -> Pipeline:
     with (_PRETRAINED / f"{language}.chaintag").open("rb") as file:
-        return ModelSet.read(file, language, layers)
+        return Pipeline.read(file, language, layers)

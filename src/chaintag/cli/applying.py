@@ -22,9 +22,9 @@ from chaintag.formats import columns, entity_table
 from chaintag.formats.extracting import Text, open_texts, table_delimiter
 from chaintag.formats.tagging import OldLabels, may_hold_labels, output_format, what_is_lost
 from chaintag.formats.writing import WRITERS, texts_of
-from chaintag.inference import Sweeps
+from chaintag.inference import DecodingOptions
 from chaintag.inference.streams import values_of
-from chaintag.text import Split, TokenSpans
+from chaintag.tokenizer import Split, TokenSpans
 
 
 def tag(
@@ -54,7 +54,7 @@ def tag(
         raise ValueError(f"--to must be one of {', '.join(WRITERS)}, not {to!r}")
     target = outputs.Target(output, "tag", overwrite, file, (model, abbreviations))
     tagger, output = options.load(model, layers, abbreviations), target.path
-    Sweeps.checked(sweeps, burn_in, seed)
+    DecodingOptions.checked(sweeps, burn_in, seed)
     models = tagger.models.models
     is_plain = (  # and then raw text needs no Sentences, which cost more than their tags
         (decoder, confidence, threshold, column, lines) == ("viterbi", False, None, None, False)
@@ -123,7 +123,7 @@ def extract(
     target = outputs.Target(output, "extract", overwrite, file, (model, abbreviations))
     delimiter, bad = table_delimiter(target.path), inputs.BadSentences(skip_bad, "record")
     tagger = options.load(model, layers, abbreviations, usual="ner")
-    settings = Sweeps.checked(threshold=threshold)
+    settings = DecodingOptions.checked(threshold=threshold)
     finder, waiting = tagger.models.span_model(), deque[Text]()
     format = format or ("text" if lines else None)
     reading = format, column, encoding, inputs.live(format, lines), lines, tagger.split, bad.add

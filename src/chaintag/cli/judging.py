@@ -23,7 +23,7 @@ from chaintag.formats.corpus import check_arguments, read_items
 from chaintag.formats.pools import read_pool
 from chaintag.formats.scoring import open_two_columns
 from chaintag.formats.tagging import may_hold_labels
-from chaintag.inference import DECODERS, Sweeps
+from chaintag.inference import DECODERS, DecodingOptions
 from chaintag.review.suggestions import ranked
 from chaintag.tagger import Tagger
 
@@ -75,7 +75,7 @@ def evaluate(
         )
     mistakes = []
     if errors or html:
-        settings = Sweeps.checked(sweeps, burn_in, seed, threshold)
+        settings = DecodingOptions.checked(sweeps, burn_in, seed, threshold)
         with without_span_warnings():
             judgement = review.judge(tagger.models, items, settings, decoder)
         mistakes = judgement.mistakes if errors else []

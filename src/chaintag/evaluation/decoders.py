@@ -17,7 +17,7 @@ from chaintag.data.source import NO_VALUE, Values
 from chaintag.evaluation.gold import in_terms_of
 from chaintag.evaluation.report import Report, share
 from chaintag.evaluation.tally import Tally
-from chaintag.inference import Decoding, Sweeps, decode_stream
+from chaintag.inference import Decoding, DecodingOptions, decode_stream
 from chaintag.models import Model
 
 _FOREIGN = -2
@@ -30,7 +30,7 @@ def score_decoders(
     sentences: Iterable[Sentence],
     decoders: Sequence[str],
     strict: bool,
-    sweeps: Sweeps,
+    sweeps: DecodingOptions,
 ) -> dict[str, Report]:
     """For each decoder, the first layer's report, which holds those of all the layers."""
     names, lexicon = [model.layer.name for model in models], models[0].lexicon

@@ -13,11 +13,11 @@ from chaintag.evaluation.report import Report, Row, span_scores
 from chaintag.evaluation.tally import Tally
 from chaintag.formats import items_of, sentences_of
 from chaintag.formats.marked import counted_in, tags_at
-from chaintag.inference import Sweeps, TextEntity, extract
+from chaintag.inference import DecodingOptions, TextEntity, extract
 from chaintag.inference.extraction import Extraction
+from chaintag.inference.pipeline import Pipeline
 from chaintag.models import Model
-from chaintag.models.model_set import ModelSet
-from chaintag.text import Split, split_by_rule
+from chaintag.tokenizer import Split, split_by_rule
 
 _TEXTS_AT_A_TIME = 200
 
@@ -29,14 +29,14 @@ class Compared(NamedTuple):
     found: Extraction
 
 
-def gold_items(corpus: Any, models: ModelSet) -> tuple[bool, Iterator[Any]]:
+def gold_items(corpus: Any, models: Pipeline) -> tuple[bool, Iterator[Any]]:
     """Whether it is to be scored as texts, and then its Documents or else its Sentences."""
     items = items_of(corpus)
     first = list(islice(items, 1))
     has_spans = any(model.layer.scheme for model in models.models)
     if has_spans and first and isinstance(first[0], Document):
         return True, documents_in(chain(first, items))
-    return False, sentences_of(chain(first, items), models.splitting.split)
+    return False, sentences_of(chain(first, items), models.tokenizer.split)
 
 
 def compared(
@@ -44,7 +44,7 @@ def compared(
     split: Split,
     documents: Iterable[Document],
     decoder: str,
-    sweeps: Sweeps,
+    sweeps: DecodingOptions,
     adjustments: Counter[str],
 ) -> Iterator[Compared]:
     waiting: deque[tuple[Document, list[TextSpan], list[TextSpan]]] = deque()
@@ -86,7 +86,7 @@ def _every_span(document: Document) -> list[TextSpan]:
 
 
 def score_texts(
-    model: Model, split: Split, documents: Iterable[Document], decoder: str, sweeps: Sweeps
+    model: Model, split: Split, documents: Iterable[Document], decoder: str, sweeps: DecodingOptions
 ) -> Report:
     """The figures for words and tags are over the model's own words, in IOB2."""
     adjustments = Counter[str]()

@@ -9,7 +9,7 @@ from chaintag._support.arrays import Floats
 from chaintag.chain import Chain
 from chaintag.data import Batch
 from chaintag.features.grammar import terms_of
-from chaintag.inference import Decoding, Entity, Sweeps
+from chaintag.inference import Decoding, DecodingOptions, Entity
 from chaintag.inference.extraction import sentences_at
 from chaintag.tagger import Tagger
 
@@ -60,7 +60,7 @@ def explain_text(tagger: Tagger, text: str) -> list[Explanation]:
     """For the first layer. The text is one document, as it is to `annotate` and `extract`."""
     model, sentences = tagger.models.models[0], sentences_at(text, tagger.split(text))
     batch, tagset = Batch.of(sentences, len(model.layer.tags), model.needs), tagger.tagset
-    decoding, reasons = Decoding(model, batch, Sweeps()), model.reasons(batch)
+    decoding, reasons = Decoding(model, batch, DecodingOptions()), model.reasons(batch)
     emissions, tags = decoding.chain.emissions, decoding.tags("viterbi")
     if reasons and model.state.agreement:
         reasons[_MENTIONS] = emissions - sum(reasons.values())

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from chaintag._support.files import FilePath
 from chaintag.formats.lines import open_lines
-from chaintag.text.usage import abbreviation, entry_of
+from chaintag.tokenizer.sentence_settings import abbreviation, entry_of
 
 
 def read_abbreviations(source: FilePath | Iterable[str]) -> tuple[str, ...]:

@@ -37,7 +37,7 @@ from chaintag.formats.offsets import Draft
 from chaintag.formats.prodigy import reopened
 from chaintag.formats.records import Records, is_pair
 from chaintag.formats.validator import validated, with_documents_checked
-from chaintag.text import Split
+from chaintag.tokenizer import Split
 
 Item: TypeAlias = Sentence | Document
 

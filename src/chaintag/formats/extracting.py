@@ -18,7 +18,7 @@ from chaintag.formats.lines import Lines, OnBad, open_lines
 from chaintag.formats.live import Live
 from chaintag.formats.records import TEXT_FIELD, is_pair, text_of
 from chaintag.formats.tagging import then_closed
-from chaintag.text import Split
+from chaintag.tokenizer import Split
 
 FORMATS = ("text", "jsonl", "json", "csv")
 

@@ -24,7 +24,7 @@ from chaintag.formats.output import new_name, outputs
 from chaintag.formats.records import UNLABELLED, Records, flattened, holds_spans
 from chaintag.formats.sample import Sample
 from chaintag.formats.validator import validated
-from chaintag.text import Split
+from chaintag.tokenizer import Split
 
 _WORD_KEYS = ("tokens", "words")
 _INTEGER = pattern(r"0|-?[1-9][0-9]{0,17}")

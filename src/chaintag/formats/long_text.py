@@ -5,7 +5,7 @@ from itertools import islice
 
 from chaintag._support.limits import MAX_LINE_CHARACTERS
 from chaintag.formats.lines import Lines
-from chaintag.text import PARAGRAPH_BREAK, Split, words_at
+from chaintag.tokenizer import PARAGRAPH_BREAK, Split, words_at
 
 _LONG_TEXT = 200_000  # characters; a longer one is cut at a blank line
 _LONGEST_TEXT = 2_000_000  # and this one at the start of any sentence

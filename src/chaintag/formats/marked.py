@@ -12,12 +12,12 @@ from chaintag.data import Document, Sentence
 from chaintag.data.document import Origin, TextSpan, trim
 from chaintag.data.source import Schema, Values, Written
 from chaintag.formats import raw
-from chaintag.text import Rules, Split, TokenSpans, words_at
-from chaintag.text.habits import FINEST
+from chaintag.tokenizer import RuleCutter, Split, TokenSpans, words_at
+from chaintag.tokenizer.word_settings import FINEST
 
 LAYER = "ner"
 
-_FINEST = Rules(FINEST)
+_FINEST = RuleCutter(FINEST)
 
 
 @dataclass(slots=True)

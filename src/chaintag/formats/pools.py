@@ -20,7 +20,7 @@ from chaintag.formats.lines import BLANK, Lines, open_lines
 from chaintag.formats.marked import keeps_texts_whole
 from chaintag.formats.records import text_of
 from chaintag.formats.writing import texts_of
-from chaintag.text import PARAGRAPH_BREAK, Split
+from chaintag.tokenizer import PARAGRAPH_BREAK, Split
 
 
 class Pool(NamedTuple):

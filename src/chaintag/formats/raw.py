@@ -12,9 +12,16 @@ from chaintag.data.batch import PAUSE
 from chaintag.data.source import Schema, Source, Values, Written
 from chaintag.formats import fields
 from chaintag.formats.lines import Lines
-from chaintag.text import PARAGRAPH_BREAK, Split, TokenSpans, is_closed, split_by_rule, words_at
-from chaintag.text.places import grouped, longest_of
-from chaintag.text.words import tokens_at
+from chaintag.tokenizer import (
+    PARAGRAPH_BREAK,
+    Split,
+    TokenSpans,
+    is_closed,
+    split_by_rule,
+    words_at,
+)
+from chaintag.tokenizer.places import grouped, longest_of
+from chaintag.tokenizer.words import tokens_at
 
 _CHUNK_CHARACTERS = 2**16
 _CONTEXT_CHARACTERS = 2000

@@ -11,7 +11,7 @@ from chaintag.formats.csv_layout import Heading, Layout, find_heading, split_lin
 from chaintag.formats.csv_rows import Row, SentenceNames, grouped, read_rows
 from chaintag.formats.formulas import as_read, as_text
 from chaintag.formats.lines import BLANK, Lines
-from chaintag.text import Split, split_by_rule
+from chaintag.tokenizer import Split, split_by_rule
 
 _SENTENCE_NAMES = ("sentence", "sentence_number", "sentence_index")
 

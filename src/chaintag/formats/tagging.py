@@ -17,7 +17,7 @@ from chaintag.formats.lines import Lines, open_lines
 from chaintag.formats.live import Live
 from chaintag.formats.marked import Excerpt
 from chaintag.formats.writing import WRITERS
-from chaintag.text import Split, words_of
+from chaintag.tokenizer import Split, words_of
 
 _READERS_OF_TEXT = {"text": raw.read, "jsonl": jsonl.read, "csv": spreadsheet.read}
 

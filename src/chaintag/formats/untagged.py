@@ -15,7 +15,7 @@ from chaintag.formats.detect import detect_format
 from chaintag.formats.lines import open_lines
 from chaintag.formats.pools import item_of
 from chaintag.formats.tagging import read_for_model
-from chaintag.text import Split, words_of
+from chaintag.tokenizer import Split, words_of
 
 _LONGEST_PATH = 1024
 _LIKE_A_PATH = pattern(r"-|(?!.*://)\S*(?:\.\w+|\w[/\\]\S*)")

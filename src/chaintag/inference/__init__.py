@@ -1,6 +1,6 @@
 """From a model's chain to tags and entities."""
 
-from chaintag.inference.decoding import DECODERS, Decoding, Sweeps, check_decoder
+from chaintag.inference.decoding import DECODERS, Decoding, DecodingOptions, check_decoder
 from chaintag.inference.entities import Entity
 from chaintag.inference.extraction import TextEntity, check_text, extract
 from chaintag.inference.streams import decode_stream, predict, tag_stream
@@ -9,8 +9,8 @@ from chaintag.inference.tokens import Token, annotate, tokens_of
 __all__ = [
     "DECODERS",
     "Decoding",
+    "DecodingOptions",
     "Entity",
-    "Sweeps",
     "TextEntity",
     "Token",
     "annotate",

@@ -18,7 +18,7 @@ DECODERS = ("viterbi", "max-marginal", "gibbs", "gibbs-sample", "naive")
 _LEAST_THRESHOLD = 0.001
 
 
-class Sweeps(NamedTuple):
+class DecodingOptions(NamedTuple):
     """The settings of a Gibbs run, and the least probability of a span if that is to decide."""
 
     sweeps: int = DEFAULT_SWEEPS
@@ -33,7 +33,7 @@ class Sweeps(NamedTuple):
         burn_in: int | None = None,
         seed: int | None = 0,
         threshold: float | None = None,
-    ) -> "Sweeps":
+    ) -> "DecodingOptions":
         if (
             threshold is not None
             and not _LEAST_THRESHOLD <= real_number("threshold", threshold) <= 1
@@ -52,7 +52,7 @@ class Decoding:
     """Decodes one batch with one model, sharing work between decoders."""
 
     def __init__(
-        self, model: Model, batch: Batch, sweeps: Sweeps, threads: int | None = None
+        self, model: Model, batch: Batch, sweeps: DecodingOptions, threads: int | None = None
     ) -> None:
         self.batch, self.chain = batch, model.chain(batch, threads)
         self._model, self._sweeps = model, sweeps

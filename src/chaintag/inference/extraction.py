@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from chaintag.data import Sentence
 from chaintag.data.batch import PAUSE
-from chaintag.inference.decoding import Sweeps
+from chaintag.inference.decoding import DecodingOptions
 from chaintag.inference.streams import decode_stream
 from chaintag.models import Model
-from chaintag.text import Split, TokenSpans, words_at
+from chaintag.tokenizer import Split, TokenSpans, words_at
 
 
 class TextEntity(NamedTuple):
@@ -44,7 +44,7 @@ def extract(
     model: Model,
     split: Split,
     texts: Iterable[str | None],
-    sweeps: Sweeps,
+    sweeps: DecodingOptions,
     decoder: str = "viterbi",
     one_document: bool = False,
 ) -> Iterator[Extraction]:

@@ -9,7 +9,7 @@ from chaintag.data import Batch, Sentence
 from chaintag.data.batch import batches
 from chaintag.data.matching import Destinations
 from chaintag.data.sentence import Prediction
-from chaintag.inference.decoding import Decoding, Sweeps
+from chaintag.inference.decoding import Decoding, DecodingOptions
 from chaintag.models import Model
 
 _SCORES_PER_TASK = (2**16, 2**18)  # fewer do not repay a thread; more fall out of the cache
@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 
 
 def predict(
-    model: Model, batch: Batch, decoder: str, sweeps: Sweeps, threads: int | None
+    model: Model, batch: Batch, decoder: str, sweeps: DecodingOptions, threads: int | None
 ) -> list[list[str]]:
     n_words = int(batch.offsets[-1])
     fewest, most = (max(n // len(model.layer.tags), 256) for n in _SCORES_PER_TASK)
@@ -39,7 +39,7 @@ def predict(
 
 
 def decode_stream(
-    models: Sequence[Model], sentences: Iterable[Sentence], sweeps: Sweeps
+    models: Sequence[Model], sentences: Iterable[Sentence], sweeps: DecodingOptions
 ) -> Iterator[tuple[Sequence[Sentence], list[Decoding]]]:
     """A batch at a time, with a decoding for each model. They share the work on its words."""
     n_tags, needs = max(len(model.layer.tags) for model in models), models[0].needs
@@ -50,7 +50,7 @@ def decode_stream(
 
 
 def _decodings(
-    models: Sequence[Model], batch: Batch, sweeps: Sweeps, threads: int | None = None
+    models: Sequence[Model], batch: Batch, sweeps: DecodingOptions, threads: int | None = None
 ) -> list[Decoding]:
     decodings = {}
     for model in sorted(models, key=lambda x: bool(x.helpers)):
@@ -74,11 +74,13 @@ def map_decodings(
         for number, (first, end) in enumerate(pairwise(bounds)):
             for sentence in sentences[first:end]:
                 sentence.document = number
-        return [use(decodings) for _, decodings in decode_stream(models, sentences, Sweeps())]
+        return [
+            use(decodings) for _, decodings in decode_stream(models, sentences, DecodingOptions())
+        ]
     n_tags = max(len(model.layer.tags) for model in models)
     whole = Batch.of(words, n_tags, models[0].needs)
     return thread_map(
-        lambda run: use(_decodings(models, whole.part(run), Sweeps(), 1)),
+        lambda run: use(_decodings(models, whole.part(run), DecodingOptions(), 1)),
         whole.runs(int(whole.offsets[-1]) * n_tags // _SCORES_PER_RUN),
         threads if all(model.scores_in_threads for model in models) else 1,
     )
@@ -99,7 +101,7 @@ def tag_stream(
     sentences: Iterable[Sentence],
     decoder: str,
     confidence: bool,
-    sweeps: Sweeps,
+    sweeps: DecodingOptions,
 ) -> Iterator[Sentence]:
     """A copy of each sentence, with every layer in its own column."""
     layers = [model.layer for model in models]

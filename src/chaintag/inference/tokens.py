@@ -12,9 +12,9 @@ from chaintag.inference._tokens import built
 from chaintag.inference.decoding import Decoding
 from chaintag.inference.streams import map_decodings
 from chaintag.models import Model
-from chaintag.models.splitting import Splitting
-from chaintag.text import TokenSpans, words_of
-from chaintag.text.places import Places
+from chaintag.tokenizer import TokenSpans, words_of
+from chaintag.tokenizer.engine import Tokenizer
+from chaintag.tokenizer.places import Places
 
 _CHARACTERS_AT_A_TIME = 2**17
 _BETWEEN = "\n\n"
@@ -54,7 +54,7 @@ Tokens = list[list[Token]]
 
 
 def annotate(
-    models: Sequence[Model], splitting: Splitting, texts: Iterable[str], threads: int | None
+    models: Sequence[Model], splitting: Tokenizer, texts: Iterable[str], threads: int | None
 ) -> Iterator[Tokens]:
     """One result for each text. They are split and tagged in batches."""
     for batch in _batches(texts):
@@ -72,7 +72,7 @@ def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
 
 
 def tokens_of(
-    models: Sequence[Model], splitting: Splitting, texts: list[str], threads: int | None = None
+    models: Sequence[Model], splitting: Tokenizer, texts: list[str], threads: int | None = None
 ) -> list[Tokens]:
     """Each text is a document, and they are split as the paragraphs of one."""
     text, starts = _BETWEEN.join(texts), [0, *accumulate(len(x) + len(_BETWEEN) for x in texts)]

@@ -13,7 +13,7 @@ from chaintag.chain import Chain, Moves
 from chaintag.data import Batch
 from chaintag.data.batch import Needs
 from chaintag.features.lexicon import Lexicon
-from chaintag.models.classes.groups import NO_GROUPS, Groups
+from chaintag.models.clusters import NO_CLUSTERS, WordClusters
 from chaintag.models.gazetteers import NO_GAZETTEERS, Gazetteers
 from chaintag.models.mentions import support
 from chaintag.models.state import LayerState
@@ -28,7 +28,7 @@ class Run(NamedTuple):
     progress: Progress
     temperatures: Sequence[float] | None = None  # for each layer, if they are known already
     gazetteers: Gazetteers = NO_GAZETTEERS
-    groups: Groups = NO_GROUPS
+    groups: WordClusters = NO_CLUSTERS
     bases: Sequence["Model | None"] = ()  # for each layer, the model that it goes on from
     is_lesson: bool = False  # whether the labels are a teacher's, and the corpus is still to come
     had_lessons: bool = False  # whether the bases are from such labels
@@ -56,7 +56,7 @@ class Model(ABC):
     calibrates_itself_from: ClassVar[int | None] = None
     most_folds: ClassVar[int] = 5
 
-    gazetteers, groups = NO_GAZETTEERS, NO_GROUPS
+    gazetteers, groups = NO_GAZETTEERS, NO_CLUSTERS
     helpers: tuple["Model", ...] = ()  # whose tags it reads
 
     def __init__(self, state: LayerState, lexicon: Lexicon) -> None:

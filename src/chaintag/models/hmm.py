@@ -16,11 +16,12 @@ from chaintag.features.templates import Templates
 from chaintag.features.word_types import ATTRIBUTES, WordTypes
 from chaintag.linear import Table
 from chaintag.models.base import Model, Run
-from chaintag.models.continuing import earlier_counts
-from chaintag.models.state import Counts, LayerState, read_table
+from chaintag.models.state import Counts, LayerState
 from chaintag.models.training_set import TrainingSet
+from chaintag.models.warm_start import earlier_counts
 from chaintag.storage import Record
 from chaintag.storage.record import Fields
+from chaintag.storage.weights import read_table
 
 # P(tag | word) starts as P(tag) and is refined by the counts at each level in turn. A level's
 # strength is how many counts the estimate so far is worth. Spelling levels count rare words only,

@@ -22,13 +22,14 @@ from chaintag.features.lookup import Lookup
 from chaintag.features.templates import Templates
 from chaintag.linear import AdaGrad, Examples, Start, Table
 from chaintag.models.base import Model, Run
-from chaintag.models.continuing import tag_numbers, widened
 from chaintag.models.labels import Labels
 from chaintag.models.lemma_labels import dictionary_of
-from chaintag.models.state import LayerState, read_table
+from chaintag.models.state import LayerState
 from chaintag.models.training_set import TrainingSet
+from chaintag.models.warm_start import tag_numbers, widened
 from chaintag.storage import Record
 from chaintag.storage.record import Fields
+from chaintag.storage.weights import read_table
 
 _HELPS = pattern(r"[ux]?pos([\W_]?tags?)?", re.IGNORECASE)
 _ADDRESS = pattern(r"://|@\w|\w\.[a-z]{2,4}(?:/|$)|[/\\]\w+[/\\]")  # or a path: its own lemma

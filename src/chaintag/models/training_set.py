@@ -15,8 +15,9 @@ from chaintag.data.matching import is_empty
 from chaintag.data.pieces import words_in
 from chaintag.data.source import Values
 from chaintag.models.labels import Labels
-from chaintag.models.written import WrittenText
+from chaintag.tokenizer.running_text import RunningText
 
+_FEWEST_DEV_WORDS = 250
 _CHANCE_COPIES = 0.1  # of the words
 
 
@@ -28,8 +29,8 @@ class TrainingSet:
     documents: Integers  # their offsets, in sentences
     labels: list[Labels]  # for each layer
     columns: dict[str, Values]  # those that models may read
-    text: WrittenText = field(default_factory=WrittenText)  # as the corpus's makers split it
-    guessed_text: WrittenText = field(default_factory=WrittenText)  # as rules and spans split it
+    text: RunningText = field(default_factory=RunningText)  # as the corpus's makers split it
+    guessed_text: RunningText = field(default_factory=RunningText)  # as rules and spans split it
     tagged: Integers | slice = field(default_factory=lambda: slice(None))  # among those with words
     summary: dict[str, Any] = field(default_factory=dict)  # of what was read, for the user
     n_taught: int = 0  # the first sentences, whose labels are a teacher's and can judge no model
@@ -137,3 +138,7 @@ def by_frequency(spellings: list[str], words: Integers) -> tuple[list[str], Inte
     words = np.array([number[word] for word in composed], np.int32)[words]
     order = np.argsort(-np.bincount(words), kind="stable")
     return [alphabetical[n] for n in order.tolist()], np.argsort(order).astype(np.int32)[words]
+
+
+def is_enough(dev: TrainingSet | None) -> bool:
+    return dev is not None and dev.n_labelled >= _FEWEST_DEV_WORDS

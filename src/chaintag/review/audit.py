@@ -14,7 +14,7 @@ from chaintag.data.copies import folds
 from chaintag.formats import sentences_of
 from chaintag.models import Run
 from chaintag.models.crf.model import Crf
-from chaintag.models.reading import Wanted, read_training_set
+from chaintag.training.dataset import Wanted, read_training_set
 
 _FOLDS = 5
 _WHOLE = 200  # words; a longer sentence is shown only around each suspect

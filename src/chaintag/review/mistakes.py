@@ -16,9 +16,9 @@ from chaintag.data.matching import gold_columns
 from chaintag.data.source import NO_VALUE, Values
 from chaintag.data.spans import named_spans
 from chaintag.evaluation.texts import Compared, compared, gold_items
-from chaintag.inference import Sweeps, decode_stream
+from chaintag.inference import DecodingOptions, decode_stream
+from chaintag.inference.pipeline import Pipeline
 from chaintag.models import Model
-from chaintag.models.model_set import ModelSet
 
 MISSED, SPURIOUS, WRONG_TYPE, WRONG_EDGES = "missed", "spurious", "wrong type", "wrong edges"
 WRONG_TAG = "wrong tag"
@@ -58,9 +58,11 @@ class Judgement:
         self.are_right.append(is_right)
 
 
-def judge(models: ModelSet, corpus: Any, sweeps: Sweeps, decoder: str = "viterbi") -> Judgement:
+def judge(
+    models: Pipeline, corpus: Any, sweeps: DecodingOptions, decoder: str = "viterbi"
+) -> Judgement:
     are_texts, items = gold_items(corpus, models)
-    judgement, split = Judgement(), models.splitting.split
+    judgement, split = Judgement(), models.tokenizer.split
     if are_texts:
         for text in compared(models.span_model(), split, items, decoder, sweeps, Counter()):
             _judge_text(text, judgement)
@@ -128,7 +130,11 @@ def _judge_text(text: Compared, judgement: Judgement) -> None:
 
 
 def _judge_sentences(
-    model: Model, sentences: list[Sentence], decoder: str, sweeps: Sweeps, judgement: Judgement
+    model: Model,
+    sentences: list[Sentence],
+    decoder: str,
+    sweeps: DecodingOptions,
+    judgement: Judgement,
 ) -> None:
     layer, sentences = model.layer, [x for x in sentences if x.words]
     gold = iter(_gold_tags(layer, sentences))

@@ -11,24 +11,24 @@ from chaintag.data import Document, Sentence
 from chaintag.features.lexicon import Lexicon
 from chaintag.formats.pools import item_of, read_pool
 from chaintag.formats.records import is_pair
-from chaintag.inference import Sweeps, decode_stream
+from chaintag.inference import DecodingOptions, decode_stream
 from chaintag.inference.extraction import sentences_at
-from chaintag.models.model_set import ModelSet
+from chaintag.inference.pipeline import Pipeline
 from chaintag.models.training_set import families_of
 
 # Labelling costs something for each item, as for so many words, and then something for each word.
 _WORDS_PER_ITEM = 10
 
 
-def suggest(models: ModelSet, pool: Any, n: int) -> list[Any]:
+def suggest(models: Pipeline, pool: Any, n: int) -> list[Any]:
     """By entropy over cost, with one item from each family of near copies."""
     if isinstance(pool, str | os.PathLike):
-        pool = read_pool(pool, models.splitting.split, models.models[0].layer.tags).items
+        pool = read_pool(pool, models.tokenizer.split, models.models[0].layer.tags).items
     items = list(pool)
     return [items[number] for number in ranked(models, items)[:n].tolist()]
 
 
-def ranked(models: ModelSet, items: list[Any]) -> Integers:
+def ranked(models: Pipeline, items: list[Any]) -> Integers:
     owners: list[int] = []
     words: list[list[str]] = [[] for _ in items]
 
@@ -39,7 +39,7 @@ def ranked(models: ModelSet, items: list[Any]) -> Integers:
                 words[number] += sentence.words
                 yield sentence
 
-    decoded = decode_stream(models.models, sentences(), Sweeps())
+    decoded = decode_stream(models.models, sentences(), DecodingOptions())
     parts = [sum(x.chain.entropy() for x in decodings) for _, decodings in decoded]
     lengths = np.array(list(map(len, words)), np.int64)
     if not len(filled := np.flatnonzero(lengths)):
@@ -51,9 +51,9 @@ def ranked(models: ModelSet, items: list[Any]) -> Integers:
     return filled[order[np.sort(np.unique(family[order], return_index=True)[1])]]
 
 
-def _sentences(item: Any, models: ModelSet) -> list[Sentence]:
+def _sentences(item: Any, models: Pipeline) -> list[Sentence]:
     item = item_of(item) if isinstance(item, dict) or is_pair(item) else item
     if isinstance(item, str | Document):
         text = item if isinstance(item, str) else item.text
-        return sentences_at(text, models.splitting.split(text))
+        return sentences_at(text, models.tokenizer.split(text))
     return [item if isinstance(item, Sentence) else Sentence(item)]

@@ -23,18 +23,18 @@ from chaintag.features.templates import Templates
 from chaintag.features.word_types import ATTRIBUTES, class_keys
 from chaintag.linear import AdaGrad, Examples
 from chaintag.models.base import Model, Run
-from chaintag.models.calibration import is_enough
-from chaintag.models.classes.groups import Groups
-from chaintag.models.continuing import earlier_counts
+from chaintag.models.clusters import WordClusters
 from chaintag.models.crf import ambiguity
 from chaintag.models.crf.keys import TrainingKeys
 from chaintag.models.crf.state import FIRST_VERSIONS_TEMPERATURE, CrfState, in_bytes
 from chaintag.models.crf.templates import all_templates
 from chaintag.models.gazetteers import Gazetteers, gazetteer_fields, saved_gazetteers
-from chaintag.models.state import LayerState, square_of
-from chaintag.models.training_set import TrainingSet
+from chaintag.models.state import LayerState
+from chaintag.models.training_set import TrainingSet, is_enough
+from chaintag.models.warm_start import earlier_counts
 from chaintag.storage import Record
 from chaintag.storage.record import Fields
+from chaintag.storage.weights import square_of
 
 _MARGIN = 4.0
 # With many tags most features have weights for few of them, which restrains them already.
@@ -56,7 +56,7 @@ class Crf(Model):
         word_keys: Array,
         own: CrfState,
         gazetteers: Gazetteers,
-        groups: Groups,
+        groups: WordClusters,
     ) -> None:
         """`word_keys` are the `class_keys` of the lexicon's words."""
         super().__init__(state, lexicon)
@@ -149,7 +149,10 @@ class Crf(Model):
         words = shared.strings("words")
         parts = [(x, CrfState.from_record(own, len(words), len(x.layer.tags))) for x, own in layers]
         lexicon = _lexicon(words, [(len(x.layer.tags), own.templates) for x, own in parts])
-        word_keys, known = class_keys(words), (saved_gazetteers(shared), Groups.from_record(shared))
+        word_keys, known = (
+            class_keys(words),
+            (saved_gazetteers(shared), WordClusters.from_record(shared)),
+        )
         return [cls(state, lexicon, word_keys, own, *known) for state, own in parts]
 
     def shared_fields(self) -> Fields:

@@ -8,10 +8,10 @@ from chaintag._support.arrays import Array, Floats, Integers
 from chaintag.data import Layer
 from chaintag.linear import Start, Table
 from chaintag.models.base import Model
-from chaintag.models.continuing import earlier_counts, tag_numbers, widened
-from chaintag.models.state import read_table
+from chaintag.models.warm_start import earlier_counts, tag_numbers, widened
 from chaintag.storage import Record
 from chaintag.storage.record import Fields
+from chaintag.storage.weights import read_table
 
 _EVIDENCE_STEPS = 8  # to each doubling
 # A file of version 1 has its weights divided by about this temperature, and no evidence.

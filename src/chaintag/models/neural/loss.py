@@ -10,7 +10,7 @@ from torch.autograd.function import once_differentiable
 from chaintag._support.arrays import Floats, Integers
 from chaintag.chain import Chain, Moves, as_labels
 from chaintag.data import Layer
-from chaintag.models.state import as_square
+from chaintag.storage.weights import as_square
 
 
 class CrfLoss(nn.Module):

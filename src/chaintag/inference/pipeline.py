@@ -1,0 +1,130 @@
+"""What a trained tagger consists of, and its place in a model file."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, BinaryIO
+
+from chaintag import storage
+from chaintag.features.lexicon import Lexicon
+from chaintag.models import Model, model_class
+from chaintag.models.lemmatizer import Lemmatizer
+from chaintag.models.state import LayerState
+from chaintag.storage import Contents, ModelFileError, Record
+from chaintag.tokenizer.engine import Tokenizer
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    models: tuple[Model, ...]  # of one kind, one for each layer
+    tokenizer: Tokenizer = Tokenizer()  # noqa: RUF009
+    credit: str | None = None  # for the data, where its licence asks for that
+    summary: Mapping[str, Any] | None = None  # of the corpus, if these were just trained
+
+    def __post_init__(self) -> None:
+        lexicon = self.models[0].lexicon
+        object.__setattr__(self, "tokenizer", self.tokenizer.with_words(lambda: lexicon.words))
+
+    @property
+    def all_models(self) -> list[Model]:
+        """With those that are there only to help another."""
+        return list(dict.fromkeys([*self.models, *(y for x in self.models for y in x.helpers)]))
+
+    @property
+    def main(self) -> Model:
+        """One that has what the layers share. Lemmas are made alike in every kind."""
+        return next((x for x in self.all_models if x.layer.edits is None), self.models[0])
+
+    def describe(self) -> dict[str, Any]:
+        first = self.main
+        return {
+            "kind": first.kind,
+            "known_words": len(first.lexicon.words),
+            "features": list(first.needs.columns),
+            "gazetteers": {label: len(names) for label, names in first.gazetteers.items()},
+            "word_classes": list(first.groups.sources),
+            "learnt_splitting": self.tokenizer.learnt is not None,
+            "learnt_span_edges": self.tokenizer.edges is not None,
+            "keeps_punctuation": self.tokenizer.parted_marks is not None,
+            "sentences": self.tokenizer.sentences,
+            "credit": self.credit,
+            "corpus": copy.deepcopy(self.summary),
+            "layers": {
+                model.layer.name: {
+                    "tags": list(model.layer.tags),
+                    "scheme": model.layer.scheme,
+                    "blank": model.layer.blank,
+                    "temperature": model.state.temperature,
+                    "reads": [x.layer.name for x in model.helpers],
+                    "uses_mentions": model.state.agreement > 0,
+                }
+                for model in self.models
+            },
+        }
+
+    def span_model(self) -> Model:
+        """The first whose tags mark spans."""
+        for model in self.models:
+            if model.layer.scheme is not None:
+                return model
+        raise ValueError(
+            "this model's tags do not mark spans, as B-PER and I-PER would; the English model's "
+            "do with `layers=` ner"
+        )
+
+    def contents(self) -> Contents:
+        first, learnt, layers = self.main, self.tokenizer.learnt, {}
+        for model in self.all_models:
+            own = {"model": model.fields(), "reads": [x.layer.name for x in model.helpers]}
+            layers[model.layer.name] = (
+                model.state.fields() | own | {"hidden": model not in self.models}
+            )
+        shared = first.shared_fields() | self.tokenizer.shared_fields()
+        return Contents(
+            {"kind": first.kind, "credit": self.credit} | shared,
+            None if learnt is None else learnt.fields(),
+            layers,
+        )
+
+    @classmethod
+    def from_contents(cls, contents: Contents) -> "Pipeline":
+        shared, records = (
+            Record(contents.shared),
+            {x: Record(y) for x, y in contents.layers.items()},
+        )
+        states = {name: LayerState.from_record(name, record) for name, record in records.items()}
+        plain = [
+            (x, records[name].part("model")) for name, x in states.items() if not x.layer.edits
+        ]
+        loaded = model_class(shared.value("kind", str)).load(shared, plain) if plain else []
+        helpers = {model.layer.name: model for model in loaded}
+        lexicon, models = loaded[0].lexicon if loaded else Lexicon(shared.strings("words")), []
+        for name, record in records.items():
+            if record.optional("hidden", bool):
+                continue
+            if name in helpers:
+                models.append(helpers[name])
+            else:
+                read = [Record(helpers).value(x, Model) for x in record.strings("reads")]  # type: ignore[type-abstract]
+                models.append(
+                    Lemmatizer.from_record(states[name], record.part("model"), lexicon, read)
+                )
+        if not models:
+            raise ValueError("all of its layers are hidden")
+        return cls(
+            tuple(models),
+            Tokenizer.from_records(shared, contents.splitter),
+            shared.optional("credit", str),
+        )
+
+    @classmethod
+    def read(cls, file: BinaryIO, name: str, layers: Sequence[str] | None = None) -> "Pipeline":
+        """`name` is the file's, for messages."""
+        try:
+            contents = storage.read(file, layers)
+        except ValueError as error:
+            raise type(error)(f"{name}: {error}") from None
+        try:
+            return cls.from_contents(contents)
+        except (TypeError, ValueError) as error:
+            raise ModelFileError(f"{name}: not a sound model: {error}") from None

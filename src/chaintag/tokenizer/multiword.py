@@ -1,0 +1,203 @@
+"""Tokens of several words: "don't" spells its words, and French "du" does not."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from chaintag._support.arrays import Array, offsets_from
+from chaintag._support.unicode import normalized
+from chaintag.chain import Moves
+from chaintag.data.source import Written
+from chaintag.data.spans import legal_moves
+from chaintag.features import spelling
+from chaintag.features.index import number_keys
+from chaintag.features.lookup import Lookup
+from chaintag.features.templates import Templates
+from chaintag.linear import AdaGrad, Examples, Table
+from chaintag.storage import Record
+from chaintag.storage.record import Fields
+from chaintag.storage.weights import read_table
+from chaintag.tokenizer import TokenSpans
+from chaintag.tokenizer.pretokens import touching
+from chaintag.tokenizer.word_settings import plain
+from chaintag.tokenizer.words import Part
+
+# For a token that is sometimes one word, as "des" is. Model files depend on these.
+_TEMPLATES = [
+    *(
+        "plain",
+        "plain case",
+        "plain[-1]",
+        "plain[+1]",
+        "plain[-2]",
+        "plain[-1] plain",
+        "plain[-2] plain[-1]",
+    ),
+    *(
+        "suffix1[-1]",
+        "suffix2[-1]",
+        "suffix3[-1]",
+        "suffix4[-1]",
+        "shape[-1]",
+        "length[-1] suffix1[-1]",
+    ),
+    *(
+        "suffix3[+1]",
+        "shape[+1]",
+        "length[-2]",
+        "suffix2[-2]",
+        "plain[-2] suffix2[-1]",
+        "plain[-3]",
+    ),
+]
+_REACH = 3
+_TRAINER = AdaGrad(epochs=10, rate=0.2, dropout=0.3)
+_WAYS = ("whole", "expanded")
+
+
+class MultiwordExpander:
+    def __init__(
+        self,
+        expansions: dict[str, list[str]],
+        doubtful: list[str],
+        weights: Table | None,
+        clitics: list[str],
+    ) -> None:
+        """`weights` decide for the `doubtful` tokens. `clitics` share the token that they touch."""
+        self._expansions, self._doubtful, self._weights = expansions, frozenset(doubtful), weights
+        self._clitics = frozenset(clitics)
+        self._first_letters = "".join({x for y in clitics for x in y[:1] + y[:1].upper()}) + "’"
+        self._lookup = weights and Lookup(
+            weights.keys, weights.laid_out(Moves(2, np.zeros((2, 2), np.float32)))
+        )
+
+    @classmethod
+    def train(
+        cls, sentences: Sequence[tuple[Written, list[str]]], seed: int
+    ) -> "MultiwordExpander | None":
+        if not any(written.later for written, _ in sentences):
+            return None
+        found: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
+        for written, words in sentences:
+            for token, own in _tokens(written, words) if "" in written.tokens else ():
+                if own[1:]:
+                    found[_key(token)][
+                        tuple(own if token[:1].islower() else map(str.lower, own))
+                    ] += 1
+        expansions = {
+            token: list(ways.most_common(1)[0][0]) for token, ways in sorted(found.items())
+        }
+        uses, is_expanded = [], []
+        for written, words in sentences if expansions else ():
+            tokens, of_tokens = zip(*_tokens(written, words), strict=True)
+            for n in (n for n, token in enumerate(tokens) if _key(token) in expansions):
+                uses.append((tokens, n))
+                is_expanded.append(len(of_tokens[n]) > 1)
+        names = [_key(tokens[n]) for tokens, n in uses]
+        doubtful = sorted(
+            {x for x, expanded in zip(names, is_expanded, strict=True) if not expanded}
+        )
+        weights, chosen = None, np.flatnonzero(np.isin(names, doubtful))
+        if doubtful:
+            features, keys = number_keys(
+                [_keys([uses[n] for n in chosen])], len(chosen), len(_TEMPLATES)
+            )
+            tags = np.array(is_expanded, np.int32)[chosen]
+            examples = Examples(features, tags, np.arange(len(tags) + 1), legal_moves(_WAYS, None))
+            weights = replace(_TRAINER, seed=seed).fit_by_key(examples, keys, None).table
+        return cls(expansions, doubtful, weights, _clitics(sentences))
+
+    def over(self, other: "MultiwordExpander | None") -> "MultiwordExpander":
+        """With the tokens that only the other knows, and with its weights if it has any."""
+        if other is None:
+            return self
+        own = self if self._weights and not other._weights else other
+        doubtful = sorted(self._doubtful | other._doubtful)
+        clitics = sorted(self._clitics | other._clitics)
+        return MultiwordExpander(
+            other._expansions | self._expansions, doubtful, own._weights, clitics
+        )
+
+    @classmethod
+    def from_record(cls, record: Record) -> "MultiwordExpander":
+        table, has_weights = record.part("expansions"), record.optional("weights", dict)
+        expansions = {token: table.strings(token) for token in table.fields}
+        if not all(words and all(words) for words in expansions.values()):
+            raise ValueError("a token expands to no word")
+        weights = read_table(record.part("weights"), np.uint64, 2) if has_weights else None
+        return cls(expansions, record.strings("doubtful"), weights, record.strings("clitics"))
+
+    def fields(self) -> Fields:
+        return {
+            "expansions": self._expansions,
+            "doubtful": sorted(self._doubtful),
+            "weights": self._weights and self._weights._asdict(),
+            "clitics": sorted(self._clitics),
+        }
+
+    @property
+    def expands(self) -> bool:
+        return bool(self._expansions)
+
+    def expand(self, text: str, sentences: list[TokenSpans]) -> list[TokenSpans]:
+        """Changes the lists that it is given."""
+        for spans, n in touching(text, sentences, self._first_letters) if self._clitics else ():
+            if plain(text[slice(*spans[n])]) in self._clitics:
+                spans[n] = Part.at(spans[n], None, False)
+        uses, owners = [], []
+        for spans in sentences if self._expansions else ():
+            tokens = [text[start:end] for start, end in spans]
+            for n in reversed(
+                [n for n, x in enumerate(map(_key, tokens)) if x in self._expansions]
+            ):
+                uses.append((tokens, n))
+                owners.append(spans)
+        scores = self._lookup.emissions(_keys(uses)).tolist() if self._lookup and uses else None
+        for number, (spans, (tokens, n)) in enumerate(zip(owners, uses, strict=True)):
+            key = _key(tokens[n])
+            if not (scores and key in self._doubtful and scores[number][0] > scores[number][1]):
+                words = enumerate(_cased_like(tokens[n], self._expansions[key]))
+                spans[n : n + 1] = [Part.at(spans[n], word, k == 0) for k, word in words]
+        return sentences
+
+
+def _key(token: str) -> str:
+    return token.lower() if token.isascii() else plain(normalized("NFC", token))
+
+
+def _cased_like(token: str, words: list[str]) -> list[str]:
+    if token[1:] and token.isupper():
+        return [word.upper() for word in words]
+    return [words[0][0].upper() + words[0][1:], *words[1:]] if token[0].isupper() else words
+
+
+def _tokens(written: Written, words: list[str]) -> Iterator[tuple[str, list[str]]]:
+    firsts = [n for n, token in enumerate(written.tokens) if token]
+    return ((written.tokens[n], words[n:end]) for n, end in pairwise([*firsts, len(words)]))
+
+
+def _keys(uses: Sequence[tuple[Sequence[str], int]]) -> Array:
+    """For token n of each sentence."""
+    windows = [tokens[max(n - _REACH, 0) : n + _REACH] for tokens, n in uses]
+    offsets = offsets_from(list(map(len, windows)))
+    spelt = spelling.spell([normalized("NFC", token) for window in windows for token in window])
+    columns = np.ascontiguousarray(spelt.T[: len(spelling.ATTRIBUTES)])
+    keys = Templates(_TEMPLATES, spelling.ATTRIBUTES).keys(columns, offsets)
+    return np.asarray(keys[offsets[:-1] + np.array([n for _, n in uses]).clip(max=_REACH)])
+
+
+def _clitics(sentences: Sequence[tuple[Written, list[str]]]) -> list[str]:
+    """The words that mostly share a token with the one before, where they touch it."""
+    shared = Counter(plain(x.tokens[n]) for x, _ in sentences for n in x.later if x.tokens[n])
+    apart = Counter[str]()
+    for written, _ in sentences if shared else ():
+        for n, token in enumerate(written.tokens):
+            if token in shared and n and n not in written.later:
+                apart[token] += (
+                    written.tokens[n - 1] + token in written.text
+                    and written.tokens[n - 1][-1:].isalnum()
+                )
+    return sorted(word for word, n in shared.items() if n > apart[word])
