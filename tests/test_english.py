@@ -11,7 +11,7 @@ import toy
 
 import chaintag
 from chaintag import Tagger
-from chaintag.tokenizer import words_at
+from chaintag.data.segmentation import words_at
 
 CASES = Path(__file__).parent / "cases" / "english"
 ENGLISH = Tagger.pretrained("en")

@@ -89,7 +89,7 @@ def test_the_hmms_fast_scores_are_its_interpolated_counts(n_tags):
 @pytest.mark.usefixtures("every_build")
 def test_the_splitters_scores_are_the_sum_of_its_features():
     english = Tagger.from_bytes(Tagger.pretrained().to_bytes())
-    gaps = english._set.tokenizer.learnt._gaps
+    gaps = english._set.tokenizer.gaps._model
     weights, lookup = gaps._weights, gaps._lookup
     keys = np.random.default_rng(0).choice(
         np.append(weights.keys[:500], np.uint64([0, 1, 2**63])), (150, 9)

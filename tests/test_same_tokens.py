@@ -81,7 +81,7 @@ def test_a_text_has_no_say_in_its_neighbours(model, before, text):
 
 def test_the_quick_test_for_a_shape_misses_none():
     for text in made_up(3000, seed=1):
-        for kind, _, sign, shape in shapes._SEARCHES:
+        for kind, _, sign, shape in shapes.SHAPES:
             assert all(sign.search(x[0]) or sign.search(text) for x in shape.finditer(text)), kind
 
 

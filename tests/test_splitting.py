@@ -8,9 +8,10 @@ import pytest
 import toy
 
 from chaintag import CorpusError, Tagger, read_corpus
+from chaintag.data.segmentation import words_at
 from chaintag.formats import raw
 from chaintag.formats.lines import open_lines
-from chaintag.tokenizer import full_stops, words_at
+from chaintag.tokenizer import full_stops
 
 BY_RULE = Tagger.train(toy.parts_of_speech(), kind="hmm")
 
@@ -159,7 +160,7 @@ def test_a_stream_of_lists_and_wrapped_prose_splits_as_the_whole_text(write, mon
     text = f"Heading\n- one\n- two\n{prose}\n" * 30
     monkeypatch.setattr(raw, "_CHUNK_CHARACTERS", 300)
     with open_lines(write("text", text), None) as lines:
-        found = [" ".join(x.words) for x in raw.read(lines, None, BY_RULE.split)]
+        found = [" ".join(x.words) for x in raw.read(lines, None, BY_RULE.models.tokenizer.split)]
     assert found == split(BY_RULE, text)
 
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from chaintag import Document, Tagger, read_corpus
 from chaintag._support.unicode import normalized
+from chaintag.data.segmentation import words_at
 from chaintag.formats import raw
 from chaintag.formats.lines import open_lines
-from chaintag.tokenizer import words_at
 from chaintag.tokenizer.letters import letters_of
 
 ENGLISH = Tagger.pretrained("en")
@@ -91,7 +91,9 @@ def test_streaming_splits_as_the_whole_text_does(write, monkeypatch):
     monkeypatch.setattr(raw, "_CHUNK_CHARACTERS", 200)
     monkeypatch.setattr(raw, "_CONTEXT_CHARACTERS", 400)
     with open_lines(path, None) as lines:
-        assert [x.words for x in raw.read(lines, None, ENGLISH.split)] == split(ENGLISH, text)
+        assert [x.words for x in raw.read(lines, None, ENGLISH.models.tokenizer.split)] == split(
+            ENGLISH, text
+        )
     assert [x.line for x in read_corpus(path, format="text")] == list(range(1, 301))
 
 

@@ -118,7 +118,7 @@ class Component:
         splitting = self.tagger.models.tokenizer
         if splitting.sentences and splitting.parted_marks is None:
             return [[_Word(x.text, [x]) for x in own] for own in self._tokens(doc)]
-        return list(_own_words(doc, splitting.split(doc.text)))
+        return list(_own_words(doc, list(splitting.split(doc.text))))
 
     def _tokens(self, doc: Doc) -> list[list[Token]]:
         """In the pipeline's own sentences if it has found any, and else in the tagger's."""
@@ -172,7 +172,7 @@ def _fitting(layer: "Layer") -> str:
 
 
 def _own_words(doc: Doc, sentences: list[list[tuple[int, int]]]) -> Iterator[list[_Word]]:
-    from chaintag.tokenizer import words_at
+    from chaintag.data.segmentation import words_at
 
     text, tokens = doc.text, [token for token in doc if not token.is_space]
     starts = [token.idx for token in tokens]

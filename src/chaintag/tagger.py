@@ -23,6 +23,7 @@ from chaintag.chain.chain import DEFAULT_SWEEPS
 from chaintag.data import Batch, Document, Sentence
 from chaintag.data.lists import tag_pairs
 from chaintag.data.schemes import scheme_named
+from chaintag.data.segmentation import TokenSpans
 from chaintag.formats import sentences_of
 from chaintag.formats.abbreviations import read_abbreviations
 from chaintag.formats.marked import whole_texts
@@ -39,7 +40,6 @@ from chaintag.inference.inputs import checked_pool, checked_sentences, checked_t
 from chaintag.inference.last_sentence import LastSentence
 from chaintag.inference.pipeline import Pipeline
 from chaintag.models import Run
-from chaintag.tokenizer import TokenSpans
 from chaintag.training.clusters.sampling import MOST_CLASSES
 
 if TYPE_CHECKING:  # what only training and scoring need is imported when they begin
@@ -311,7 +311,7 @@ class Tagger:
     ) -> Iterator[Sentence]:
         """A copy of each Sentence with every layer in its own column, lazily and in flat memory."""
         settings = self._settings([decoder], threshold, sweeps, burn_in, seed)
-        stream = sentences_of(as_rows(sentences), self.split)
+        stream = sentences_of(as_rows(sentences), self._set.tokenizer.split)
         return inference.tag_stream(self._set.models, stream, decoder, confidence, settings)
 
     def chain(self, sentences: Iterable[Words]) -> Chain:
@@ -371,12 +371,14 @@ class Tagger:
         """The entities of each text, lazily and in flat memory."""
         strings = checked_texts(texts, "extract")
         settings = DecodingOptions.checked(threshold=threshold)
-        found = inference.extract(self._set.span_model(), self.split, strings, settings)
+        found = inference.extract(
+            self._set.span_model(), self._set.tokenizer.split, strings, settings
+        )
         return (extraction.entities for extraction in found)
 
     def split(self, text: str) -> list[TokenSpans]:
         """Raw text as sentences of (start, end), split as the corpus was."""
-        return self._set.tokenizer.split(check_text(text))
+        return list(self._set.tokenizer.split(check_text(text)))
 
     def annotate(self, text: str) -> list[list[Token]]:
         """Split raw text into sentences of tagged tokens; `text[start:end]` is each token."""
@@ -416,7 +418,10 @@ class Tagger:
             items = items if self._set.tokenizer.sentences else whole_texts(items)
             return score_decoders(self._set.models, items, list(decoders), strict, settings)
         model, documents = self._set.span_model(), list(items) if len(decoders) > 1 else items
-        return {x: score_texts(model, self.split, documents, x, settings) for x in decoders}
+        return {
+            x: score_texts(model, self._set.tokenizer.split, documents, x, settings)
+            for x in decoders
+        }
 
     def mistakes(self, corpus: Any, *, threshold: float | None = None) -> list[Mistake]:
         """Where the first layer, or for texts the first with spans, differs from a corpus."""

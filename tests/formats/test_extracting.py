@@ -152,4 +152,4 @@ def test_an_endless_stream_comes_in_bounded_pieces(monkeypatch, line):
     monkeypatch.setattr(long_text, "_LONG_TEXT", 1000)
     monkeypatch.setattr(long_text, "_LONGEST_TEXT", 3000)
     lines = SimpleNamespace(verbatim=lambda: cycle([line]))
-    assert max(map(len, islice(long_text.pieces(lines, FINDER.split), 9))) < 4000
+    assert max(map(len, islice(long_text.pieces(lines, FINDER.models.tokenizer.split), 9))) < 4000

@@ -10,8 +10,8 @@ from chaintag._support.arrays import Array, Booleans
 INVISIBLE = "\ufeff\u200b"  # they part words as white space does
 WHITE_SPACE = "".join(filter(str.isspace, map(chr, range(0x3001)))) + INVISIBLE
 SPACE = rf"\s{INVISIBLE}"  # the same, as the inside of a regular expression's set
-IS_SPACE = np.zeros(2**16, bool)  # by code point; compiled loops read it too
-IS_SPACE[list(map(ord, WHITE_SPACE))] = True
+_IS_SPACE = np.zeros(2**16, bool)  # by code point
+_IS_SPACE[list(map(ord, WHITE_SPACE))] = True
 
 _NORMAL_PIECE = 1024
 
@@ -21,7 +21,7 @@ def code_points(text: str) -> Array:
 
 
 def is_space(codes: Array) -> Booleans:
-    return IS_SPACE.take(codes, mode="clip")
+    return _IS_SPACE.take(codes, mode="clip")
 
 
 def normalized(form: Literal["NFC", "NFD"], word: str) -> str:

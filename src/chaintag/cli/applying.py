@@ -18,13 +18,14 @@ from chaintag.cli.options import option
 from chaintag.cli.progress import progress_bar
 from chaintag.data import CorpusError, Sentence
 from chaintag.data.batch import PAUSE
+from chaintag.data.segmentation import Segmentation
 from chaintag.formats import columns, entity_table
 from chaintag.formats.extracting import Text, open_texts, table_delimiter
 from chaintag.formats.tagging import OldLabels, may_hold_labels, output_format, what_is_lost
 from chaintag.formats.writing import WRITERS, texts_of
 from chaintag.inference import DecodingOptions
 from chaintag.inference.streams import values_of
-from chaintag.tokenizer import Split, TokenSpans
+from chaintag.tokenizer import Split
 
 
 def tag(
@@ -126,7 +127,15 @@ def extract(
     settings = DecodingOptions.checked(threshold=threshold)
     finder, waiting = tagger.models.span_model(), deque[Text]()
     format = format or ("text" if lines else None)
-    reading = format, column, encoding, inputs.live(format, lines), lines, tagger.split, bad.add
+    reading = (
+        format,
+        column,
+        encoding,
+        inputs.live(format, lines),
+        lines,
+        tagger.models.tokenizer.split,
+        bad.add,
+    )
 
     def strings(texts: Iterable[Text | None]) -> Iterator[str | None]:
         is_empty = True
@@ -146,7 +155,11 @@ def extract(
         progress_bar(not _is_at_terminal(file, target.path)) as progress,
     ):
         is_plain = found == "text"
-        split = partial(_as_one_sequence, tagger.split) if is_plain and lines else tagger.split
+        split = (
+            partial(_as_one_sequence, tagger.models.tokenizer.split)
+            if is_plain and lines
+            else tagger.models.tokenizer.split
+        )
         results = inference.extract(
             finder, split, strings(texts), settings, one_document=is_plain and not lines
         )
@@ -164,9 +177,8 @@ def extract(
             target.write(text.line_with(entities) for text, entities in pairs)
 
 
-def _as_one_sequence(split: Split, text: str) -> list[TokenSpans]:
-    words = list(chain.from_iterable(split(text)))
-    return [words] if words else []
+def _as_one_sequence(split: Split, text: str) -> Segmentation:
+    return split(text).grouped([0]).without_empty()
 
 
 def _keeping_entities(

@@ -52,6 +52,7 @@ def open_for(
     if by_line and (column is not None or format not in (None, "text", "tokens")):
         raise ValueError("--lines reads raw text, or words with --format tokens, and no columns")
     format = format or ("text" if by_line else None)
-    places = tagger.models.tokenizer.places if as_words else None
-    how = tagger.tagset, tagger.split, live(format, by_line), by_line, places
+    split = tagger.models.tokenizer.split
+    places = split if as_words else None
+    how = tagger.tagset, split, live(format, by_line), by_line, places
     return open_for_model(path, format, column, encoding, *how)

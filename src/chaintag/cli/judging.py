@@ -152,7 +152,7 @@ def suggest(
     outputs.check_printing(pool, model)
     target = outputs.Target(output, "suggest", overwrite, pool, (pool, model))
     tagger = options.load(model, layers)
-    read = read_pool(pool, tagger.split, tagger.tagset, format, column, encoding)
+    read = read_pool(pool, tagger.models.tokenizer.split, tagger.tagset, format, column, encoding)
     chosen = ranked(tagger.models, read.items)[:n].tolist()
     target.carries_labels = any(
         may_hold_labels(read.items[n]) or may_hold_labels(read.pieces[n]) for n in chosen

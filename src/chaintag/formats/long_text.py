@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from chaintag._support.limits import MAX_LINE_CHARACTERS
+from chaintag.data.segmentation import words_at
 from chaintag.formats.lines import Lines
-from chaintag.tokenizer import PARAGRAPH_BREAK, Split, words_at
+from chaintag.tokenizer import PARAGRAPH_BREAK, Split
 
 _LONG_TEXT = 200_000  # characters; a longer one is cut at a blank line
 _LONGEST_TEXT = 2_000_000  # and this one at the start of any sentence

@@ -10,14 +10,12 @@ from typing import Any
 from chaintag._support.limits import check_sentence_size
 from chaintag.data import Document, Sentence
 from chaintag.data.document import Origin, TextSpan, trim
+from chaintag.data.segmentation import TokenSpans, words_at
 from chaintag.data.source import Schema, Values, Written
 from chaintag.formats import raw
-from chaintag.tokenizer import RuleCutter, Split, TokenSpans, words_at
-from chaintag.tokenizer.word_settings import FINEST
+from chaintag.tokenizer import FINEST, Split
 
 LAYER = "ner"
-
-_FINEST = RuleCutter(FINEST)
 
 
 @dataclass(slots=True)
@@ -58,7 +56,7 @@ def sentences_in(
     if origin.left_out:
         return []
     own = _own_sentences(document)
-    guessed = own or (split or _FINEST.split)(text)
+    guessed = own or list((split or FINEST.split)(text))
     if own[1:] and split is not None and keeps_texts_whole(split):
         guessed = [list(chain.from_iterable(own))]
     starts = [tokens[0][0] for tokens in guessed]
@@ -129,12 +127,12 @@ def _own_sentences(document: Document) -> list[TokenSpans]:
         if not last_end <= start <= end <= len(text):
             return []
         if text[last_end:start] not in ("", " "):
-            tokens += _FINEST.tokens(text, last_end, start)
+            tokens += FINEST.cutter.tokens(text, last_end, start)
         tokens.append(trim(text, start, end))
         last_end = end
     tokens = [(start, end) for start, end in tokens if start < end]
     if origin.sentence_starts is None:
-        return _FINEST.sentences_of(text, tokens)
+        return list(FINEST.sentences_of(text, tokens))
     cuts = {0, len(tokens), *(bisect_left(tokens, (x, 0)) for x in origin.sentence_starts)}
     return [tokens[first:end] for first, end in pairwise(sorted(cuts))]
 

@@ -1,27 +1,21 @@
 """`text`: running text, split into sentences as it streams by."""
 
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, chain
 from typing import NamedTuple
 
+import numpy as np
+
 from chaintag._support.patterns import pattern
 from chaintag.data import Sentence
 from chaintag.data.batch import PAUSE
+from chaintag.data.segmentation import Segmentation, TokenSpans, tokens_at, words_at
 from chaintag.data.source import Schema, Source, Values, Written
 from chaintag.formats import fields
 from chaintag.formats.lines import Lines
-from chaintag.tokenizer import (
-    PARAGRAPH_BREAK,
-    Split,
-    TokenSpans,
-    is_closed,
-    split_by_rule,
-    words_at,
-)
-from chaintag.tokenizer.places import grouped, longest_of
-from chaintag.tokenizer.words import tokens_at
+from chaintag.tokenizer import PARAGRAPH_BREAK, Split, split_by_rule
+from chaintag.tokenizer.characters import CLOSERS, STOPS
 
 _CHUNK_CHARACTERS = 2**16
 _CONTEXT_CHARACTERS = 2000
@@ -43,7 +37,7 @@ class Passage(Source):
 
 class Block(NamedTuple):
     text: str
-    sentences: Sequence[TokenSpans]
+    sentences: Segmentation
     line: int  # the number of the text's first
     last_end: int  # of the sentence before these
 
@@ -68,7 +62,7 @@ def blocks(lines: Lines, split: Split) -> Iterator[Block | None]:
                 continue
         text = "".join(pending)
         sentences = _after(n_done, split(text))
-        lines.check_length(line, longest_of(sentences))
+        lines.check_length(line, sentences.longest())
         if piece is None and sentences and not _is_over(text, sentences[-1], split):
             sentences = sentences[:-1]
         elif piece is not None and piece is not _END:  # the last ones depend on what is to come
@@ -89,19 +83,26 @@ def _is_over(text: str, last: TokenSpans, split: Split) -> bool:
     """A title or an initial at the end of what has come shows when a name is put after it."""
     sentence = text[last[0][0] : last[-1][1]]
     if _MAY_BE_SHORT.search(sentence[-8:]) and not PARAGRAPH_BREAK.search(text, last[-1][1]):
-        return split(f"{sentence} Name")[-1][0][0] > len(sentence)
-    return is_closed(text, last)
+        return bool(split(f"{sentence} Name")[-1][0][0] > len(sentence))
+    return _is_closed(text, last)
 
 
-def _n_ended(offset: int, sentences: Sequence[TokenSpans]) -> int:
-    return bisect_right(sentences, offset, key=lambda spans: spans[-1][1])
+def _is_closed(text: str, last: TokenSpans) -> bool:
+    """Whether a text's last sentence is over: its paragraph is, or it has its full stop."""
+    tokens = (text[start:end].strip(CLOSERS) for start, end in reversed(last))
+    stop = next(filter(None, tokens), None)
+    has_stop = stop is not None and not stop.strip(STOPS)
+    return has_stop or bool(PARAGRAPH_BREAK.search(text, last[-1][1]))
 
 
-def _after(offset: int, sentences: Sequence[TokenSpans]) -> Sequence[TokenSpans]:
-    rest = sentences[_n_ended(offset, sentences) :]
-    if not rest or rest[0][0][0] >= offset:
-        return rest
-    return [[x if x[0] >= offset else (offset, x[1]) for x in rest[0] if x[1] > offset], *rest[1:]]
+def _n_ended(offset: int, sentences: Segmentation) -> int:
+    return int(np.searchsorted(sentences.spans[sentences.offsets[1:] - 1, 1], offset, side="right"))
+
+
+def _after(offset: int, sentences: Segmentation) -> Segmentation:
+    rest = sentences.taken(np.flatnonzero(sentences.spans[:, 1] > offset))
+    rest.spans.clip(offset, out=rest.spans)
+    return rest
 
 
 def _context_before(text: str, offset: int) -> int:
@@ -131,7 +132,7 @@ def _one_each(
 ) -> Iterator[Sentence]:
     """As paragraphs of one text, which is quicker to split than many."""
     text, starts = "\n\n".join(texts), [0, *accumulate(len(x) + 2 for x in texts)][:-1]
-    for number, spans in enumerate(grouped(split(text), starts), first):
+    for number, spans in enumerate(split(text).grouped(starts), first):
         lines.check_length(number, len(spans))
         written = written_at(text, spans, len(text))._replace(space_after=True, is_guess=False)
         yield Sentence.parsed(words_at(text, spans), None, number, Passage(schema, written))

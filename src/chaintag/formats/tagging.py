@@ -17,7 +17,7 @@ from chaintag.formats.lines import Lines, open_lines
 from chaintag.formats.live import Live
 from chaintag.formats.marked import Excerpt
 from chaintag.formats.writing import WRITERS
-from chaintag.tokenizer import Split, words_of
+from chaintag.tokenizer import Split
 
 _READERS_OF_TEXT = {"text": raw.read, "jsonl": jsonl.read, "csv": spreadsheet.read}
 
@@ -43,7 +43,7 @@ def open_for_model(
         lines = stack.enter_context(open_lines(path, encoding, live))
         found = format or detect_format(path, lines, tagset, may_be_prose=column is None)
         if split_in_bulk and found == "text":
-            yield found, (words_of(*x[:2]) for x in raw.blocks(lines, split_in_bulk) if x)
+            yield found, (x.sentences.words(x.text) for x in raw.blocks(lines, split_in_bulk) if x)
             return
         yield found, then_closed(read_for_model(lines, found, column, split, by_line), stack)
 

@@ -15,7 +15,7 @@ from chaintag.formats.detect import detect_format
 from chaintag.formats.lines import open_lines
 from chaintag.formats.pools import item_of
 from chaintag.formats.tagging import read_for_model
-from chaintag.tokenizer import Split, words_of
+from chaintag.tokenizer import Split
 
 _LONGEST_PATH = 1024
 _LIKE_A_PATH = pattern(r"-|(?!.*://)\S*(?:\.\w+|\w[/\\]\S*)")
@@ -73,7 +73,7 @@ def _is_path(text: str, is_expected: bool) -> bool:
 
 def _of_texts(texts: Iterable[str], split: Split) -> Iterator[list[str]]:
     text = "\n\n".join(texts)
-    return iter(words_of(text, split(text)))
+    return iter(split(text).words(text))
 
 
 def _of_path(path: Path, split: Split, encoding: str | None) -> Iterator[list[str]]:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from chaintag.data import Sentence
 from chaintag.data.batch import PAUSE
+from chaintag.data.segmentation import TokenSpans, words_at
 from chaintag.inference.decoding import DecodingOptions
 from chaintag.inference.streams import decode_stream
 from chaintag.models import Model
-from chaintag.tokenizer import Split, TokenSpans, words_at
+from chaintag.tokenizer import Split
 
 
 class TextEntity(NamedTuple):

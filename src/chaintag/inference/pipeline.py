@@ -11,7 +11,8 @@ from chaintag.models import Model, model_class
 from chaintag.models.lemmatizer import Lemmatizer
 from chaintag.models.state import LayerState
 from chaintag.storage import Contents, ModelFileError, Record
-from chaintag.tokenizer.engine import Tokenizer
+from chaintag.tokenizer import Tokenizer
+from chaintag.tokenizer.saving import learnt_fields, saved_tokenizer, settings_fields
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Pipeline:
 
     def __post_init__(self) -> None:
         lexicon = self.models[0].lexicon
-        object.__setattr__(self, "tokenizer", self.tokenizer.with_words(lambda: lexicon.words))
+        object.__setattr__(self, "tokenizer", self.tokenizer.with_vocabulary(lambda: lexicon.words))
 
     @property
     def all_models(self) -> list[Model]:
@@ -43,8 +44,8 @@ class Pipeline:
             "features": list(first.needs.columns),
             "gazetteers": {label: len(names) for label, names in first.gazetteers.items()},
             "word_classes": list(first.groups.sources),
-            "learnt_splitting": self.tokenizer.learnt is not None,
-            "learnt_span_edges": self.tokenizer.edges is not None,
+            "learnt_splitting": self.tokenizer.characters is not None,
+            "learnt_span_edges": self.tokenizer.span_edges is not None,
             "keeps_punctuation": self.tokenizer.parted_marks is not None,
             "sentences": self.tokenizer.sentences,
             "credit": self.credit,
@@ -73,16 +74,16 @@ class Pipeline:
         )
 
     def contents(self) -> Contents:
-        first, learnt, layers = self.main, self.tokenizer.learnt, {}
+        first, layers = self.main, {}
         for model in self.all_models:
             own = {"model": model.fields(), "reads": [x.layer.name for x in model.helpers]}
             layers[model.layer.name] = (
                 model.state.fields() | own | {"hidden": model not in self.models}
             )
-        shared = first.shared_fields() | self.tokenizer.shared_fields()
+        shared = first.shared_fields() | settings_fields(self.tokenizer)
         return Contents(
             {"kind": first.kind, "credit": self.credit} | shared,
-            None if learnt is None else learnt.fields(),
+            learnt_fields(self.tokenizer),
             layers,
         )
 
@@ -113,7 +114,7 @@ class Pipeline:
             raise ValueError("all of its layers are hidden")
         return cls(
             tuple(models),
-            Tokenizer.from_records(shared, contents.splitter),
+            saved_tokenizer(shared, contents.splitter),
             shared.optional("credit", str),
         )
 

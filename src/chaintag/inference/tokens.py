@@ -7,14 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from chaintag._support.arrays import offsets_from
 from chaintag.inference._tokens import built
 from chaintag.inference.decoding import Decoding
 from chaintag.inference.streams import map_decodings
 from chaintag.models import Model
-from chaintag.tokenizer import TokenSpans, words_of
-from chaintag.tokenizer.engine import Tokenizer
-from chaintag.tokenizer.places import Places
+from chaintag.tokenizer import Tokenizer
 
 _CHARACTERS_AT_A_TIME = 2**17
 _BETWEEN = "\n\n"
@@ -76,8 +73,9 @@ def tokens_of(
 ) -> list[Tokens]:
     """Each text is a document, and they are split as the paragraphs of one."""
     text, starts = _BETWEEN.join(texts), [0, *accumulate(len(x) + len(_BETWEEN) for x in texts)]
-    sentences = splitting.places(text, starts[:-1])
-    words, (places, unspelt) = words_of(text, sentences), _as_arrays(sentences)
+    places = splitting.split(text, starts[:-1])
+    words = places.words(text)
+    unspelt = set() if places.forms is None else set(np.flatnonzero(places.forms).tolist())
     bounds = np.searchsorted(places.spans[places.offsets[:-1], 0], starts).tolist()
     shifts, tokens = np.repeat(starts[:-1], np.diff(bounds)).tolist(), list[list[Token]]()
     for size, *results in map_decodings(partial(_results, models), models, words, bounds, threads):
@@ -85,16 +83,6 @@ def tokens_of(
         where = text, places.spans, unspelt, places.offsets[own.start], shifts[own]
         tokens += built(Token, *where, words[own], *results)
     return [tokens[first:end] for first, end in pairwise(bounds)]
-
-
-def _as_arrays(sentences: Sequence[TokenSpans]) -> tuple[Places, set[int]]:
-    """Also the numbers of the words that their tokens do not spell."""
-    if isinstance(sentences, Places):
-        return sentences, set()
-    spans = list(chain.from_iterable(sentences))
-    array = np.fromiter(chain.from_iterable(spans), np.int64).reshape(-1, 2)
-    unspelt = {n for n, x in enumerate(spans) if type(x) is not tuple and getattr(x, "word", None)}
-    return Places(array, offsets_from(list(map(len, sentences)))), unspelt
 
 
 def _results(models: Sequence[Model], decodings: list[Decoding]) -> tuple[Any, ...]:

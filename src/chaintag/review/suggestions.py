@@ -55,5 +55,5 @@ def _sentences(item: Any, models: Pipeline) -> list[Sentence]:
     item = item_of(item) if isinstance(item, dict) or is_pair(item) else item
     if isinstance(item, str | Document):
         text = item if isinstance(item, str) else item.text
-        return sentences_at(text, models.tokenizer.split(text))
+        return sentences_at(text, list(models.tokenizer.split(text)))
     return [item if isinstance(item, Sentence) else Sentence(item)]

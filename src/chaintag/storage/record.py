@@ -45,6 +45,10 @@ class Record:
     def part(self, name: str) -> "Record":
         return Record(self.value(name, dict))
 
+    def parsed(self, name: str, parse: Callable[["Record"], Value]) -> Value | None:
+        """None if the file has no such part."""
+        return None if self.fields.get(name) is None else parse(self.part(name))
+
     def parts(self, name: str) -> list["Record"]:
         """Empty if the file has no such list."""
         return [Record({name: x}).part(name) for x in self.optional(name, list) or ()]

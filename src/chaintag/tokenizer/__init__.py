@@ -1,17 +1,8 @@
-"""Raw text as letters, and as sentences of tokens, each a (start, end) in the string as given."""
+"""Raw text as sentences of tokens. `engine.py` lists the stages."""
 
 from chaintag.tokenizer.characters import PARAGRAPH_BREAK
-from chaintag.tokenizer.places import TokenSpans
-from chaintag.tokenizer.rule_cutter import RuleCutter, is_closed, split_by_rule
-from chaintag.tokenizer.words import Split, words_at, words_of
+from chaintag.tokenizer.engine import FINEST, Split, Tokenizer
 
-__all__ = [
-    "PARAGRAPH_BREAK",
-    "RuleCutter",
-    "Split",
-    "TokenSpans",
-    "is_closed",
-    "split_by_rule",
-    "words_at",
-    "words_of",
-]
+__all__ = ["FINEST", "PARAGRAPH_BREAK", "Split", "Tokenizer", "split_by_rule"]
+
+split_by_rule = Tokenizer().split

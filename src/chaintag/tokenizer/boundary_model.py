@@ -1,4 +1,4 @@
-"""A chain that says what follows each letter or chunk of a text: more word, or an end."""
+"""A chain that says what follows each letter or pre-token of a text: more word, or an end."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -17,7 +17,7 @@ from chaintag.storage.record import Fields
 from chaintag.storage.weights import read_table, square_of
 from chaintag.tokenizer.constraints import ANY, SENTENCE_END
 
-# In the order of the bits in `text.hints`.
+# In the order of the bits in `text.constraints`.
 _TAGS = ("more of its word", "the end of its word", "the end of its sentence")
 _PENALTIES = np.where(np.arange(ANY + 1)[:, None] >> np.arange(3) & 1, 0, -np.inf).astype("f4")
 _BATCH = 16_384

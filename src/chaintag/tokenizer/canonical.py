@@ -1,31 +1,32 @@
 """A text is split in one form, NFC with LF line ends, so that its encoding has no say."""
 
 import re
-from collections.abc import Sequence
 from unicodedata import is_normalized
 
 import numpy as np
 
 from chaintag._support.arrays import Integers
 from chaintag._support.unicode import SPACE, code_points, exact, normalized
+from chaintag.data.segmentation import Segmentation
 from chaintag.tokenizer.characters import attaches
-from chaintag.tokenizer.places import Places, TokenSpans
-from chaintag.tokenizer.words import Part, Split
 
 
-def split_canonically(split: Split, text: str) -> Sequence[TokenSpans]:
-    """What `split` makes of the canonical form, at the offsets of the text as given."""
-    text, origins = exact(text), list[Integers]()
+def canonical(text: str) -> tuple[str, Integers | None]:
+    """If that form is not the text as given, also each of its offsets there."""
+    text, origins = exact(text), None
     if "\r" in text:
-        text, offsets = _with_line_feeds(text)
-        origins.append(offsets)
+        text, origins = _with_line_feeds(text)
     if not is_normalized("NFC", text):
         text, offsets = _in_nfc(text)
-        origins.append(offsets)
-    sentences = split(text)
-    for offsets in reversed(origins):
-        sentences = _moved(sentences, offsets)
-    return sentences
+        origins = offsets if origins is None else origins[offsets]
+    return text, origins
+
+
+def moved_back(tokens: Segmentation, origins: Integers) -> Segmentation:
+    """A token goes if it was cut from what is one character in the text as given."""
+    spans = origins[tokens.spans]
+    moved = Segmentation(spans, tokens.offsets, tokens.is_later, tokens.forms)
+    return moved.taken(np.flatnonzero(spans[:, 0] < spans[:, 1]))
 
 
 def _with_line_feeds(text: str) -> tuple[str, Integers]:
@@ -51,19 +52,3 @@ def _in_nfc(text: str) -> tuple[str, Integers]:
         return new
 
     return letter.sub(compose, text), np.arange(len(repeats)).repeat(repeats)
-
-
-def _moved(sentences: Sequence[TokenSpans], offsets: Integers) -> Sequence[TokenSpans]:
-    if isinstance(sentences, Places):
-        spans = offsets[sentences.spans]
-        if (spans[:, 0] < spans[:, 1]).all():
-            return Places(spans, sentences.offsets)
-    old = offsets.tolist()
-
-    def moved(span: tuple[int, int]) -> tuple[int, int]:
-        place = old[span[0]], old[span[1]]
-        return Part.at(place, span.word, span.is_first) if isinstance(span, Part) else place
-
-    # A token is empty if it was cut from what is one character in the text as given.
-    kept = ([x for x in map(moved, spans) if x[0] < x[1]] for spans in sentences)
-    return list(filter(None, kept))

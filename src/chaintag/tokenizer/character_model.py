@@ -1,4 +1,4 @@
-"""Word and sentence boundaries, learnt as a chain over letters."""
+"""Boundaries between letters, learnt from a corpus as a chain."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,11 +12,9 @@ from chaintag.features.templates import Templates
 from chaintag.linear import AdaGrad
 from chaintag.storage import Record
 from chaintag.storage.record import Fields
-from chaintag.tokenizer import TokenSpans
 from chaintag.tokenizer.boundary_model import BoundaryModel, keys_in_batches
 from chaintag.tokenizer.constraints import ANY, MORE_WORD
 from chaintag.tokenizer.letters import Letters, letters_of
-from chaintag.tokenizer.places import Places
 
 TEMPLATES = [
     # Nearby letters: all there is to go by in a script without spaces.
@@ -33,16 +31,16 @@ _CONTEXT = 256  # letters on either side of a batch
 
 
 class CharacterModel:
-    def __init__(self, boundaries: BoundaryModel, words_hold_spaces: bool) -> None:
-        self._boundaries, self._words_hold_spaces = boundaries, words_hold_spaces
-        self._templates = Templates(boundaries.templates, ATTRIBUTES)
+    def __init__(self, model: BoundaryModel, words_hold_spaces: bool) -> None:
+        self._model, self._words_hold_spaces = model, words_hold_spaces
+        self._templates = Templates(model.templates, ATTRIBUTES)
 
     @classmethod
     def train(
         cls, text: str, truth: Array, seed: int, base: "CharacterModel | None"
     ) -> "CharacterModel":
         """`truth` has, for each offset, the bit of what comes there."""
-        letters, earlier = letters_of(text), base._boundaries if base else None
+        letters, earlier = letters_of(text), base._model if base else None
         templates, bits = earlier.templates if earlier else TEMPLATES, truth[letters.ends]
         keys, trainer = (
             _key_batches(Templates(templates, ATTRIBUTES), letters),
@@ -58,21 +56,19 @@ class CharacterModel:
         return cls(BoundaryModel.from_record(record), record.value("words_hold_spaces", bool))
 
     def fields(self) -> Fields:
-        return self._boundaries.fields() | {"words_hold_spaces": self._words_hold_spaces}
+        return self._model.fields() | {"words_hold_spaces": self._words_hold_spaces}
 
-    def split(self, text: str) -> list[TokenSpans]:
-        return list(Places.chosen(self.choices(text, np.full(len(text) + 1, ANY, np.uint8))))
-
-    def choices(self, text: str, allowed: Array) -> Array:
+    def boundaries(self, text: str, allowed: Array | None = None) -> Array:
         """For each offset, one of its `allowed` bits, or 0 after white space."""
+        allowed = np.full(len(text) + 1, ANY, np.uint8) if allowed is None else allowed
         letters = letters_of(text)
-        choices = np.append(False, ~is_space(code_points(text))).astype(np.uint8) * MORE_WORD
+        boundaries = np.append(False, ~is_space(code_points(text))).astype(np.uint8) * MORE_WORD
         if len(letters.codes):
             bits, keys = allowed[letters.ends], _key_batches(self._templates, letters)
             if not self._words_hold_spaces:
                 bits[letters.gaps] = ANY - MORE_WORD
-            choices[letters.ends] = self._boundaries.choose(keys, bits, letters.offsets)
-        return choices
+            boundaries[letters.ends] = self._model.choose(keys, bits, letters.offsets)
+        return boundaries
 
 
 def holds_spaces(at_gaps: Array) -> bool:

@@ -1,4 +1,4 @@
-"""What general knowledge says of a stretch of text, and what that leaves a splitter to choose."""
+"""What general knowledge says of a stretch of text, and what that leaves a tokenizer to choose."""
 
 from collections.abc import Iterable, Sequence
 from enum import Enum
@@ -44,17 +44,17 @@ class Constraints(NamedTuple):
         return [part for part in parts if part[2] != ANY]
 
 
-def narrow(allowed: Array, hints: Iterable[Constraints]) -> None:
+def narrow(allowed: Array, constraints: Iterable[Constraints]) -> None:
     """`allowed[n]` has the bits for offset n. A span that defies an earlier one says nothing."""
-    for own in (x for x in hints if x.spans):
+    for own in (x for x in constraints if x.spans):
         places = own.places()
         is_void = _broken(places, len(own.spans), allowed)
         for offsets, owners, bits in places:
             allowed[offsets[~is_void[owners]]] &= bits
 
 
-def broken(hints: Constraints, allowed: Array) -> Booleans:
-    return _broken(hints.places(), len(hints.spans), allowed)
+def broken(constraints: Constraints, allowed: Array) -> Booleans:
+    return _broken(constraints.places(), len(constraints.spans), allowed)
 
 
 def _broken(places: _Places, n_spans: int, allowed: Array) -> Booleans:

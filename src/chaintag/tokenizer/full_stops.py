@@ -64,19 +64,19 @@ Found = Iterator[tuple[str, int, int]]
 
 
 class FullStops:
-    def __init__(self, usage: SentenceSettings, is_word: Callable[[str], bool]) -> None:
+    def __init__(self, settings: SentenceSettings, is_word: Callable[[str], bool]) -> None:
         self._is_word = is_word
-        given = COMMON | dict(map(abbreviation, usage.abbreviations + usage.given))
+        given = COMMON | dict(map(abbreviation, settings.abbreviations + settings.given))
         capitals = {
             x.upper(): Use.ANYWHERE for x, use in given.items() if use is Use.LEADS and x[2:]
         }
         self._uses = capitals | {x.capitalize(): use for x, use in given.items() if x[2:]} | given
-        self._given = {abbreviation(entry)[0].lower() for entry in usage.given}
+        self._given = {abbreviation(entry)[0].lower() for entry in settings.given}
         odd = "|".join(re.escape(x[:-1]) for x in self._uses if not _WORD_BEFORE.match(x[:-1]))
         self._odd = re.compile(rf"(?<!\w)(?:{odd})\Z") if odd else None  # such as Dipl.-Ing.
-        self._starters, self._inner = frozenset(usage.starters), frozenset(usage.inner)
+        self._starters, self._inner = frozenset(settings.starters), frozenset(settings.inner)
 
-    def hints_in(self, text: str) -> Iterator[Constraints]:
+    def constraints_in(self, text: str) -> Iterator[Constraints]:
         spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
         for match in _STOP.finditer(text):
             for kind, start, end in self._at(text, match):

@@ -10,6 +10,7 @@ import numpy as np
 from chaintag._support.arrays import Array, offsets_from
 from chaintag._support.unicode import normalized
 from chaintag.chain import Moves
+from chaintag.data.segmentation import Segmentation
 from chaintag.data.source import Written
 from chaintag.data.spans import legal_moves
 from chaintag.features import spelling
@@ -20,38 +21,16 @@ from chaintag.linear import AdaGrad, Examples, Table
 from chaintag.storage import Record
 from chaintag.storage.record import Fields
 from chaintag.storage.weights import read_table
-from chaintag.tokenizer import TokenSpans
-from chaintag.tokenizer.pretokens import touching
+from chaintag.tokenizer._pretokens import touching
 from chaintag.tokenizer.word_settings import plain
-from chaintag.tokenizer.words import Part
 
 # For a token that is sometimes one word, as "des" is. Model files depend on these.
 _TEMPLATES = [
-    *(
-        "plain",
-        "plain case",
-        "plain[-1]",
-        "plain[+1]",
-        "plain[-2]",
-        "plain[-1] plain",
-        "plain[-2] plain[-1]",
-    ),
-    *(
-        "suffix1[-1]",
-        "suffix2[-1]",
-        "suffix3[-1]",
-        "suffix4[-1]",
-        "shape[-1]",
-        "length[-1] suffix1[-1]",
-    ),
-    *(
-        "suffix3[+1]",
-        "shape[+1]",
-        "length[-2]",
-        "suffix2[-2]",
-        "plain[-2] suffix2[-1]",
-        "plain[-3]",
-    ),
+    *("plain", "plain case", "plain[-1]", "plain[+1]", "plain[-2]"),
+    *("plain[-1] plain", "plain[-2] plain[-1]"),
+    *("suffix1[-1]", "suffix2[-1]", "suffix3[-1]", "suffix4[-1]"),
+    *("shape[-1]", "length[-1] suffix1[-1]", "suffix3[+1]", "shape[+1]"),
+    *("length[-2]", "suffix2[-2]", "plain[-2] suffix2[-1]", "plain[-3]"),
 ]
 _REACH = 3
 _TRAINER = AdaGrad(epochs=10, rate=0.2, dropout=0.3)
@@ -138,30 +117,39 @@ class MultiwordExpander:
             "clitics": sorted(self._clitics),
         }
 
-    @property
-    def expands(self) -> bool:
-        return bool(self._expansions)
+    def expand(self, text: str, tokens: Segmentation) -> Segmentation:
+        is_later = np.zeros(len(tokens.spans), bool)
+        touched = touching(text, tokens.spans, self._first_letters) if self._clitics else ()
+        is_later[[n for n, token in touched if plain(token) in self._clitics]] = True
+        is_later[tokens.offsets[:-1]] = False
+        expanded = self._expanded(text, tokens) if self._expansions else {}
+        tokens = Segmentation(tokens.spans, tokens.offsets, is_later if is_later.any() else None)
+        if not expanded:
+            return tokens
+        numbers, counts = list(expanded), np.ones(len(is_later), np.int64)
+        counts[numbers], is_later[numbers] = list(map(len, expanded.values())), False
+        origins = np.arange(len(counts)).repeat(counts)
+        result = tokens.taken(origins)
+        result.is_later = is_later[origins] | (np.diff(origins, prepend=-1) == 0)
+        result.forms = np.full(len(origins), None, object)
+        result.forms[np.isin(origins, numbers)] = [x for words in expanded.values() for x in words]
+        return result
 
-    def expand(self, text: str, sentences: list[TokenSpans]) -> list[TokenSpans]:
-        """Changes the lists that it is given."""
-        for spans, n in touching(text, sentences, self._first_letters) if self._clitics else ():
-            if plain(text[slice(*spans[n])]) in self._clitics:
-                spans[n] = Part.at(spans[n], None, False)
-        uses, owners = [], []
-        for spans in sentences if self._expansions else ():
+    def _expanded(self, text: str, segmentation: Segmentation) -> dict[int, list[str]]:
+        """The words of each token that is to expand, by its number."""
+        uses, numbers = [], []
+        for first, spans in zip(segmentation.offsets.tolist(), segmentation, strict=False):
             tokens = [text[start:end] for start, end in spans]
-            for n in reversed(
-                [n for n, x in enumerate(map(_key, tokens)) if x in self._expansions]
-            ):
+            for n in [n for n, key in enumerate(map(_key, tokens)) if key in self._expansions]:
                 uses.append((tokens, n))
-                owners.append(spans)
+                numbers.append(first + n)
         scores = self._lookup.emissions(_keys(uses)).tolist() if self._lookup and uses else None
-        for number, (spans, (tokens, n)) in enumerate(zip(owners, uses, strict=True)):
-            key = _key(tokens[n])
-            if not (scores and key in self._doubtful and scores[number][0] > scores[number][1]):
-                words = enumerate(_cased_like(tokens[n], self._expansions[key]))
-                spans[n : n + 1] = [Part.at(spans[n], word, k == 0) for k, word in words]
-        return sentences
+        return {
+            number: _cased_like(tokens[n], self._expansions[key])
+            for k, (number, (tokens, n)) in enumerate(zip(numbers, uses, strict=True))
+            if (key := _key(tokens[n])) not in self._doubtful
+            or not (scores and scores[k][0] > scores[k][1])
+        }
 
 
 def _key(token: str) -> str:

@@ -7,7 +7,8 @@ import numpy as np
 
 from chaintag._support.arrays import Integers
 from chaintag._support.patterns import pattern
-from chaintag.tokenizer.places import TokenSpans
+from chaintag._support.unicode import code_points
+from chaintag.data.segmentation import Segmentation
 
 _CLAUSE_MARKS = ",;:.!?)"
 # A stop after a short word may be an abbreviation's, which any tokenizer keeps.
@@ -44,20 +45,13 @@ def parts_other_marks(vocabulary: Sequence[str], parted: str) -> bool:
     )
 
 
-def rejoined(text: str, sentences: Sequence[TokenSpans], parted: str) -> list[TokenSpans]:
+def rejoined(text: str, tokens: Segmentation, parted: str) -> Segmentation:
     """Tokens that touch become one, unless either is made of the `parted` marks."""
-    result: list[TokenSpans] = []
-    open_end = -1  # of the last token, if another may join it
-    for spans in sentences:
-        own: TokenSpans = []
-        for start, end in spans:
-            is_parted = not text[start:end].strip(parted)
-            if start == open_end and not is_parted:
-                before = own or result[-1]
-                before[-1] = before[-1][0], end
-            else:
-                own.append((start, end))
-            open_end = -1 if is_parted else end
-        if own:
-            result.append(own)
+    starts, ends = tokens.spans.T
+    n_others = np.append(0, np.cumsum(~np.isin(code_points(text), code_points(parted))))
+    may_join = n_others[ends] > n_others[starts]
+    joins = np.append(False, (starts[1:] == ends[:-1]) & may_join[1:] & may_join[:-1])
+    firsts = np.flatnonzero(~joins[: len(starts)])
+    result = tokens.taken(firsts)
+    result.spans[:, 1] = ends[np.append(firsts, len(ends))[1:] - 1]
     return result

@@ -9,6 +9,7 @@ import numpy as np
 
 from chaintag._support.arrays import Array
 from chaintag._support.patterns import pattern
+from chaintag.data.segmentation import LINE_HYPHEN
 from chaintag.tokenizer._pretokens import pretokens_in
 from chaintag.tokenizer.characters import UNSPACED, look_back
 from chaintag.tokenizer.constraints import ANY, MORE_WORD, Constraints, Effect, broken, narrow
@@ -18,7 +19,6 @@ from chaintag.tokenizer.line_breaks import LineWords, layout_of
 from chaintag.tokenizer.sentence_settings import SentenceSettings
 from chaintag.tokenizer.shapes import is_plain, shapes_in
 
-LINE_HYPHEN = pattern(r"[-\u00ad\u2010][ \t]*(?:\r\n|[\r\n])[ \t]*")
 _STARTS_OF_LINE_HYPHEN = ("-\n", "-\r", "-\t", "- \n", "- \r", "- \t", "-  ", "\u00ad", "\u2010")
 _LETTERS = rf"[^\W\d_{UNSPACED}]"
 _FIRST_HALF, _SECOND_HALF = (
@@ -29,48 +29,48 @@ _ELIDED = pattern(r"['’](?:(?<=[a-z]in['’])|(?<![^\s\"“]['’])(?:em|til|b
 _OPEN_QUOTE = pattern(r"(?<!\w)['‘](?!em\b|til\b|bout\b)[^\W\d]")
 _RUN, _RUN_BEFORE = pattern(r"[A-Za-z]{1,80}(?:['’]\w)?"), pattern(r"[A-Za-z]+\Z")
 _LONGEST_HALF, _LONGEST_QUOTE = 40, 200
-_FEWEST_BREACHES, _MOST_BREACHES = 3, 0.34  # of a kind of hint: as a count, and as a share
+_FEWEST_BREACHES, _MOST_BREACHES = 3, 0.34  # of a kind of constraint: as a count, and as a share
 
 
 @dataclass(frozen=True)
 class Rules:
-    usage: SentenceSettings = SentenceSettings()  # noqa: RUF009
-    overruled: frozenset[str] = frozenset()  # kinds of hint
+    settings: SentenceSettings = SentenceSettings()  # noqa: RUF009
+    overruled: frozenset[str] = frozenset()  # kinds of constraint
     fused: frozenset[str] = frozenset()  # if any, no other run of letters is several words
-    words: Callable[[], Sequence[str]] = field(default=list, compare=False)  # the model's
+    vocabulary: Callable[[], Sequence[str]] = field(default=list, compare=False)  # the model's
 
     @cached_property
     def _stops(self) -> FullStops:
-        return FullStops(self.usage, lambda word: word in self._as_written)
+        return FullStops(self.settings, lambda word: word in self._as_written)
 
     @cached_property
     def _as_written(self) -> frozenset[str]:
-        return frozenset(self.words())
+        return frozenset(self.vocabulary())
 
     @cached_property
     def _line_words(self) -> LineWords:
-        return LineWords(*(frozenset(getattr(self.usage, name)) for name in LineWords._fields))
+        return LineWords(*(frozenset(getattr(self.settings, name)) for name in LineWords._fields))
 
     @cached_property
     def _known(self) -> frozenset[str]:
-        return frozenset(map(str.lower, self.words()))
+        return frozenset(map(str.lower, self.vocabulary()))
 
-    def within_chunks(self, text: str) -> Array:
-        """For each offset, the bits of what may come there, as far as its own chunk shows."""
+    def within_pretokens(self, text: str) -> Array:
+        """For each offset, the bits of what may come there, as far as its own pre-token shows."""
         return self._allowed(text, shapes_in)
 
-    def rejoin(self, text: str, choices: Array) -> None:
+    def rejoin(self, text: str, boundaries: Array) -> None:
         """Undoes cuts between letters, such as Fres|no, that a corpus's typos have taught."""
         if not self.fused:
             return
         letters = np.frombuffer(text.encode("ascii", "replace").lower(), np.uint8) - 97 < 26
         for n in (
-            np.flatnonzero(letters[:-1] & letters[1:] & (choices[1:-1] != MORE_WORD)) + 1
+            np.flatnonzero(letters[:-1] & letters[1:] & (boundaries[1:-1] != MORE_WORD)) + 1
         ).tolist():
             first = _RUN_BEFORE.search(text, max(n - _LONGEST_HALF, 0), n)
             run = _RUN.match(text, first.start() if first else n)
             if run and run[0].isalpha() and run[0].lower() not in self.fused:
-                choices[n] = MORE_WORD
+                boundaries[n] = MORE_WORD
 
     def in_context(self, text: str) -> Array:
         """The same, as far as lines and neighbours show."""
@@ -90,17 +90,17 @@ class Rules:
         """Without the kinds that a corpus often breaks. `truth` has its text's own bits."""
         overruled, (text, offsets) = set(self.overruled), without_accents(text)
         truth = truth if offsets is None else truth[offsets]
-        shaped, of_shaped = _unplain_chunks(text, truth)
+        shaped, of_shaped = _unplain_pretokens(text, truth)
         cases = (
             *zip(shapes_in(shaped), repeat(of_shaped)),
             *zip(self._of_context(text), repeat(truth)),
         )
-        for hints, bits in (case for case in cases if case[0].spans):
-            breaches = broken(hints, bits)
+        for constraints, bits in (case for case in cases if case[0].spans):
+            breaches = broken(constraints, bits)
             if len(breaches) >= _FEWEST_BREACHES:
-                overruled.discard(hints.kind)
+                overruled.discard(constraints.kind)
             if breaches.sum() >= max(_FEWEST_BREACHES, _MOST_BREACHES * len(breaches)):
-                overruled.add(hints.kind)
+                overruled.add(constraints.kind)
         return replace(
             self, overruled=frozenset(overruled - {GIVEN, AFTER_GIVEN}), fused=frozenset()
         )
@@ -111,7 +111,7 @@ class Rules:
         yield Constraints("item", Effect.GOES_ON, markers)
         yield Constraints("line hyphen", Effect.JOINED, list(self._broken_words(text)))
         yield Constraints("elision", Effect.WHOLE, list(self._elided_words(text)))
-        yield from self._stops.hints_in(text)
+        yield from self._stops.constraints_in(text)
 
     def _elided_words(self, text: str) -> Iterator[tuple[int, int]]:
         """Such as 'em, and doin' where no quotation is open."""
@@ -139,7 +139,7 @@ class Rules:
                     yield first.start(), second.end()
 
 
-def _unplain_chunks(text: str, truth: Array) -> tuple[str, Array]:
+def _unplain_pretokens(text: str, truth: Array) -> tuple[str, Array]:
     """Each as a paragraph, with its bits."""
     starts, ends, _ = pretokens_in(text)
     spans = [

@@ -1,4 +1,4 @@
-"""A corpus as running text, for a splitter to learn from."""
+"""A corpus as running text, for a tokenizer to learn from."""
 
 from collections.abc import Iterable
 from itertools import pairwise

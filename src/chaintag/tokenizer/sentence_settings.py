@@ -120,7 +120,7 @@ class Survey:
             if word[0].isupper():
                 (self._inside if before else self._first)[word] += n
 
-    def usage(self) -> SentenceSettings:
+    def settings(self) -> SentenceSettings:
         starters, inner = set(), set()
         for word, total in (self._first + self._inside).items():
             # A word of one letter that starts many sentences, as "I" does, is no name.

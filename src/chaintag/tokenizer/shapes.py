@@ -1,6 +1,8 @@
 """Words that their shape gives away in any language: addresses, dates, numbers, marks."""
 
+import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from chaintag._support.patterns import pattern
 from chaintag._support.unicode import SPACE
@@ -28,89 +30,97 @@ _UNITS = (
     "[kcmnµ]?m|[kmµ]?g|[mcd][lL]|[mnµ]s|[kKMGT][Bb]|[kMG]?Hz|[kMGm]?Wh?|mAh|[ap]m|lbs?|oz|ft|mph|bn"
 )
 
-# By kind, in order of right. The first group, if there is one, is the stretch.
-_SHAPES = {
-    "address": (
+_DIGIT, _WIDE = r"\d", r"[^\0-\x7f]"
+
+
+class Shape(NamedTuple):
+    kind: str
+    effect: Effect
+    # What a text must have to be worth a search. Every match must have it, or a pre-token would
+    # be cut by what else is in its batch.
+    sign: re.Pattern[str]
+    pattern: re.Pattern[str]  # its first group, if it has one, is the stretch
+
+
+def _shape(kind: str, effect: Effect, sign: str, shape: str) -> Shape:
+    return Shape(kind, effect, pattern(sign), pattern(shape))
+
+
+# An earlier one wins over a later.
+SHAPES = [
+    _shape(
+        "address",
         Effect.WHOLE,
+        r"://|@|\.[a-z]|www\.",
         rf"(?:(?i:https?|s?ftp|file)://|\bwww\.){_PATH}"
         r"|(?<![\w.+-])(?a:\w[\w.+-]{0,63}@[\w-]{1,63}(?:\.[\w-]{1,63})+)"
         rf"|{_NAME}\.(?:{_DOMAINS})(?![\w@])(?:/(?:{_PATH})?)?",
     ),
-    "file": (
+    _shape(
+        "file",
         Effect.WHOLE,
+        r"[/\\]|\.[a-z]",
         rf"(?<![\w<>/:.~])(?:[A-Z]:\\|(?:~|\.\.?)/|/(?=[a-z][\w.-]*/\w))[\w./\\-]*[\w/\\]"
         rf"|(?<![\w/@.-])(?:[\w.-]{{1,63}}/){{0,9}}{_NAME}\.(?:{_EXTENSIONS})(?![\w@])",
     ),
-    "date": (
+    _shape(
+        "date",
         Effect.WHOLE,
+        _DIGIT,
         r"(?<![\w/-])(?:\d{4}-\d\d-\d\d(?:T\d\d(?::\d\d)+(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?)?"
         r"|\d\d?/\d\d?/\d\d(?:\d\d)?)(?![\w/]|-\d)",
     ),
-    "phone": (
+    _shape(
+        "phone",
         Effect.WHOLE,
+        _DIGIT,
         r"(?<![\w+-])(?:\+?\d{1,2}-)?(?:\d{3}-)?\d{3}-(?:0\d{3}|(?<=-\d{3}-)\d{4})(?![\w-])",
     ),
-    "emoji": (Effect.WHOLE, EMOJI),
-    "emoticon": (Effect.WHOLE, rf"(?<!\S){EMOTICON}(?!\S)"),
-    "handle": (Effect.WHOLE, r"(?<![\w&/#@.])[@#][^\W\d]\w+"),
-    "version": (Effect.JOINED, r"\bv\d+(?:\.\d+)+\b|\b0x[\da-fA-F]+\b|\b\d{4}[a-f]\b"),
-    "number": (
+    _shape("emoji", Effect.WHOLE, _WIDE, EMOJI),
+    _shape("emoticon", Effect.WHOLE, "[:;=<^_D]", rf"(?<!\S){EMOTICON}(?!\S)"),
+    _shape("handle", Effect.WHOLE, "[@#]", r"(?<![\w&/#@.])[@#][^\W\d]\w+"),
+    _shape(
+        "version", Effect.JOINED, _DIGIT, r"\bv\d+(?:\.\d+)+\b|\b0x[\da-fA-F]+\b|\b\d{4}[a-f]\b"
+    ),
+    _shape(
+        "number",
         Effect.JOINED,
+        _DIGIT,
         r"(?<![\w.])[\d.]+[eE][+-]?\d+\b|(?<!\d)\d+(?:[.:]\d+|,\d{3}(?!\d))+|(?<![\w.)\]\"”])\.\d+",
     ),
-    "fraction": (Effect.JOINED, r"(?<![\w/])[1-7]/[2-8](?![\w/])"),
-    "label": (Effect.JOINED, rf"(?<![\w.${CURRENCIES}])\d+[A-J]\b"),
-    "bracket": (Effect.CUT_BEFORE, r"(?<=[\w.,;!?])\[\d+\]"),
-    "unit": (Effect.CUT_BEFORE, rf"(?<![\w-])\d+({_UNITS})\b"),
-    "measure": (Effect.CUT_BEFORE, r"(?<=\d)[%°‰]"),
-    "operator": (Effect.WHOLE, r"(?<=\w)[=<>≤≥±](?=\.?\d)|(?<=\d)/(?=[a-z]{2})"),
-    "emphasis": (Effect.WHOLE, r"(?<!\w)_([^\W_]+)_(?!\w)"),
-    "dash": (Effect.WHOLE, f"[{DASHES}]+"),
-    "stop": (Effect.WHOLE, f"[{OTHER_STOPS}]+"),
-    "tag": (Effect.WHOLE, r"</?[a-z]\w{0,9}/?>"),
-    "ellipsis": (Effect.WHOLE, "…+"),
-    "quote": (Effect.WHOLE, f"[{QUOTES}]"),
-    "currency": (Effect.WHOLE, rf"[{CURRENCIES}]|(?<!\w)\$(?=\d)"),
-    "markup": (
+    _shape("fraction", Effect.JOINED, _DIGIT, r"(?<![\w/])[1-7]/[2-8](?![\w/])"),
+    _shape("label", Effect.JOINED, _DIGIT, rf"(?<![\w.${CURRENCIES}])\d+[A-J]\b"),
+    _shape("bracket", Effect.CUT_BEFORE, _DIGIT, r"(?<=[\w.,;!?])\[\d+\]"),
+    _shape("unit", Effect.CUT_BEFORE, _DIGIT, rf"(?<![\w-])\d+({_UNITS})\b"),
+    _shape("measure", Effect.CUT_BEFORE, _DIGIT, r"(?<=\d)[%°‰]"),
+    _shape("operator", Effect.WHOLE, _DIGIT, r"(?<=\w)[=<>≤≥±](?=\.?\d)|(?<=\d)/(?=[a-z]{2})"),
+    _shape("emphasis", Effect.WHOLE, "_", r"(?<!\w)_([^\W_]+)_(?!\w)"),
+    _shape("dash", Effect.WHOLE, _WIDE, f"[{DASHES}]+"),
+    _shape("stop", Effect.WHOLE, _WIDE, f"[{OTHER_STOPS}]+"),
+    _shape("tag", Effect.WHOLE, "<", r"</?[a-z]\w{0,9}/?>"),
+    _shape("ellipsis", Effect.WHOLE, _WIDE, "…+"),
+    _shape("quote", Effect.WHOLE, _WIDE, f"[{QUOTES}]"),
+    _shape("currency", Effect.WHOLE, rf"\$|{_WIDE}", rf"[{CURRENCIES}]|(?<!\w)\$(?=\d)"),
+    _shape(
+        "markup",
         Effect.WHOLE,
+        f"[`*#]|{_WIDE}",
         rf"[{BULLETS}]|(?<!\w)`+|`+(?!\w)|(?<![\w*])\*\*(?=\w)|(?<=[^\s*])\*\*(?![\w*])|(?<!\S)#{{2,6}}(?!\S)",
     ),
-    "name": (Effect.JOINED, r"\b[A-Z](?:\+\+|#)(?!\w)|\b[^\W_]+(?:_[^\W_]+)+\b"),
-}
-_UNSPACED = pattern(f"[{UNSPACED}]")
-# What a text must have for each kind to be worth a search. Every match must have it, or a chunk
-# would be cut by what else is in its batch.
-_SIGNS = {
-    "address": r"://|@|\.[a-z]|www\.",
-    "file": r"[/\\]|\.[a-z]",
-    "emoticon": r"[:;=<^_D]",
-    "handle": "[@#]",
-    "currency": r"\$|[^\0-\x7f]",
-    "tag": "<",
-    "markup": r"[`*#]|[^\0-\x7f]",
-    "name": "[+#_]",
-    "emphasis": "_",
-    **dict.fromkeys(("version", "operator"), r"\d"),
-    **dict.fromkeys(
-        ("date", "phone", "number", "fraction", "label", "bracket", "unit", "measure"), r"\d"
-    ),
-}
-_OTHER_SIGN = r"[^\0-\x7f]"
-_SEARCHES = [
-    (kind, effect, pattern(_SIGNS.get(kind, _OTHER_SIGN)), pattern(shape))
-    for kind, (effect, shape) in _SHAPES.items()
+    _shape("name", Effect.JOINED, "[+#_]", r"\b[A-Z](?:\+\+|#)(?!\w)|\b[^\W_]+(?:_[^\W_]+)+\b"),
 ]
+_UNSPACED = pattern(f"[{UNSPACED}]")
 _PLAIN = pattern(r"[A-Za-z'’]{3,}[,.;!?]?|[a-z]+")
 
 
-def is_plain(chunk: str) -> bool:
-    """Whether it surely has no shape. Most chunks are such."""
-    return _PLAIN.fullmatch(chunk) is not None and chunk[0] not in "xX"
+def is_plain(pretoken: str) -> bool:
+    """Whether it surely has no shape. Most pre-tokens are such."""
+    return _PLAIN.fullmatch(pretoken) is not None and pretoken[0] not in "xX"
 
 
 def shapes_in(text: str) -> Iterator[Constraints]:
     if not text.isascii():  # where there are no spaces, such letters stand right beside a shape
         text = _UNSPACED.sub("、", text)
-    for kind, effect, sign, shape in _SEARCHES:
+    for kind, effect, sign, shape in SHAPES:
         if sign.search(text):
             yield Constraints(kind, effect, [x.span(shape.groups) for x in shape.finditer(text)])

@@ -27,13 +27,9 @@ class WordSettings(NamedTuple):
     parts_stops: bool = False  # whether other abbreviations lose theirs
 
     def overruled(self) -> frozenset[str]:
-        """The kinds of hint that go against these."""
+        """The kinds of constraint that go against these."""
         kinds = ["handle"] * (not self.handles) + ["abbreviation", "initial"] * self.parts_stops
         return frozenset([*kinds, "unit"])  # words alone do not show where a number was cut
-
-
-# For texts with spans but no words: a span can be any run of words, but never a part of one.
-FINEST = WordSettings(joiners="", parts_stops=True)
 
 
 def plain(word: str) -> str:

@@ -12,7 +12,7 @@ from chaintag.linear import Table
 from chaintag.models.base import Run
 from chaintag.models.hmm import Hmm
 from chaintag.models.state import Counts
-from chaintag.tokenizer.engine import Tokenizer
+from chaintag.tokenizer import Tokenizer
 from chaintag.training.clusters.bigrams import Bigrams
 from chaintag.training.clusters.sampling import find_classes, moves_between
 

@@ -16,9 +16,8 @@ from chaintag.formats.marked import Excerpt, text_cut_into
 from chaintag.models.labels import Labels
 from chaintag.models.mentions import SHARE_OF_CHUNKS
 from chaintag.models.training_set import TrainingSet
-from chaintag.tokenizer import RuleCutter
+from chaintag.tokenizer import FINEST
 from chaintag.tokenizer.characters import CLOSERS, STOPS
-from chaintag.tokenizer.word_settings import FINEST
 
 _SAMPLE_WORDS = 3000  # of sequences given as words, in which sentence ends are guessed
 _LARGE_SHARE = 0.25  # so much is no chance, however small the corpus
@@ -29,7 +28,6 @@ _SHARE_OF_RECORDS, _FEWEST_FIELDS = 0.98, 3  # of their words that lie in fields
 _DISTINCT_FIELDS = 0.75  # of a record's spans, whose type it has not had before
 _FIELD_WORDS = 1.3  # the mean length of a run of one part of speech is less
 
-_RULES = RuleCutter(FINEST)
 _PUNCTUATION = string.punctuation + STOPS + CLOSERS + "«“‘–—"
 
 
@@ -163,5 +161,5 @@ def _guessed_ends(corpus: TrainingSet) -> tuple[Integers, float]:
 
 def _sentence_starts(text: str, tokens: list[tuple[int, int]]) -> Integers:
     """The tokens at which the rules start one."""
-    starts = [spans[0][0] for spans in _RULES.split(text)]
+    starts = [spans[0][0] for spans in FINEST.split(text)]
     return np.flatnonzero(np.isin([start for start, _ in tokens], starts))

@@ -17,7 +17,6 @@ from chaintag.models.gazetteers import OUTSIDE, merged, read_gazetteers
 from chaintag.models.lemmatizer import Lemmatizer
 from chaintag.models.mentions import agreement_for
 from chaintag.models.training_set import TrainingSet
-from chaintag.tokenizer.engine import Tokenizer
 from chaintag.tokenizer.sentence_settings import Survey
 from chaintag.training.baseline import check_learnt
 from chaintag.training.calibrate import find_temperatures
@@ -26,7 +25,7 @@ from chaintag.training.distill import rehearse, study
 from chaintag.training.finetune import joined_with
 from chaintag.training.long_sequences import in_enough_sequences
 from chaintag.training.resources import Resources, learn_from_text
-from chaintag.training.tokenizer import Surveyor
+from chaintag.training.tokenizer import OnlineTokenizer, fit_tokenizer
 
 
 def train_models(
@@ -72,15 +71,17 @@ def train_models(
         raise ValueError("lemmas alone are learnt with no options; add their POS to `layers=`")
 
     @cache
-    def surveyor() -> Surveyor:
+    def online() -> OnlineTokenizer:
         survey = Survey(whole.vocabulary, whole.words, whole.offsets)
-        splitting = Tokenizer.of(whole, base.tokenizer if base else None, survey.usage(), run.seed)
-        splitting = splitting.with_abbreviations(knowledge.abbreviations)
-        return Surveyor(splitting.with_words(lambda: corpus.vocabulary), survey)
+        tokenizer = fit_tokenizer(
+            whole, base.tokenizer if base else None, survey.settings(), run.seed
+        )
+        tokenizer = tokenizer.with_abbreviations(knowledge.abbreviations)
+        return OnlineTokenizer(tokenizer.with_vocabulary(lambda: corpus.vocabulary), survey)
 
     if knowledge.teacher is not None:
         rehearse(model, corpus, run, options)
-    learnt = learn_from_text(corpus, knowledge, lambda x: surveyor().split(x), run, model)
+    learnt = learn_from_text(corpus, knowledge, lambda x: online().split(x), run, model)
     run, summary = run._replace(groups=learnt.groups), summary | learnt.summary
 
     def train() -> Sequence[Model]:
@@ -94,8 +95,8 @@ def train_models(
         check_learnt(models, corpus, options)
         return models
 
-    jobs: list[Callable[[], Any]] = [train, lambda: surveyor().splitting()]
-    models, splitting = thread_map(lambda job: job(), jobs, run.threads)
+    jobs: list[Callable[[], Any]] = [train, lambda: online().tokenizer()]
+    models, tokenizer = thread_map(lambda job: job(), jobs, run.threads)
     for n, (trained, labels) in enumerate(zip(models, corpus.labels, strict=True)):
         own = run.base_of(n)
         usual = own.state.agreement if own and own.state.counts else agreement_for(labels)
@@ -105,7 +106,7 @@ def train_models(
         next(plain) if is_plain else Lemmatizer.of(whole, labels, models, own, run)
         for is_plain, labels, own in zip(are_plain, whole.labels, all_bases, strict=True)
     )
-    return Pipeline(in_order, splitting, base.credit if base else None, summary)
+    return Pipeline(in_order, tokenizer, base.credit if base else None, summary)
 
 
 def _check_options(

@@ -1,0 +1,119 @@
+"""`Segmentation`: where a text's tokens and sentences stand, in arrays."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from chaintag._support.arrays import Array, Booleans, Integers
+from chaintag._support.patterns import pattern
+from chaintag._support.unicode import SPACE
+from chaintag.data._slices import plain_words, span_lists
+
+TokenSpans: TypeAlias = list[tuple[int, int]]
+
+LINE_HYPHEN = pattern(r"[-\u00ad\u2010][ \t]*(?:\r\n|[\r\n])[ \t]*")
+_SPACES = pattern(f"[{SPACE}]+")
+_UNSEEN = pattern(f"{LINE_HYPHEN.pattern}|[\u00ad\u2060]")
+
+
+class Part(tuple[int, int]):
+    """The span of a word in a multiword token. That of a word that is not spelt is the token's."""
+
+    form: str | None  # None if it is spelt
+    is_later: bool  # than the token's first word
+
+
+class Segmentation(Sequence[TokenSpans]):
+    """It reads as sentences of (start, end), which are made only when they are asked for."""
+
+    __slots__ = ("forms", "is_later", "offsets", "spans")
+
+    def __init__(
+        self,
+        spans: Integers,
+        offsets: Integers,
+        is_later: Booleans | None = None,
+        forms: Array | None = None,
+    ) -> None:
+        """Sentence b is spans[offsets[b]:offsets[b + 1]]. The other two are as in `Part`."""
+        self.spans, self.offsets, self.is_later, self.forms = spans, offsets, is_later, forms
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __iter__(self) -> Iterator[TokenSpans]:
+        sentences = span_lists(self.spans, self.offsets)
+        if self.is_later is not None:
+            is_part = (
+                self.is_later if self.forms is None else self.is_later | self.forms.astype(bool)
+            )
+            tokens = np.flatnonzero(is_part)
+            owners = np.searchsorted(self.offsets, tokens, side="right") - 1
+            places = tokens, owners, tokens - self.offsets[owners]
+            for token, owner, n in zip(*(x.tolist() for x in places), strict=True):
+                part = sentences[owner][n] = Part(sentences[owner][n])
+                part.form = None if self.forms is None else self.forms[token]
+                part.is_later = bool(self.is_later[token])
+        return iter(sentences)
+
+    def __getitem__(self, index: Any) -> Any:
+        chosen = range(len(self))[index]
+        if isinstance(chosen, int):
+            return next(iter(self.part(chosen, chosen + 1)))
+        assert chosen.step == 1
+        return self.part(chosen.start, chosen.start + len(chosen))
+
+    def part(self, first: int, end: int, shift: int = 0) -> "Segmentation":
+        """Those sentences, in a text that starts `shift` characters later."""
+        offsets = self.offsets[first : end + 1]
+        tokens = slice(offsets[0], offsets[-1])
+        return Segmentation(self.spans[tokens] - shift, offsets - offsets[0], *self._of(tokens))
+
+    def taken(self, tokens: Integers) -> "Segmentation":
+        """With those tokens, whose numbers may repeat but not fall, and no empty sentence."""
+        offsets = np.unique(np.searchsorted(tokens, self.offsets))
+        return Segmentation(self.spans[tokens], offsets, *self._of(tokens))
+
+    def _of(self, tokens: slice | Integers) -> Iterator[Array | None]:
+        return (None if x is None else x[tokens] for x in (self.is_later, self.forms))
+
+    def grouped(self, starts: Sequence[int]) -> "Segmentation":
+        """As one sequence from each of those character offsets to the next. Some may be empty."""
+        offsets = np.append(np.searchsorted(self.spans[:, 0], starts), len(self.spans))
+        return Segmentation(self.spans, offsets, self.is_later, self.forms)
+
+    def without_empty(self) -> "Segmentation":
+        return Segmentation(self.spans, np.unique(self.offsets), self.is_later, self.forms)
+
+    def longest(self) -> int:
+        return int(np.diff(self.offsets).max(initial=0))
+
+    def words(self, text: str) -> list[list[str]]:
+        """Each sentence's, as models read them."""
+        if self.forms is not None:
+            return [words_at(text, spans) for spans in self]
+        found = enumerate(plain_words(text, self.spans, self.offsets))
+        return [words_at(text, self[n]) if words is None else words for n, words in found]
+
+
+def words_at(text: str, spans: TokenSpans) -> list[str]:
+    """A line break inside a word is a space, or takes its hyphen with it."""
+    words = [text[start:end] for start, end in spans]
+    if not "".join(words).isprintable() or "  " in "".join(words):
+        words = [_SPACES.sub(" ", _UNSEEN.sub("", word)).strip() or word for word in words]
+    if Part in map(type, spans):
+        return [getattr(span, "form", None) or x for span, x in zip(spans, words, strict=True)]
+    return words
+
+
+def tokens_at(text: str, spans: TokenSpans) -> tuple[list[str], tuple[int, ...]]:
+    """As `Written` has them: the tokens, and which words share one with the word before."""
+    tokens = [text[start:end] for start, end in spans]
+    if Part not in map(type, spans):
+        return tokens, ()
+    later = tuple(n for n, x in enumerate(spans) if isinstance(x, Part) and x.is_later)
+    for n in later:
+        if n and spans[n] == spans[n - 1]:
+            tokens[n] = ""
+    return tokens, later
