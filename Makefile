@@ -8,8 +8,8 @@ COMPILED := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.h')
 SLOW ?= accuracy:bilstm accuracy:bilstm_confidence untagged:transformer untagged:student raw_text:plot
 BENCHMARKS ?= accuracy english entities untagged raw_text tagging training crfsuite estimator \
 	recurrences layer scaling files robustness fields $(SLOW)
-FLOOR_TESTS := tests/adapters tests/storage/test_saved.py tests/test_english.py tests/test_lemmas.py \
-	tests/test_splitting.py tests/test_untagged.py tests/test_cli.py tests/chain/test_inputs.py
+FLOOR_TESTS := tests/adapters tests/storage/test_saved.py tests/test_english.py tests/models/test_lemmas.py \
+	tests/tokenizer/test_sentences.py tests/training/test_untagged.py tests/cli/test_commands.py tests/chain/test_inputs.py
 
 .PHONY: demo test test-floors test-oldest-torch lint bench sanitize fuzz install-check clean
 .PRECIOUS: $(VENV)/has-%
@@ -27,7 +27,7 @@ test-floors: $(VENV)/built $(VENV)/floors/ready
 
 test-oldest-torch: $(VENV)/built $(VENV)/oldest-torch/ready
 	PYTHONPATH=$(abspath src) $(VENV)/oldest-torch/bin/python -m pytest tests/adapters/test_torch.py \
-		tests/test_devices.py
+		tests/models/test_devices.py
 
 lint: $(VENV)/built $(VENV)/has-test $(VENV)/has-lint
 	$(BIN)/ruff check .

@@ -12,7 +12,7 @@ import toy
 
 from chaintag import Sentence, Tagger
 
-FOLDER = Path(__file__).parents[1] / "benchmarks"
+FOLDER = Path(__file__).parents[2] / "benchmarks"
 with mock.patch.object(sys, "path", [str(FOLDER), *sys.path]):
     benchmark = runpy.run_path(str(FOLDER / "robustness.py"))
 scores = benchmark["scores"]

@@ -119,7 +119,9 @@ def test_a_crf_gains_a_type_and_keeps_those_that_the_new_corpus_does_not_mark(tm
     assert_array_equal(base.marginals(WORDS_TO_TAG), before)
 
 
-@pytest.mark.parametrize("base", ["en", Path(__file__).parent / "saved" / "v1-crf-xpos.chaintag"])
+@pytest.mark.parametrize(
+    "base", ["en", Path(__file__).parents[1] / "saved" / "v1-crf-xpos.chaintag"]
+)
 def test_a_first_version_can_be_gone_on_from(base):
     first = Tagger.named(base)
     known = first.tag(["The", "dog", "can", "walk", "."])

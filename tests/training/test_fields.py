@@ -206,7 +206,7 @@ def test_ordinary_corpora_keep_their_sentences(data, name):
 
 @pytest.mark.parametrize("from_words", [False, True])
 def test_extract_loses_nothing_on_real_references(data, monkeypatch, from_words):
-    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "benchmarks")
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
     from fields import scores
 
     as_one_sequence, extracted = scores(from_words)

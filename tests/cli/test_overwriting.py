@@ -19,7 +19,7 @@ TEXTS = '{"text": "Bob left Oslo."}\n{"text": "It rained."}\n'
 
 @pytest.fixture(autouse=True)
 def cases(tmp_path, monkeypatch):
-    shutil.copytree(Path(__file__).parent / "cases" / "output", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(Path(__file__).parents[1] / "cases" / "output", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     FINDER.save("finder")
     Path("texts.jsonl").write_text(TEXTS)

@@ -7,7 +7,7 @@ import pytest
 
 from chaintag import Tagger
 
-FILES = Path(__file__).parent / "cases" / "files"
+FILES = Path(__file__).parents[1] / "cases" / "files"
 
 
 @pytest.mark.parametrize(

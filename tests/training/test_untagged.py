@@ -8,13 +8,13 @@ from collections import Counter
 import numpy as np
 import pytest
 import toy
-from chaintag.models.classes import bigrams, sampling
 from numpy.testing import assert_allclose, assert_array_equal
 
 from chaintag import CorpusError, Sentence, Tagger, write_corpus
 from chaintag.formats.untagged import untagged_sentences
 from chaintag.tokenizer import split_by_rule
 from chaintag.training import pseudo_labels
+from chaintag.training.clusters import bigrams, sampling
 from chaintag.training.clusters._sampler import Sampler
 from chaintag.training.clusters.bigrams import Bigrams
 

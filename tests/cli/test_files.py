@@ -11,7 +11,7 @@ import pytest
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell and signals")
 
-FILES = Path(__file__).parent / "cases" / "files"
+FILES = Path(__file__).parents[1] / "cases" / "files"
 COMMAND = [sys.executable, "-m", "chaintag"]
 GOLD = "Ada B-PER\nleft O\n"
 GIVE_UP = 120  # seconds, after which a command is taken to hang

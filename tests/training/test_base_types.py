@@ -3,7 +3,7 @@ from pathlib import Path
 from chaintag import Tagger
 from chaintag.cli.summary import training_summary
 
-DATES = Path(__file__).parent / "cases" / "dates.jsonl"
+DATES = Path(__file__).parents[1] / "cases" / "dates.jsonl"
 
 
 def summary_of(tagger):
