@@ -43,18 +43,12 @@ class Model(ABC):
     kind: ClassVar[str]
     # A classmethod: (corpus: TrainingSet, dev: TrainingSet | None, run: Run, *, its options),
     # which returns a model for each of the corpus's layers.
-    train: ClassVar[Callable[..., Sequence["Model"]]]
+    fit: ClassVar[Callable[..., Sequence["Model"]]]
     # Another: (shared: Record, layers: Sequence[tuple[LayerState, Record]]), which returns the
     # models whose `shared_fields` and `fields` those are.
     load: ClassVar[Callable[..., Sequence["Model"]]]
-    reads_columns: ClassVar[bool] = False  # and lists of names, and word classes
-    can_go_on: ClassVar[bool] = False  # from `Run.bases`
     # Whether it gains from scoring small batches in several threads.
     scores_in_threads = True
-    # From so many words on, or with a dev corpus, it fits its own temperatures as it trains.
-    # Otherwise it is first trained on up to `most_folds` parts of the corpus, to find them.
-    calibrates_itself_from: ClassVar[int | None] = None
-    most_folds: ClassVar[int] = 5
 
     gazetteers, groups = NO_GAZETTEERS, NO_CLUSTERS
     helpers: tuple["Model", ...] = ()  # whose tags it reads

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chaintag._support.arguments import real_number
 from chaintag._support.arrays import Array, Floats
 from chaintag.data import Batch, Layer
 from chaintag.features.backoff import BackoffScorer
@@ -56,7 +55,6 @@ class Estimates(NamedTuple):
 
 class Hmm(Model):
     kind = "hmm"
-    can_go_on = True
 
     def __init__(self, state: LayerState, lexicon: Lexicon, estimates: Estimates) -> None:
         super().__init__(state, lexicon)
@@ -70,11 +68,10 @@ class Hmm(Model):
         )
 
     @classmethod
-    def train(
-        cls, corpus: TrainingSet, dev: TrainingSet | None, run: Run, *, smoothing: float = 1.0
+    def fit(
+        cls, corpus: TrainingSet, dev: TrainingSet | None, run: Run, *, smoothing: float
     ) -> list["Hmm"]:
         """`smoothing` scales how far every count is pulled towards its fall-back estimate."""
-        smoothing = real_number("smoothing", smoothing, positive=True, below=1e6)
         for base in filter(None, run.bases):
             if base.state.counts is None:
                 raise ValueError("the hmm of `base=` is from release 0.1.0, which kept no counts")

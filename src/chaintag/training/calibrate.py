@@ -9,7 +9,8 @@ from chaintag._support.arrays import Integers
 from chaintag.chain import Chain
 from chaintag.chain.calibration import affordable_words, fit_temperature
 from chaintag.data.copies import folds
-from chaintag.models.base import Model, Run
+from chaintag.models.base import Run
+from chaintag.models.kinds import Kind
 from chaintag.models.training_set import TrainingSet, is_enough
 
 _FOLDS = 5
@@ -19,7 +20,7 @@ _ENOUGH_WORDS = 10_000
 
 
 def find_temperatures(
-    model: type[Model],
+    model: Kind,
     corpus: TrainingSet,
     dev: TrainingSet | None,
     run: Run,
@@ -38,9 +39,11 @@ def find_temperatures(
 
     plain = run._replace(progress=progress, temperatures=[1.0] * len(corpus.labels))
     samples: list[list[tuple[Chain, Integers]]] = [[] for _ in corpus.labels]
-    splits = [(corpus, dev)] if dev is not None and has_dev else _splits(corpus, model.most_folds)
+    splits = (
+        [(corpus, dev)] if dev is not None and has_dev else _splits(corpus, model.calibration_folds)
+    )
     for seen, unseen in splits:
-        for n, trained in enumerate(model.train(seen, dev, plain, **options)):
+        for n, trained in enumerate(model.fit(seen, dev, plain, **options)):
             samples[n].append((trained.chain(unseen.batch), unseen.labels[n].tags))
     return list(map(fit_temperature, samples)) if samples[0] else None
 

@@ -11,13 +11,14 @@ from chaintag.data.source import find_name
 from chaintag.features.lexicon import Lexicon
 from chaintag.inference.pipeline import Pipeline
 from chaintag.models.base import Model, Run
+from chaintag.models.kinds import Kind
 from chaintag.models.training_set import TrainingSet, by_frequency
 from chaintag.training.label_reader import LabelReader
 
 _MOST_LACKING = 0.02  # of the words with tags
 
 
-def teachers_for(corpus: TrainingSet, teacher: Pipeline, kind: type[Model]) -> list[Model]:
+def teachers_for(corpus: TrainingSet, teacher: Pipeline, kind: Kind) -> list[Model]:
     """For each layer, the teacher's of its name. A lone layer may take the likeliest instead."""
     by_name, found = {x.layer.name: x for x in teacher.models if not x.layer.edits}, []
     if not by_name:
@@ -35,12 +36,12 @@ def teachers_for(corpus: TrainingSet, teacher: Pipeline, kind: type[Model]) -> l
         known = {*_kinds(found[-1].layer)}
         lacking = Counter({tag: n for tag, n in counts.items() if n and tag not in known})
         # Only a CRF lets the corpus overrule the many words that the teacher labels.
-        most = _MOST_LACKING if kind.kind != "crf" else 0.99 if layer.scheme else 0.5
+        most = _MOST_LACKING if kind.name != "crf" else 0.99 if layer.scheme else 0.5
         if lacking.total() > most * counts.total():
             names = ", ".join(f"{tag:.30}" for tag, _ in lacking.most_common(6))
             raise ValueError(
                 f"the layer {found[-1].layer.name} of `teacher=` lacks {names}, which the corpus "
-                f"has, and would teach a {kind.kind} to do without"
+                f"has, and would teach a {kind.name} to do without"
             )
     return found
 
@@ -55,16 +56,16 @@ def _kinds(layer: Layer) -> list[str]:
     ]
 
 
-def rehearse(model: type[Model], corpus: TrainingSet, run: Run, options: dict[str, Any]) -> None:
+def rehearse(model: Kind, corpus: TrainingSet, run: Run, options: dict[str, Any]) -> None:
     """So that a bad option shows before the teacher's long work, and not after."""
     firsts = [np.argmax(labels.tags >= 0) for labels in corpus.labels]
     few = corpus.part(np.unique(np.searchsorted(corpus.offsets, firsts, side="right") - 1))
     plain = run._replace(progress=silent, temperatures=[1.0] * len(firsts), bases=())
-    model.train(few, None, plain, **options)
+    model.fit(few, None, plain, **options)
 
 
 def study(
-    model: type[Model],
+    model: Kind,
     corpus: TrainingSet,
     taught: list[Sentence],
     run: Run,
@@ -72,16 +73,14 @@ def study(
 ) -> tuple[TrainingSet, Run]:
     """The corpus and the settings with which training then goes on."""
     lessons = _in_terms_of(corpus, taught)
-    if not model.can_go_on:
+    if "base" not in model.inputs:
         return lessons.before(corpus), run
 
     def progress(task: str, done: int, total: int | None) -> None:
         run.progress(f"From the teacher: {task.lower()}", done, total)
 
     first = run._replace(progress=progress, temperatures=[1.0] * len(corpus.labels), is_lesson=True)
-    return corpus, run._replace(
-        bases=model.train(lessons, None, first, **options), had_lessons=True
-    )
+    return corpus, run._replace(bases=model.fit(lessons, None, first, **options), had_lessons=True)
 
 
 def _in_terms_of(corpus: TrainingSet, taught: list[Sentence]) -> TrainingSet:

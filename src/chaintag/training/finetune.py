@@ -13,6 +13,7 @@ from chaintag.data.marks import OUTSIDE_TAGS
 from chaintag.data.source import find_name
 from chaintag.models import lemma_labels
 from chaintag.models.base import Model
+from chaintag.models.kinds import Kind
 from chaintag.models.labels import Labels
 from chaintag.models.mentions import SHARE_OF_CHUNKS
 from chaintag.models.training_set import TrainingSet
@@ -23,7 +24,7 @@ _MOST_MISTAKES = 15
 
 
 def joined_with(
-    corpus: TrainingSet, bases: tuple[Model, ...], kind: type[Model], are_general: bool
+    corpus: TrainingSet, bases: tuple[Model, ...], kind: Kind, are_general: bool
 ) -> tuple[TrainingSet, list[Model | None]]:
     """Also returns, for each layer, the model that it goes on from.
 
@@ -98,10 +99,10 @@ def _marks_names(base: Model) -> bool:
     return bool(counts[base.layer.spans.label[tags] >= 0].sum() < SHARE_OF_CHUNKS * counts.sum())
 
 
-def _check_can_go_on(base: Model, kind: type[Model], corpus: TrainingSet) -> None:
-    if base.kind != kind.kind or not kind.can_go_on:
+def _check_can_go_on(base: Model, kind: Kind, corpus: TrainingSet) -> None:
+    if base.kind != kind.name or "base" not in kind.inputs:
         raise ValueError(
-            f"kind {kind.kind} cannot go on from the {base.kind} of `base=`; only a crf and an hmm "
+            f"kind {kind.name} cannot go on from the {base.kind} of `base=`; only a crf and an hmm "
             "can, each from its own kind"
         )
     if missing := [name for name in base.needs.columns if name not in corpus.columns]:

@@ -11,8 +11,9 @@ from chaintag.data import Sentence
 from chaintag.formats.untagged import untagged_sentences
 from chaintag.formats.vectors import read_vectors
 from chaintag.inference.pipeline import Pipeline
-from chaintag.models.base import Model, Run
+from chaintag.models.base import Run
 from chaintag.models.clusters import WordClusters
+from chaintag.models.kinds import Kind
 from chaintag.models.training_set import TrainingSet
 from chaintag.tokenizer import Split
 from chaintag.training import pseudo_labels
@@ -43,11 +44,11 @@ class Learnt(NamedTuple):
 
 
 def learn_from_text(
-    corpus: TrainingSet, knowledge: Resources, split: Split, run: Run, kind: type[Model]
+    corpus: TrainingSet, knowledge: Resources, split: Split, run: Run, kind: Kind
 ) -> Learnt:
     """A model that goes on keeps its base's classes, since its weights are for those."""
     base, sources, taught, summary = knowledge.base, {}, [], dict[str, Any]()
-    has_classes = kind.reads_columns
+    has_classes = "untagged" in kind.inputs
     lent = dict(base.main.groups.sources) if base and has_classes else {}
     kept = lent if any(run.bases) else {}
     if knowledge.untagged is not None:

@@ -1,6 +1,5 @@
 """Reads a corpus once, and trains its layers' models and a splitter side by side."""
 
-import inspect
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -12,8 +11,9 @@ from chaintag._support.progress import counted
 from chaintag._support.threads import thread_map
 from chaintag.formats import sentences_of
 from chaintag.inference.pipeline import Pipeline
-from chaintag.models import Model, Run, model_class
+from chaintag.models import Model, Run
 from chaintag.models.gazetteers import OUTSIDE, merged, read_gazetteers
+from chaintag.models.kinds import Kind, kind_named
 from chaintag.models.lemmatizer import Lemmatizer
 from chaintag.models.mentions import agreement_for
 from chaintag.models.training_set import TrainingSet
@@ -38,10 +38,11 @@ def train_models(
     options: dict[str, Any],
 ) -> Pipeline:
     """A source is whatever `sentences_of` takes."""
-    model, base = model_class(kind), knowledge.base
-    if model.reads_columns and "vectors" in options:
+    model, base = kind_named(kind), knowledge.base
+    model.model_class()
+    options = _check_options(model, options, wanted, knowledge)
+    if "untagged" in model.inputs and "vectors" in options:
         knowledge = knowledge._replace(vectors=options.pop("vectors"))
-    _check_options(model, options, wanted, knowledge)
     split = None
     if base is not None:
         if wanted.sentences is None and not base.tokenizer.sentences:
@@ -91,7 +92,7 @@ def train_models(
             study(model, corpus, learnt.taught, run, options) if learnt.taught else (corpus, run)
         )
         temperatures = find_temperatures(model, taught, dev, own, options)
-        models = model.train(taught, dev, own._replace(temperatures=temperatures), **options)
+        models = model.fit(taught, dev, own._replace(temperatures=temperatures), **options)
         check_learnt(models, corpus, options)
         return models
 
@@ -110,24 +111,16 @@ def train_models(
 
 
 def _check_options(
-    model: type[Model], options: dict[str, Any], wanted: Wanted, knowledge: Resources
-) -> None:
-    parameters = inspect.signature(model.train).parameters.values()
-    known = [option.name for option in parameters if option.kind is option.KEYWORD_ONLY]
-    unknown = sorted(options.keys() - known)
+    kind: Kind, options: dict[str, Any], wanted: Wanted, knowledge: Resources
+) -> dict[str, Any]:
     if knowledge.teacher is not None and knowledge.untagged is None:
         raise ValueError("`teacher=` needs `untagged=`, the text that it is to label")
-    if not model.reads_columns:
-        has_no_use = knowledge.untagged is not None and knowledge.teacher is None
-        given = {
-            "features": wanted.columns,
-            "gazetteers": knowledge.gazetteers,
-            "untagged": has_no_use,
-        }
-        unknown += (name for name, value in given.items() if value)
-    if unknown:
-        names = ", ".join(f"`{name}=`" for name in known)
-        raise TypeError(f"kind {model.kind!r} has no option `{unknown[0]}=`; it has {names}")
+    given = {
+        "features": wanted.columns,
+        "gazetteers": knowledge.gazetteers,
+        "untagged": knowledge.untagged is not None and knowledge.teacher is None,
+    }
+    return kind.checked(options | {x: y for x, y in given.items() if x not in kind.inputs and y})
 
 
 def _names_found(corpus: TrainingSet, run: Run) -> dict[str, Any]:

@@ -14,8 +14,8 @@ import numpy as np
 from chaintag._support.arrays import Booleans, Floats, Integers
 from chaintag._support.progress import silent
 from chaintag.models.base import Run
-from chaintag.models.crf.model import Crf
 from chaintag.models.gazetteers import Gazetteers
+from chaintag.models.kinds import KINDS
 from chaintag.models.labels import Labels
 from chaintag.models.training_set import TrainingSet
 from chaintag.training.long_sequences import in_enough_sequences
@@ -175,7 +175,7 @@ class _Annotation:
             )
             if len(seen) and len(unseen):
                 run = Run(0, 1, silent, [_TEMPERATURE], self._gazetteers)
-                (model,) = Crf.train(corpus.part(seen), None, run, epochs=_EPOCHS)
+                (model,) = KINDS["crf"].fit(corpus.part(seen), None, run, epochs=_EPOCHS)
                 marginals = model.chain(corpus.part(unseen).batch, 1).marginals()
                 outside[corpus.words_of(unseen)] = marginals[:, is_outside].sum(axis=1)
         return outside

@@ -1,11 +1,10 @@
 """A linear-chain CRF over built-in features that assume no language."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from chaintag._support.arguments import names_in, real_number, whole_number
 from chaintag._support.arrays import Array, Floats, offsets_from
 from chaintag._support.progress import added_up
 from chaintag._support.threads import thread_map
@@ -29,6 +28,7 @@ from chaintag.models.crf.keys import TrainingKeys
 from chaintag.models.crf.state import FIRST_VERSIONS_TEMPERATURE, CrfState, in_bytes
 from chaintag.models.crf.templates import all_templates
 from chaintag.models.gazetteers import Gazetteers, gazetteer_fields, saved_gazetteers
+from chaintag.models.kinds import KINDS
 from chaintag.models.state import LayerState
 from chaintag.models.training_set import TrainingSet, is_enough
 from chaintag.models.warm_start import earlier_counts
@@ -46,8 +46,6 @@ _RATE_AFTER_LESSONS = 0.5  # as a share: the corpus is to correct the teacher, n
 
 class Crf(Model):
     kind = "crf"
-    reads_columns = can_go_on = True
-    calibrates_itself_from = 20_000
 
     def __init__(
         self,
@@ -70,23 +68,28 @@ class Crf(Model):
         self._scorer = SumScorer(lexicon, types, lookup, own.templates, context)
 
     @classmethod
-    def train(
+    def train(cls, corpus: TrainingSet, dev: None, run: Run) -> list[Model]:
+        return KINDS["crf"].fit(corpus, dev, run)
+
+    @classmethod
+    def fit(
         cls,
         corpus: TrainingSet,
         dev: TrainingSet | None,
         run: Run,
         *,
-        epochs: int = 10,
-        learning_rate: float = 0.11,
-        dropout: float | None = None,
-        templates: Iterable[str] | None = None,
+        epochs: int,
+        learning_rate: float,
+        dropout: float | None,
+        templates: list[str] | None,
+        vectors: object,  # training has made them into `run.groups`
     ) -> list["Crf"]:
         if run.temperatures or not is_enough(dev):
             dev = None
         trainer = AdaGrad(
-            whole_number("epochs", epochs, least=1),
-            real_number("learning_rate", learning_rate, positive=True, below=10),
-            0.0 if dropout is None else real_number("dropout", dropout, below=1),
+            epochs,
+            learning_rate,
+            dropout or 0.0,
             _MARGIN,
             run.seed,
             calibrate=dev is None and not run.temperatures,
@@ -95,7 +98,7 @@ class Crf(Model):
             trainer = replace(trainer, epochs=min(trainer.epochs, _LESSON_EPOCHS))
         if run.had_lessons:
             trainer = replace(trainer, rate=trainer.rate * _RATE_AFTER_LESSONS)
-        more = names_in("templates", templates or (), distinct=False)
+        more = templates or []
         for base in filter(None, map(run.base_of, range(len(corpus.labels)))):
             corpus, more = corpus.after(base.lexicon.words), base._own.templates + more
         templates = all_templates(corpus.columns, run.gazetteers, run.groups.sources, more)

@@ -19,11 +19,9 @@ from chaintag.storage.record import Fields
 
 
 class NeuralModel(Model):
-    """A kind says how to save its encoder, and has a `train` that calls `train_network`."""
+    """A kind says how to save its encoder, and has a `fit` that calls `train_network`."""
 
     scores_in_threads = False  # PyTorch has threads of its own
-    calibrates_itself_from = 10_000
-    most_folds = 2
     saves_half_precision = False
 
     def __init__(self, state: LayerState, lexicon: Lexicon, network: Network, number: int) -> None:

@@ -3,7 +3,6 @@
 import numpy as np
 import torch
 
-from chaintag._support.arguments import real_number, whole_number
 from chaintag._support.files import FilePath
 from chaintag.models.base import Run
 from chaintag.models.neural.devices import usable_device
@@ -24,17 +23,17 @@ class TransformerCrf(NeuralModel):
     saves_half_precision = True
 
     @classmethod
-    def train(
+    def fit(
         cls,
         corpus: TrainingSet,
         dev: TrainingSet | None,
         run: Run,
         *,
-        encoder: FilePath | None = None,
-        epochs: int | None = None,
-        learning_rate: float = 1e-4,
-        batch_words: int = 400,
-        device: str | torch.device = "cpu",
+        encoder: FilePath | None,
+        epochs: int | None,
+        learning_rate: float,
+        batch_words: int,
+        device: str | torch.device,
     ) -> list[NeuralModel]:
         if encoder is None:
             raise ValueError(
@@ -44,11 +43,7 @@ class TransformerCrf(NeuralModel):
         if epochs is None:
             epochs = int(np.clip(_WORDS_IN_ALL_EPOCHS // len(corpus.words), *_EPOCH_RANGE))
         settings = Settings(
-            whole_number("epochs", epochs, least=1),
-            real_number("learning_rate", learning_rate, positive=True, below=1),
-            whole_number("batch_words", batch_words, least=1),
-            usable_device(device),
-            is_pretrained=True,
+            epochs, learning_rate, batch_words, usable_device(device), is_pretrained=True
         )
         trained = train_network(lambda: Transformer.pretrained(encoder), corpus, dev, settings, run)
         for parameter in trained[0].encoder.parameters():  # as a file will have it
