@@ -10,9 +10,8 @@ import pytest
 
 from chaintag import CorpusError, Tagger, read_corpus, read_documents, write_corpus
 from chaintag.formats import items_of
-from chaintag.formats.lines import open_lines
-from chaintag.formats.live import Live
-from chaintag.formats.name_lists import read_names
+from chaintag.formats.lines import Live, open_lines
+from chaintag.formats.resources.gazetteers import read_names
 
 FILES = Path(__file__).parents[1] / "cases" / "files"
 ALICE = ["Alice:B-PER left:O .:O", "Bob:B-PER ran:O"]

@@ -1,21 +1,5 @@
-"""The user's own abbreviations: a list, or a file with one a line."""
+"""Moved."""
 
-import os
-from collections.abc import Iterable
+from chaintag.formats.resources.abbreviations import read_abbreviations
 
-from chaintag._support.files import FilePath
-from chaintag.formats.lines import open_lines
-from chaintag.tokenizer.sentence_settings import abbreviation, entry_of
-
-
-def read_abbreviations(source: FilePath | Iterable[str]) -> tuple[str, ...]:
-    if not isinstance(source, str | os.PathLike):
-        return tuple(entry_of(*abbreviation(entry)) for entry in source)
-    entries = []
-    with open_lines(source, None) as lines:
-        for number, line in filter(None, lines.filled()):
-            try:
-                entries.append(entry_of(*abbreviation(line)))
-            except ValueError as error:
-                raise lines.error(number, error) from None
-    return tuple(entries)
+__all__ = ["read_abbreviations"]

@@ -11,12 +11,19 @@ from chaintag.data import Sentence
 from chaintag.data.layer import UNNAMED
 from chaintag.data.matching import unused_name
 from chaintag.data.source import NO_VALUE, Schema, Values, Written, find_name, says_nothing
-from chaintag.formats import fields
+from chaintag.formats.common import fields
+from chaintag.formats.common.head import Head
+from chaintag.formats.common.output import (
+    TABBED,
+    Field,
+    Output,
+    as_fields,
+    outputs,
+    written_confidence,
+)
+from chaintag.formats.common.rows import Rows, sentences_in
 from chaintag.formats.lines import BLANK, Lines
 from chaintag.formats.marked import Excerpt
-from chaintag.formats.output import TABBED, Field, Output, as_fields, outputs, written_confidence
-from chaintag.formats.rows import Rows, sentences_in
-from chaintag.formats.sample import Sample
 
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 _FORM, _UPOS, _XPOS, _FEATS, _MISC = 1, 3, 4, 5, 9
@@ -117,7 +124,7 @@ def _is_untagged(table: Table, schema: Treebank) -> bool:
     return schema.has_parts_of_speech and not _has_parts_of_speech(table)
 
 
-def fits(sample: Sample) -> bool:
+def fits(sample: Head) -> bool:
     return 2 * sum(bool(_ROW.match(line)) for line in sample.lines) > len(sample.lines)
 
 

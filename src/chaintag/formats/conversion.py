@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from chaintag.data import Sentence
 from chaintag.data.matching import is_empty
 from chaintag.data.source import Source, Values
-from chaintag.formats import conllu, csv_writer, fields, inline, jsonl
+from chaintag.formats import conllu, csv_writer, inline, jsonl
 from chaintag.formats.columns import ColumnRows
+from chaintag.formats.common import fields
+from chaintag.formats.common.output import SPACED, TABBED, Field
 from chaintag.formats.marked import Excerpt
-from chaintag.formats.output import SPACED, TABBED, Field
 from chaintag.formats.spreadsheet import Cells
 
 _TABLES = {"columns": ColumnRows, "csv": Cells}

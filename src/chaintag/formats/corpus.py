@@ -14,11 +14,9 @@ from chaintag.data.adjustments import warn_of
 from chaintag.data.document import Origin, documents_in
 from chaintag.data.sentence import as_sentence
 from chaintag.formats import (
-    brat,
     columns,
     conllu,
     csv_records,
-    docbin,
     inline,
     json_array,
     jsonl,
@@ -26,17 +24,17 @@ from chaintag.formats import (
     parallel,
     raw,
     spreadsheet,
-    webanno,
 )
 from chaintag.formats.class_numbers import checked_labels, with_labels
+from chaintag.formats.common.fields import Column
 from chaintag.formats.csv_layout import holds_texts
 from chaintag.formats.detect import detect_format, format_without_lines
-from chaintag.formats.fields import Column
 from chaintag.formats.lines import Lines, OnBad, check_encoding, open_lines
-from chaintag.formats.offsets import Draft
-from chaintag.formats.prodigy import reopened
-from chaintag.formats.records import Records, is_pair
-from chaintag.formats.validator import validated, with_documents_checked
+from chaintag.formats.standoff import brat, docbin, webanno
+from chaintag.formats.standoff.offsets import Draft
+from chaintag.formats.standoff.prodigy import reopened
+from chaintag.formats.standoff.records import Records, is_pair
+from chaintag.formats.standoff.validator import validated, with_documents_checked
 from chaintag.tokenizer import Split
 
 Item: TypeAlias = Sentence | Document
@@ -114,6 +112,19 @@ def check_arguments(path: FilePath, format: str | None, encoding: str | None) ->
 
 
 def read_items(
+    path: FilePath,
+    format: str | None = None,
+    column: Column = None,
+    encoding: str | None = None,
+    labels: Iterable[str] | None = None,
+    *more: Any,
+    **options: Any,
+) -> Iterator[Item]:
+    check_arguments(path, format, encoding)
+    return _read_items(path, format, column, encoding, checked_labels(labels), *more, **options)
+
+
+def _read_items(
     path: FilePath,
     format: str | None = None,
     column: Column = None,

@@ -7,9 +7,10 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from chaintag._support.patterns import pattern
-from chaintag.formats import csv_parser, fields
+from chaintag.formats import csv_parser
+from chaintag.formats.common import fields
+from chaintag.formats.common.head import MOST, NEARLY_ALL, Head, in_capitals, mark_spans, usual_rows
 from chaintag.formats.lines import BLANK, Lines
-from chaintag.formats.sample import MOST, NEARLY_ALL, Sample, in_capitals, mark_spans, usual_rows
 
 _DELIMITERS = ",;\t"
 _MOST_TITLE_LINES = 20
@@ -127,7 +128,7 @@ def holds_texts(lines: Lines) -> bool:
     return not heading.columns_of_sentences(head, None, True)
 
 
-def fits(sample: Sample) -> bool:
+def fits(sample: Head) -> bool:
     if (heading := find_heading(sample.head)) is None:
         return False
     (index, delimiter, header), rows = heading, heading.rows(sample.head)
@@ -146,7 +147,7 @@ def fits(sample: Sample) -> bool:
     return 2 * sum(delimiter in line for line in sample.lines) > len(sample.lines)
 
 
-def refuse_headless(sample: Sample, lines: Lines) -> None:
+def refuse_headless(sample: Head, lines: Lines) -> None:
     if sum(map(len, sample.spaced)) >= 2 * len(sample.lines):
         return
     for delimiter in ",;":

@@ -7,14 +7,15 @@ from typing import Any
 
 from chaintag._support.patterns import pattern
 from chaintag.data import CorpusError, Document, Sentence
-from chaintag.formats import csv_parser, fields
+from chaintag.formats import csv_parser
+from chaintag.formats.common import fields
+from chaintag.formats.common.formulas import as_read
+from chaintag.formats.common.json_values import value_of
 from chaintag.formats.csv_layout import Heading, find_heading, split_line
-from chaintag.formats.formulas import as_read
-from chaintag.formats.json_lines import value_of
 from chaintag.formats.lines import BLANK, Lines
-from chaintag.formats.offsets import Draft
-from chaintag.formats.records import Records, flattened, holds_spans
-from chaintag.formats.validator import validated
+from chaintag.formats.standoff.offsets import Draft
+from chaintag.formats.standoff.records import Records, flattened, holds_spans
+from chaintag.formats.standoff.validator import validated
 
 _SPANS = pattern(r"""\[\s*(?:\{[^{}]*["']start\w*["']+\s*:|[\[(]\s*[0-9]+\s*,\s*[0-9]+\s*,)""")
 

@@ -6,7 +6,8 @@ from typing import TypeAlias
 
 from chaintag._support.limits import MAX_SENTENCE_WORDS
 from chaintag.data import CorpusError
-from chaintag.formats import csv_parser, fields
+from chaintag.formats import csv_parser
+from chaintag.formats.common import fields
 from chaintag.formats.csv_layout import Layout, split_line
 from chaintag.formats.lines import BLANK, Lines
 

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from chaintag.data import Sentence
-from chaintag.formats import fields, inline
+from chaintag.formats import inline
+from chaintag.formats.common import fields
+from chaintag.formats.common.formulas import as_text, kept_harmless
+from chaintag.formats.common.output import Field, Grid, Output, outputs
 from chaintag.formats.csv_layout import Layout
 from chaintag.formats.csv_rows import SentenceNames, starts_sentence
-from chaintag.formats.formulas import as_text, kept_harmless
 from chaintag.formats.lines import BLANK
-from chaintag.formats.output import Field, Grid, Output, outputs
 from chaintag.formats.spreadsheet import Cells
 
 CELL = Field("\r\n\0", BLANK, BLANK)

@@ -6,20 +6,11 @@ from functools import partial
 from pathlib import PurePath
 
 from chaintag._support.files import FilePath
-from chaintag.formats import (
-    brat,
-    column_layout,
-    conllu,
-    csv_layout,
-    csv_records,
-    inline,
-    json_array,
-    jsonl,
-    parallel,
-    webanno,
-)
+from chaintag.formats import conllu, csv_layout, csv_records, inline, json_array, jsonl, parallel
+from chaintag.formats.columns import layout as column_layout
+from chaintag.formats.common.head import Head
 from chaintag.formats.lines import Lines
-from chaintag.formats.sample import Sample
+from chaintag.formats.standoff import brat, webanno
 
 _EXTENSIONS = {".conllu": "conllu", ".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv"}
 _EXTENSIONS_TO_READ = {".tokens": "tokens"}
@@ -35,7 +26,7 @@ _MARKED = {
     "conllu": conllu.fits,
     "csv": csv_layout.fits,
 }
-_PLAIN: dict[str, Callable[[Sample], bool]] = {
+_PLAIN: dict[str, Callable[[Head], bool]] = {
     "columns": column_layout.fits,
     "pairs": inline.fits_pairs,
     "parallel": parallel.fits,
@@ -66,7 +57,7 @@ def detect_format(
     if certain := named or (parallel.tags_beside(path) and "parallel"):
         return certain
     named = format_of_name(path, likely=True)
-    sample = Sample(lines.head, named, tagset, may_be_prose)
+    sample = Head(lines.head, named, tagset, may_be_prose)
     if marked := next((name for name, fits in _MARKED.items() if fits(sample)), None):
         return marked
     if not may_be_prose and csv_records.has_spans(lines):

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from chaintag.data.matching import unused_name
+from chaintag.formats.common.formulas import as_text, kept_harmless
+from chaintag.formats.common.output import written_confidence
 from chaintag.formats.csv_writer import rows_as_text
 from chaintag.formats.extracting import Text
-from chaintag.formats.formulas import as_text, kept_harmless
-from chaintag.formats.output import written_confidence
 
 _ENTITY_COLUMNS = ("start", "end", "label", "text", "probability")
 

@@ -9,14 +9,14 @@ from chaintag._support.patterns import pattern
 from chaintag.data import CorpusError
 from chaintag.data.matching import unused_name
 from chaintag.data.source import find_name
-from chaintag.formats import csv_records, fields, json_array, jsonl, long_text
+from chaintag.formats import csv_records, json_array, jsonl, long_text
+from chaintag.formats.common import fields
+from chaintag.formats.common.formulas import is_tsv
+from chaintag.formats.common.json_values import line_of
 from chaintag.formats.corpus import check_arguments, check_format
 from chaintag.formats.detect import detect_format, format_of_name
-from chaintag.formats.formulas import is_tsv
-from chaintag.formats.json_lines import line_of
-from chaintag.formats.lines import Lines, OnBad, open_lines
-from chaintag.formats.live import Live
-from chaintag.formats.records import TEXT_FIELD, is_pair, text_of
+from chaintag.formats.lines import Lines, Live, OnBad, open_lines
+from chaintag.formats.standoff.records import TEXT_FIELD, is_pair, text_of
 from chaintag.formats.tagging import then_closed
 from chaintag.tokenizer import Split
 
@@ -81,6 +81,9 @@ def open_texts(
     """The format, and the texts with None where input pauses. `column` names the text."""
     check_format(format, FORMATS)
     check_arguments(path, format, encoding)
+    live = live and live._replace(
+        fewest_lines={"text": 0, "tokens": 0, "csv": 2}.get(format or "", 1)
+    )
     with ExitStack() as stack:
         lines = stack.enter_context(open_lines(path, encoding, live))
         found = format or detect_format(path, lines, may_be_prose=True)

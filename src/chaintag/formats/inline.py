@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from chaintag.data import CorpusError, Sentence
 from chaintag.data.source import Schema, Source, Values
-from chaintag.formats import fields
+from chaintag.formats.common import fields
+from chaintag.formats.common.head import MOST, Head, usual_rows
+from chaintag.formats.common.output import SPACED, Field, as_fields, outputs
 from chaintag.formats.lines import Lines
-from chaintag.formats.output import SPACED, Field, as_fields, outputs
-from chaintag.formats.sample import MOST, Sample, usual_rows
 
 JOINTS = {"slash": "/", "underscore": "_", "pipes": "|"}  # between a word and its tag
 
@@ -25,7 +25,7 @@ class Line(Source):
         return fields.read_tags(self.columns[self.schema.names.index(name)])
 
 
-def fits_pairs(sample: Sample) -> bool:
+def fits_pairs(sample: Head) -> bool:
     table = sample.spaced
     even = [row for row in table if len(row) % 2 == 0]
     long = [row for row in even if len(row) > 2]
@@ -40,7 +40,7 @@ def fits_pairs(sample: Sample) -> bool:
     return always_even or sample.are_tags(words, tags)
 
 
-def fits_joined(joint: str, sample: Sample) -> bool:
+def fits_joined(joint: str, sample: Head) -> bool:
     items = [item for row in sample.spaced for item in row]
     words, tags = fields.split_at_last(joint, items)
     return len(words) >= 0.75 * len(items) and sample.are_tags(words, tags)

@@ -6,17 +6,18 @@ from typing import Any
 
 from chaintag._support.patterns import pattern
 from chaintag.data import Document, Sentence
-from chaintag.formats import fields, jsonl
-from chaintag.formats.json_lines import cause_of, value_of
+from chaintag.formats import jsonl
+from chaintag.formats.common import fields
+from chaintag.formats.common.head import Head
+from chaintag.formats.common.json_values import cause_of, value_of
 from chaintag.formats.lines import Lines
-from chaintag.formats.records import flattened
-from chaintag.formats.sample import Sample
-from chaintag.formats.validator import validated
+from chaintag.formats.standoff.records import flattened
+from chaintag.formats.standoff.validator import validated
 
 _START = pattern(r'\[\s*(?:\{\s*"|\[\s*")|\{\s*"')
 
 
-def fits(sample: Sample) -> bool:
+def fits(sample: Head) -> bool:
     """Unless its first line is a whole record, as in JSON Lines."""
     first = sample.lines[0] if sample.lines else ""
     is_record = first[:1] == "{" and (first.endswith("}") or len(sample.lines) == 1)

@@ -15,15 +15,15 @@ from chaintag.data import CorpusError, Document, Sentence
 from chaintag.data.document import Origin
 from chaintag.data.matching import unused_name
 from chaintag.data.source import Schema, Source, Values
-from chaintag.formats import fields
-from chaintag.formats.json_lines import cause_of, line_of, value_of
+from chaintag.formats.common import fields
+from chaintag.formats.common.head import Head
+from chaintag.formats.common.json_values import cause_of, line_of, value_of
+from chaintag.formats.common.output import new_name, outputs
 from chaintag.formats.lines import Lines
 from chaintag.formats.marked import Excerpt, sentences_in
-from chaintag.formats.offsets import Draft, utf16_offsets
-from chaintag.formats.output import new_name, outputs
-from chaintag.formats.records import UNLABELLED, Records, flattened, holds_spans
-from chaintag.formats.sample import Sample
-from chaintag.formats.validator import validated
+from chaintag.formats.standoff.offsets import Draft, utf16_offsets
+from chaintag.formats.standoff.records import UNLABELLED, Records, flattened, holds_spans
+from chaintag.formats.standoff.validator import validated
 from chaintag.tokenizer import Split
 
 _WORD_KEYS = ("tokens", "words")
@@ -48,12 +48,12 @@ def _as_tags(values: list[Any]) -> list[Any]:
     return [(None if x in _UNLABELLED else str(x)) if type(x) is int else x for x in values]
 
 
-def fits(sample: Sample) -> bool:
+def fits(sample: Head) -> bool:
     starts = re.match(r'\{\s*"[^"]*"\s*:|\[\s*".*",\s*\{', "".join(sample.lines[:1]))
     return bool(starts) or has_records_below(sample)
 
 
-def has_records_below(sample: Sample) -> bool:
+def has_records_below(sample: Head) -> bool:
     """Whether most lines after the first, which may be cut, are whole objects."""
     rest = sample.lines[1:]
     return 2 * sum(x.startswith('{"') and x.endswith("}") for x in rest) > len(rest)

@@ -5,6 +5,7 @@ import copy
 import gzip
 import io
 import os
+import select
 import stat
 import sys
 import zlib
@@ -12,14 +13,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain, tee
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from chaintag._support.files import FilePath
 from chaintag._support.limits import MAX_LINE_CHARACTERS, MAX_SENTENCE_WORDS, check_sentence_size
 from chaintag._support.patterns import pattern
 from chaintag.data import CorpusError, Sentence
 from chaintag.data.batch import PAUSE
-from chaintag.formats.live import Live
 
 BLANK = " \t\f\v"  # and nothing else: a no-break space can be a word
 
@@ -40,6 +40,16 @@ _BYTE_ORDER_MARK = pattern(r"^\ufeff(?![ \t])")
 
 OnBad: TypeAlias = Callable[[CorpusError], object]
 _Parsed = TypeVar("_Parsed")
+
+
+class Live(NamedTuple):
+    patience: float  # the seconds without input that make a pause
+    before_waiting: Callable[[], object]
+    fewest_lines: int = 1  # to tell a layout by, besides blank lines and those that start with #
+
+    def pauses(self, stream: Any) -> bool:
+        """Whether reading has to wait. Windows cannot tell for a pipe, so there it always may."""
+        return os.name == "nt" or not select.select([stream], [], [], self.patience)[0]
 
 
 class Lines:

@@ -9,9 +9,10 @@ from pathlib import Path
 from chaintag._support.files import FilePath
 from chaintag.data import Sentence
 from chaintag.data.source import Schema
-from chaintag.formats import fields, inline
+from chaintag.formats import inline
+from chaintag.formats.common import fields
+from chaintag.formats.common.head import MOST, Head
 from chaintag.formats.lines import BLANK, Lines, open_lines
-from chaintag.formats.sample import MOST, Sample
 
 
 def tags_beside(path: FilePath) -> Path | None:
@@ -22,7 +23,7 @@ def tags_beside(path: FilePath) -> Path | None:
     return tags if tags.is_file() else None
 
 
-def fits(sample: Sample) -> bool:
+def fits(sample: Head) -> bool:
     rows = [
         (fields.split_spaced(x[0]), fields.split_tags(x[1])) for x in sample.tabbed if len(x) == 2
     ]

@@ -11,14 +11,14 @@ from chaintag.data import Document, Sentence
 from chaintag.data.source import find_name
 from chaintag.formats import csv_records, json_array, jsonl, raw
 from chaintag.formats.columns import ColumnRows
+from chaintag.formats.common.formulas import is_tsv, kept_harmless
+from chaintag.formats.common.json_values import line_of
 from chaintag.formats.corpus import READERS, check_arguments
 from chaintag.formats.csv_layout import holds_texts
 from chaintag.formats.detect import detect_format, format_of_name
-from chaintag.formats.formulas import is_tsv, kept_harmless
-from chaintag.formats.json_lines import line_of
 from chaintag.formats.lines import BLANK, Lines, open_lines
 from chaintag.formats.marked import keeps_texts_whole
-from chaintag.formats.records import text_of
+from chaintag.formats.standoff.records import text_of
 from chaintag.formats.writing import texts_of
 from chaintag.tokenizer import PARAGRAPH_BREAK, Split
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from chaintag._support.files import FilePath
 from chaintag.data import Sentence
+from chaintag.formats.class_numbers import checked_labels
 from chaintag.formats.corpus import check_arguments, read_lines, sentences_of
 from chaintag.formats.detect import detect_format
 from chaintag.formats.lines import open_lines
@@ -21,6 +22,7 @@ def open_two_columns(
 ) -> Iterator[tuple[Iterator[Sentence], Iterator[Sentence]]]:
     """By default the last two, as conlleval takes them."""
     check_arguments(path, format, encoding)
+    labels = checked_labels(labels)
     with open_lines(path, encoding) as lines:
         found = format or detect_format(path, lines)
         if found in ("webanno", "brat", "docbin"):

@@ -6,10 +6,11 @@ from itertools import count
 
 from chaintag.data import CorpusError, Sentence
 from chaintag.data.source import Schema, Source, Values, Written, find_name
-from chaintag.formats import fields, raw
+from chaintag.formats import raw
+from chaintag.formats.common import fields
+from chaintag.formats.common.formulas import as_read, as_text
 from chaintag.formats.csv_layout import Heading, Layout, find_heading, split_line
 from chaintag.formats.csv_rows import Row, SentenceNames, grouped, read_rows
-from chaintag.formats.formulas import as_read, as_text
 from chaintag.formats.lines import BLANK, Lines
 from chaintag.tokenizer import Split, split_by_rule
 

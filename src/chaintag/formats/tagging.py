@@ -9,12 +9,11 @@ from chaintag.data import Sentence
 from chaintag.data.marks import OUTSIDE_TAGS
 from chaintag.data.source import NO_VALUE
 from chaintag.formats import inline, jsonl, raw, spreadsheet
+from chaintag.formats.common.fields import Column, names_tags
+from chaintag.formats.common.formulas import is_tsv
 from chaintag.formats.corpus import READERS, check_arguments
 from chaintag.formats.detect import detect_format, format_of_name
-from chaintag.formats.fields import Column, names_tags
-from chaintag.formats.formulas import is_tsv
-from chaintag.formats.lines import Lines, open_lines
-from chaintag.formats.live import Live
+from chaintag.formats.lines import Lines, Live, open_lines
 from chaintag.formats.marked import Excerpt
 from chaintag.formats.writing import WRITERS
 from chaintag.tokenizer import Split
@@ -39,6 +38,9 @@ def open_for_model(
     With `split_in_bulk`, raw text comes a block at a time, as lists of lists of words.
     """
     check_arguments(path, format, encoding)
+    live = live and live._replace(
+        fewest_lines={"text": 0, "tokens": 0, "csv": 2}.get(format or "", 1)
+    )
     with ExitStack() as stack:
         lines = stack.enter_context(open_lines(path, encoding, live))
         found = format or detect_format(path, lines, tagset, may_be_prose=column is None)

@@ -15,11 +15,11 @@ from chaintag._support.tables import as_rows
 from chaintag.data import CorpusError, Document, Sentence
 from chaintag.data.adjustments import warn_of
 from chaintag.formats import columns, conllu, csv_writer, inline, jsonl
+from chaintag.formats.common.formulas import is_tsv
+from chaintag.formats.common.json_values import line_of
 from chaintag.formats.conversion import with_columns
 from chaintag.formats.corpus import check_format, items_of, sentences_of
 from chaintag.formats.detect import format_of_name
-from chaintag.formats.formulas import is_tsv
-from chaintag.formats.json_lines import line_of
 from chaintag.formats.lines import is_gzip
 from chaintag.formats.spreadsheet import Cells
 
@@ -87,12 +87,16 @@ def write_corpus(sentences: Iterable[Any], path: FilePath, *, format: str | None
     write_texts(texts_of(sentences, format, path), path)
 
 
-def texts_of(corpus: Any, format: str, path: FilePath, keep_columns: bool = True) -> Iterator[str]:
+def texts_of(corpus: Any, format: str, path: FilePath, keep_unnamed: bool = True) -> Iterator[str]:
     """What is to be written to `path`. Without `keep_columns`, a new format gets only the tags."""
     if format == "jsonl":
         return _as_jsonl(corpus)
     sentences: Iterable[Sentence] = (x for x in sentences_of(corpus) if x.words or format == "csv")
-    sentences = with_columns(sentences, format) if keep_columns else sentences
+    sentences = (
+        with_columns(sentences, format)
+        if keep_unnamed or format in ("conllu", "csv")
+        else sentences
+    )
     sentences = map(_in_utf8, sentences)
     if format == "columns":
         return columns.write(sentences, None if path == "-" else is_tsv(path))

@@ -11,7 +11,7 @@ from chaintag.data.layer import UNNAMED
 from chaintag.data.matching import unused_name
 from chaintag.data.sentence import Prediction
 from chaintag.data.source import NO_VALUE, Values, find_name, says_nothing
-from chaintag.formats.rows import Rows
+from chaintag.formats.common.rows import Rows
 
 
 class Field:

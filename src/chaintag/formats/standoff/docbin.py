@@ -10,9 +10,9 @@ from chaintag._support.extras import require
 from chaintag._support.files import FilePath
 from chaintag.data import CorpusError, Document
 from chaintag.data.document import Origin
-from chaintag.formats.fields import Column
-from chaintag.formats.offsets import Draft
-from chaintag.formats.validator import validated
+from chaintag.formats.common.fields import Column
+from chaintag.formats.standoff.offsets import Draft
+from chaintag.formats.standoff.validator import validated
 
 
 def read(path: FilePath, column: Column) -> Iterator[Document]:

@@ -13,11 +13,18 @@ from chaintag._support.spool import Spool
 from chaintag.data import CorpusError, Document
 from chaintag.data.document import TextSpan
 from chaintag.data.marks import usual_spellings
-from chaintag.formats.conventions import Evidence
-from chaintag.formats.label_studio import TextFields
 from chaintag.formats.lines import OnBad, skipping
-from chaintag.formats.offsets import TOKENS, Convention, Draft, Given, characters_at, placed
-from chaintag.formats.prodigy import Passes
+from chaintag.formats.standoff.conventions import Evidence
+from chaintag.formats.standoff.label_studio import TextFields
+from chaintag.formats.standoff.offsets import (
+    TOKENS,
+    Convention,
+    Draft,
+    Given,
+    characters_at,
+    placed,
+)
+from chaintag.formats.standoff.prodigy import Passes
 
 _RECORD_BYTES, _TOKEN_BYTES = 500, 100  # besides its text, roughly
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from chaintag.data import CorpusError
 from chaintag.data.document import Origin
-from chaintag.formats.offsets import (
+from chaintag.formats.standoff.offsets import (
     BYTES,
     CHARACTERS,
     TOKENS,
@@ -18,7 +18,7 @@ from chaintag.formats.offsets import (
     Draft,
     alike,
 )
-from chaintag.formats.word_edges import CUT, Affixes, oddness
+from chaintag.formats.standoff.word_edges import CUT, Affixes, oddness
 
 # A span's misfit is about the number of its edges that are plainly wrong.
 _IMPOSSIBLE = 4.0

@@ -6,18 +6,19 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, groupby
 
 from chaintag._support.patterns import pattern
-from chaintag.formats import fields, inline
-from chaintag.formats.fields import DOCUMENT_START, Choice
-from chaintag.formats.lines import BLANK
-from chaintag.formats.sample import (
+from chaintag.formats import inline
+from chaintag.formats.common import fields
+from chaintag.formats.common.fields import DOCUMENT_START, Choice
+from chaintag.formats.common.head import (
     MOST,
     NEARLY_ALL,
-    Sample,
+    Head,
     in_capitals,
     mark_spans,
     span_tags,
     usual_rows,
 )
+from chaintag.formats.lines import BLANK
 
 METADATA = pattern(r"# ?(?:[\w.:-]+ = |[\w.:-]+ =$|new(?:doc|par)\b)")
 NAMES = pattern(r"# ?global\.columns ?= ?(.+)")
@@ -77,7 +78,7 @@ class Layout:
         return self.tags_in_capitals and cells[0] == "#" and cells[-1][0].islower()
 
 
-def fits(sample: Sample) -> bool:
+def fits(sample: Head) -> bool:
     """Whether the lines are a table of words with their tags or other values."""
     if any(NAMES.match(line) or DOCUMENT_START.match(line) for line in sample.head):
         return True
@@ -116,7 +117,7 @@ def _holds_sentences(columns: list[tuple[str, ...]]) -> bool:
     return agree and mark_spans(list(chain(*tags)))
 
 
-def _has_tags(sample: Sample, rows: Table) -> bool:
+def _has_tags(sample: Head, rows: Table) -> bool:
     first, *others = zip(*rows, strict=True)
     if any(mark_spans(x) and "O" in x for x in (first, *others)):
         return True
@@ -125,7 +126,7 @@ def _has_tags(sample: Sample, rows: Table) -> bool:
     return sample.are_tags(first, others[-1])
 
 
-def fits_untagged(sample: Sample) -> bool:
+def fits_untagged(sample: Head) -> bool:
     """Whether there is a word a line."""
     words = [row[0] for row in sample.spaced if len(row) == 1]
     enough = len(sample.lines) * (1 if sample.may_be_prose else NEARLY_ALL)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from chaintag._support.patterns import pattern
 from chaintag.data.source import NO_VALUE
-from chaintag.formats import fields
+from chaintag.formats.common import fields
 from chaintag.formats.lines import BLANK
 
 MOST = 0.6  # leaves room for the bad lines of a short file, which its reader then names
@@ -20,7 +20,7 @@ _FEWEST_WORDS = 5  # that show a pattern
 _FEWEST_LINES = 20  # of one shape, that prose would not have by chance
 
 
-class Sample:
+class Head:
     def __init__(
         self, head: list[str], named: str | None, tagset: Collection[str], may_be_prose: bool
     ) -> None:

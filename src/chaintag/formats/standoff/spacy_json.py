@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from chaintag.formats.json_lines import objects_in
-from chaintag.formats.offsets import Edges
+from chaintag.formats.common.json_values import objects_in
+from chaintag.formats.standoff.offsets import Edges
 
 
 def from_spacy_paragraph(paragraph: dict[str, Any]) -> tuple[dict[str, Any], Edges]:

@@ -6,14 +6,23 @@ from functools import partial
 
 from chaintag.data import Sentence
 from chaintag.data.source import NO_VALUE, Schema, Values, Written
-from chaintag.formats import fields, inline
+from chaintag.formats import inline
 from chaintag.formats._rows import tabbed
-from chaintag.formats.column_layout import METADATA, NAMES, Layout, find_layout
-from chaintag.formats.fields import DOCUMENT_START
-from chaintag.formats.formulas import as_read, as_text, is_tsv, kept_harmless
+from chaintag.formats.columns.layout import METADATA, NAMES, Layout, find_layout
+from chaintag.formats.common import fields
+from chaintag.formats.common.fields import DOCUMENT_START
+from chaintag.formats.common.formulas import as_read, as_text, is_tsv, kept_harmless
+from chaintag.formats.common.output import (
+    SPACED,
+    TABBED,
+    Grid,
+    Output,
+    as_fields,
+    cannot_hold,
+    outputs,
+)
+from chaintag.formats.common.rows import Rows, sentences_in
 from chaintag.formats.lines import BLANK, Lines
-from chaintag.formats.output import SPACED, TABBED, Grid, Output, as_fields, cannot_hold, outputs
-from chaintag.formats.rows import Rows, sentences_in
 
 
 @dataclass(slots=True)

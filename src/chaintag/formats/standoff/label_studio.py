@@ -6,8 +6,8 @@ from typing import Any
 from chaintag._support.patterns import pattern
 from chaintag.data import CorpusError
 from chaintag.data.document import Origin
-from chaintag.formats.json_lines import objects_in
-from chaintag.formats.offsets import Draft, Given
+from chaintag.formats.common.json_values import objects_in
+from chaintag.formats.standoff.offsets import Draft, Given
 
 _ADDRESS = pattern(
     r"[a-z][a-z0-9+.-]*://\S+|/(?:data|tasks|storage-data)/.+|\S*/\S+\.(?:txt|html?)"

@@ -7,11 +7,11 @@ from chaintag._support.patterns import pattern
 from chaintag.data import Document
 from chaintag.data.document import Origin
 from chaintag.data.source import find_name
-from chaintag.formats.fields import Column
+from chaintag.formats.common.fields import Column
+from chaintag.formats.common.head import Head
 from chaintag.formats.lines import BLANK, Lines
-from chaintag.formats.offsets import Draft, utf16_offsets
-from chaintag.formats.sample import Sample
-from chaintag.formats.validator import validated
+from chaintag.formats.standoff.offsets import Draft, utf16_offsets
+from chaintag.formats.standoff.validator import validated
 
 _ROW = pattern(r"[0-9]+-[0-9]+(\.[0-9]+)?\t([0-9]{1,12})-([0-9]{1,12})\t([^\t]*)\t?(.*)")
 _STACKED = pattern(r"(?:\\.|[^|\\])+")
@@ -23,7 +23,7 @@ _LINKS = ("identifier",)
 _LONGEST_GAP = 1000
 
 
-def fits(sample: Sample) -> bool:
+def fits(sample: Head) -> bool:
     return any(line.startswith("#FORMAT=WebAnno") for line in sample.head[:5])
 
 

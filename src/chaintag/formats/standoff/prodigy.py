@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from chaintag.data import Document
-from chaintag.formats.offsets import Draft
+from chaintag.formats.standoff.offsets import Draft
 
 
 def reopened(document: Document) -> Document | Draft:

@@ -1,0 +1,1 @@
+"""Files that a model learns from besides its corpus."""
