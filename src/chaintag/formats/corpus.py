@@ -215,3 +215,9 @@ def sentences_of(corpus: Any, split: Split | None = None) -> Iterator[Sentence]:
             yield from item.sentences or marked.sentences_in(item, split, adjustments)
     if adjustments["texts"]:  # otherwise they are raw texts, which had nothing to lose
         warn_of(adjustments)
+
+
+def open_two_columns(*arguments: Any) -> Any:
+    from chaintag.formats import scoring
+
+    return scoring.open_two_columns(*arguments)

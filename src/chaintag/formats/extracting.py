@@ -201,3 +201,9 @@ def _numbered_records(
         return enumerate(json_array.items_in(lines), 1)
     parsed = lines.parsed(lambda n, line: (n, jsonl.parsed_line(lines, n, line)), lines.filled())
     return (item if isinstance(item, tuple) else None for item in parsed)
+
+
+def entity_table(found: Iterable[tuple[Text, Any]], delimiter: str) -> Iterator[str]:
+    from chaintag.formats.entity_table import write
+
+    return write(found, delimiter)
