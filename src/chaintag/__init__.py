@@ -1,4 +1,4 @@
-"""Sequence labelling: HMM, CRF and BiLSTM-CRF taggers on one set of compiled chain kernels."""
+"""Sequence labelling: HMM, CRF and neural taggers on one set of compiled chain kernels."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -7,20 +7,20 @@ __version__ = "0.3.0"
 
 if TYPE_CHECKING:
     from chaintag.chain import Chain, Moves, NoPathError
-    from chaintag.data import CorpusError, Document, Sentence, SpanWarning
+    from chaintag.data import CorpusError, Document, Sentence, SpanWarning, Token
     from chaintag.evaluation import Report, score_tags
     from chaintag.formats import read_corpus, read_documents, write_corpus
-    from chaintag.inference import Entity, TextEntity, Token
+    from chaintag.inference import Entity, TextEntity
     from chaintag.storage import ModelFileError
     from chaintag.tagger import Tagger
 else:
     # Names load on first use, because spaCy imports this package whenever it starts.
     _HOMES = {
         "chain": ("Chain", "Moves", "NoPathError"),
-        "data": ("CorpusError", "Document", "Sentence", "SpanWarning"),
+        "data": ("CorpusError", "Document", "Sentence", "SpanWarning", "Token"),
         "evaluation": ("Report", "score_tags"),
         "formats": ("read_corpus", "read_documents", "write_corpus"),
-        "inference": ("Entity", "TextEntity", "Token"),
+        "inference": ("Entity", "TextEntity"),
         "storage": ("ModelFileError",),
         "tagger": ("Tagger",),
     }

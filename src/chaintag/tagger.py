@@ -32,11 +32,9 @@ from chaintag.inference import (
     DecodingOptions,
     Entity,
     TextEntity,
-    Token,
     check_decoder,
-    check_text,
 )
-from chaintag.inference.inputs import checked_pool, checked_sentences, checked_texts
+from chaintag.inference.inputs import check_text, checked_pool, checked_sentences, checked_texts
 from chaintag.inference.last_sentence import LastSentence
 from chaintag.inference.pipeline import Pipeline
 from chaintag.models import Run
@@ -369,29 +367,22 @@ class Tagger:
         self, texts: Iterable[str | Document], *, threshold: float | None = None
     ) -> Iterator[list[TextEntity]]:
         """The entities of each text, lazily and in flat memory."""
-        strings = checked_texts(texts, "extract")
-        settings = DecodingOptions.checked(threshold=threshold)
-        found = inference.extract(
-            self._set.span_model(), self._set.tokenizer.split, strings, settings
-        )
-        return (extraction.entities for extraction in found)
+        options = DecodingOptions.checked(threshold=threshold)
+        return (found for _, found in self._set.extract(checked_texts(texts, "extract"), options))
 
     def split(self, text: str) -> list[TokenSpans]:
         """Raw text as sentences of (start, end), split as the corpus was."""
         return list(self._set.tokenizer.split(check_text(text)))
 
-    def annotate(self, text: str) -> list[list[Token]]:
-        """Split raw text into sentences of tagged tokens; `text[start:end]` is each token."""
-        return inference.tokens_of(self._set.models, self._set.tokenizer, [check_text(text)])[0]
+    def annotate(self, text: str) -> Document:
+        """Tokenize and tag raw text. It reads as sentences of tokens, each `text[start:end]`."""
+        return next(self._set.annotate([check_text(text)]))
 
     def annotate_many(
         self, texts: Iterable[str | Document], *, threads: int | None = None
-    ) -> Iterator[list[list[Token]]]:
+    ) -> Iterator[Document]:
         """As `annotate` for each text, lazily and in flat memory, and many times faster."""
-        strings = checked_texts(texts, "annotate")
-        return inference.annotate(
-            self._set.models, self._set.tokenizer, strings, check_threads(threads)
-        )
+        return self._set.annotate(checked_texts(texts, "annotate"), check_threads(threads))
 
     def evaluate(self, corpus: Any, *, decoder: str = "viterbi", **options: Any) -> Report:
         """Score against a tagged corpus, in flat memory. Takes the options of `compare`."""
@@ -417,11 +408,8 @@ class Tagger:
         if not are_texts:
             items = items if self._set.tokenizer.sentences else whole_texts(items)
             return score_decoders(self._set.models, items, list(decoders), strict, settings)
-        model, documents = self._set.span_model(), list(items) if len(decoders) > 1 else items
-        return {
-            x: score_texts(model, self._set.tokenizer.split, documents, x, settings)
-            for x in decoders
-        }
+        documents = list(items) if len(decoders) > 1 else items
+        return {x: score_texts(self._set, documents, x, settings) for x in decoders}
 
     def mistakes(self, corpus: Any, *, threshold: float | None = None) -> list[Mistake]:
         """Where the first layer, or for texts the first with spans, differs from a corpus."""

@@ -6,6 +6,7 @@ from unicodedata import normalize
 import numpy as np
 
 from chaintag._support.arrays import Array, Booleans
+from chaintag._support.patterns import pattern
 
 INVISIBLE = "\ufeff\u200b"  # they part words as white space does
 WHITE_SPACE = "".join(filter(str.isspace, map(chr, range(0x3001)))) + INVISIBLE
@@ -13,6 +14,8 @@ SPACE = rf"\s{INVISIBLE}"  # the same, as the inside of a regular expression's s
 _IS_SPACE = np.zeros(2**16, bool)  # by code point
 _IS_SPACE[list(map(ord, WHITE_SPACE))] = True
 
+# A pattern that opens with a set is found many times faster.
+PARAGRAPH_BREAK = pattern(r"[\n\r\u2029](?:(?<=\u2029)|(?:(?<=\n)|(?!\n))[^\S\r\n]*[\r\n])")
 _NORMAL_PIECE = 1024
 
 

@@ -107,6 +107,19 @@ def document_starts(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, b
         yield sentence, starts
 
 
+def document_bounds(offsets: Integers, starts: Sequence[int]) -> Integers:
+    """The same for sentences with those offsets, in texts with those first sentences."""
+    bounds = np.unique([*starts, len(offsets) - 1])
+    cuts = []
+    for n in np.flatnonzero(np.diff(offsets[bounds]) > _MOST_DOCUMENT_WORDS).tolist():
+        first = bounds[n]
+        while first < bounds[n + 1]:
+            cuts.append(first)
+            fitting = np.searchsorted(offsets, offsets[first] + _MOST_DOCUMENT_WORDS, "right") - 1
+            first = max(fitting, first + 1)
+    return np.union1d(bounds, cuts) if cuts else bounds
+
+
 def batches(
     sentences: Iterable[Sentence], n_tags: int = 1, whole_documents: bool = False
 ) -> Iterator[tuple[int, Sequence[Sentence]]]:

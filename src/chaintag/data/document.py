@@ -1,20 +1,24 @@
-"""`Document`: a text with spans at character offsets, or a run of sentences."""
+"""`Document`: a text with its entities and, from a file or a tagger, its tagged sentences."""
 
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
-from typing import Any, NamedTuple
+from itertools import chain, groupby, repeat
+from typing import Any, NamedTuple, overload
 
 from chaintag._support.arguments import whole_number
+from chaintag._support.arrays import Integers
 from chaintag._support.patterns import pattern
-from chaintag._support.unicode import WHITE_SPACE
-from chaintag.data.sentence import Sentence
-from chaintag.data.source import NO_VALUE, Written
+from chaintag._support.unicode import WHITE_SPACE, exact
+from chaintag.data.layer import UNNAMED
+from chaintag.data.passage import Excerpt, written_at
+from chaintag.data.sentence import Prediction, Sentence
+from chaintag.data.source import NO_VALUE, Schema, Written, find_name
 from chaintag.data.spans import are_span_tags, named_spans
+from chaintag.data.tokens import Token, TokenColumns
 
-_FINAL_STOP = pattern(r"[.!?…。！？؟।][\s\"')\]}»”’」』]*$")
+_FULL_STOP = pattern(r"[.!?…。！？؟।][\s\"')\]}»”’」』]*$")
 
 
 class TextSpan(NamedTuple):
@@ -61,21 +65,138 @@ def trim(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 class Document:
-    """`entities` are (start, end, label), in characters of `text`."""
+    """A text with `entities`, which are (start, end, label) in its characters.
 
-    __slots__ = ("entities", "origin", "sentences", "text")
+    One that a tagger annotated also has tokens, and reads as a list of sentences of `Token`s.
+    """
+
+    __slots__ = ("_entities", "_origin", "_sentences", "_tokens", "text", "token_columns")
+
+    text: str
+    token_columns: TokenColumns | None  # for the package's own use
+    _entities: list[TextSpan] | None  # each of these is None until it is asked for
+    _origin: Origin | None
+    _sentences: list[Sentence] | None
+    _tokens: list[list[Token]] | None
 
     def __init__(self, text: str, entities: Iterable[Any] = ()) -> None:
         if not isinstance(text, str):
             raise TypeError(f"a document's text must be a string, not {type(text).__name__}")
-        self.text = text
-        self.entities = [_checked_span(entity, len(text)) for entity in entities]
-        self.sentences: list[Sentence] = []  # if it was read as such
-        self.origin = Origin()
+        self.text, self._entities = text, [_checked_span(x, len(text)) for x in entities]
+        self.token_columns = self._origin = self._sentences = self._tokens = None
+
+    @classmethod
+    def annotated(cls, text: str, columns: TokenColumns) -> "Document":
+        document = cls.__new__(cls)
+        document.text, document.token_columns = text, columns
+        document._entities = document._origin = document._sentences = document._tokens = None
+        return document
+
+    @property
+    def origin(self) -> Origin:
+        if self._origin is None:
+            self._origin = Origin()
+        return self._origin
+
+    @origin.setter
+    def origin(self, origin: Origin) -> None:
+        self._origin = origin
+
+    @property
+    def entities(self) -> list[TextSpan]:
+        if self._entities is None:
+            self._entities = self._predicted_entities()
+        return self._entities
+
+    @entities.setter
+    def entities(self, entities: list[TextSpan]) -> None:
+        self._entities = entities
+
+    def _predicted_entities(self) -> list[TextSpan]:
+        return [TextSpan(*entity[:3]) for entity in self._annotations().entities()]
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        """As it was read or annotated. Once a tagger's entities are corrected, only those hold."""
+        if self._entities is not None and self._is_corrected():
+            return []
+        if self._sentences is None:
+            self._sentences = [] if self.token_columns is None else self._predicted_sentences()
+        return self._sentences
+
+    @sentences.setter
+    def sentences(self, sentences: list[Sentence]) -> None:
+        self._sentences = sentences
+
+    def _is_corrected(self) -> bool:
+        return self.token_columns is not None and self._entities != self._predicted_entities()
+
+    def _predicted_sentences(self) -> list[Sentence]:
+        columns, text, sentences, last_end = self._annotations(), self.text, list[Sentence](), 0
+        names = [UNNAMED if x.name.isdecimal() else x.name for x in columns.layers]
+        values = zip(*map(columns.values, range(len(names))), strict=True)
+        schema, fields, identity = Schema(""), dict[str, Any](text=text), object()
+        if any(layer.scheme for layer in columns.layers):
+            fields["entities"] = list(map(list, self.entities))
+        for spans, words, own in zip(columns.segmentation(), columns.words(), values, strict=True):
+            written = written_at(text, spans, last_end)._replace(is_guess=False)
+            is_last = len(sentences) == len(columns) - 1
+            written = written._replace(
+                starts_paragraph=written.starts_paragraph or not sentences,
+                space_after=written.space_after or is_last,
+            )
+            sentence = Sentence.parsed(words, None, None, Excerpt(schema, written, fields, is_last))
+            sentence.document, last_end = identity, spans[-1][1]
+            made = map(Prediction, columns.layers, names, map(list, own), repeat(None))
+            sentences.append(sentence.with_predictions(list(made)))
+        return sentences
+
+    def _annotations(self) -> TokenColumns:
+        if self.token_columns is None:
+            raise TypeError("this Document has no tokens; `Tagger.annotate` gives one that has")
+        return self.token_columns
+
+    @property
+    def offsets(self) -> Integers:
+        """[tokens, 2]: where each starts and ends in the text."""
+        return self._annotations().offsets()
+
+    def column(self, name: str) -> list[str]:
+        """A layer's value for each token."""
+        columns = self._annotations()
+        names = [layer.name for layer in columns.layers]
+        if (found := find_name(name, names)) is None:
+            raise KeyError(f"no layer is named {name!r}, only {', '.join(names)}")
+        return list(chain.from_iterable(columns.values(names.index(found))))
+
+    def _as_tokens(self) -> list[list[Token]]:
+        if self._tokens is None:
+            self._tokens = self._annotations().tokens(exact(self.text))
+        return self._tokens
+
+    def __len__(self) -> int:
+        return len(self._annotations())
+
+    def __bool__(self) -> bool:
+        return self.token_columns is None or len(self.token_columns) > 0
+
+    def __iter__(self) -> Iterator[list[Token]]:
+        return iter(self._as_tokens())
+
+    @overload
+    def __getitem__(self, index: int) -> list[Token]: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[list[Token]]: ...
+    def __getitem__(self, index: int | slice) -> list[Token] | list[list[Token]]:
+        return self._as_tokens()[index]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        names = (x for x in self.__slots__ if x != "_tokens")
+        return Document, (self.text,), (None, {name: getattr(self, name) for name in names})
 
     @property
     def place(self) -> str | None:
-        return self.sentences[0].place() if self.sentences else self.origin.place
+        return self._sentences[0].place() if self._sentences else self.origin.place
 
     def flat_entities(self, adjustments: Counter[str]) -> list[TextSpan]:
         """In order, without white space at their ends, and none overlapping another."""
@@ -119,18 +240,24 @@ class Document:
                     for first, last, label in named_spans([tag or "O" for tag in sentence.tags])
                 ]
             size, gap = size + len(written.text), " " * written.space_after
-            if gap and not has_paragraphs and not _FINAL_STOP.search(written.text[-8:]):
+            if gap and not has_paragraphs and not _FULL_STOP.search(written.text[-8:]):
                 gap = "\n\n"  # as after a heading: nothing else would show where it ends
         document = cls("".join(pieces), [x for x in entities if x[0] < x[1]])
         document.sentences, document.origin.is_labelled = sentences, bool(tags)
         return document
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Document) and (
-            (self.text, self.entities) == (other.text, other.entities)
-        )
+        """With another, by text and entities, and by tokens if both have them."""
+        if not isinstance(other, Document):
+            return self.token_columns is not None and self._as_tokens() == other
+        has_tokens = self.token_columns is not None and other.token_columns is not None
+        if has_tokens and self._as_tokens() != other._as_tokens():
+            return False
+        return (self.text, self.entities) == (other.text, other.entities)
 
     def __repr__(self) -> str:
+        if self.token_columns is not None:
+            return repr(self._as_tokens())
         return f"Document({self.text!r}, {list(map(tuple, self.entities))!r})"
 
 

@@ -30,12 +30,12 @@ def score_decoders(
     sentences: Iterable[Sentence],
     decoders: Sequence[str],
     strict: bool,
-    sweeps: DecodingOptions,
+    options: DecodingOptions,
 ) -> dict[str, Report]:
     """For each decoder, the first layer's report, which holds those of all the layers."""
     names, lexicon = [model.layer.name for model in models], models[0].lexicon
     scores = [_LayerScores(model.layer, decoders, strict) for model in models]
-    for items, decodings in decode_stream(models, sentences, sweeps):
+    for items, decodings in decode_stream(models, sentences, options):
         known = lexicon.numbers(decodings[0].batch.words)[0] < len(lexicon.words)
         columns = [gold_columns(names, x) if x.words else [None] * len(names) for x in items]
         for n, (own, decoding) in enumerate(zip(scores, decodings, strict=True)):

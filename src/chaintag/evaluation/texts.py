@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 from chaintag.data import Document
 from chaintag.data.adjustments import warn_of
 from chaintag.data.document import TextSpan, documents_in, trim
+from chaintag.data.segmentation import TokenSpans
 from chaintag.evaluation.report import Report, Row, span_scores
 from chaintag.evaluation.tally import Tally
 from chaintag.formats import items_of, sentences_of
 from chaintag.formats.marked import counted_in, tags_at
-from chaintag.inference import DecodingOptions, TextEntity, extract
-from chaintag.inference.extraction import Extraction
+from chaintag.inference import DecodingOptions, TextEntity
 from chaintag.inference.pipeline import Pipeline
 from chaintag.models import Model
-from chaintag.tokenizer import Split, split_by_rule
+from chaintag.tokenizer import split_by_rule
 
 _TEXTS_AT_A_TIME = 200
 
@@ -26,7 +26,8 @@ class Compared(NamedTuple):
     document: Document
     gold: list[TextSpan]  # in order; they may overlap
     flat: list[TextSpan]  # those of them that one tag a word can show
-    found: Extraction
+    sentences: list[TokenSpans]
+    found: list[TextEntity]
 
 
 def gold_items(corpus: Any, models: Pipeline) -> tuple[bool, Iterator[Any]]:
@@ -40,11 +41,10 @@ def gold_items(corpus: Any, models: Pipeline) -> tuple[bool, Iterator[Any]]:
 
 
 def compared(
-    model: Model,
-    split: Split,
+    pipeline: Pipeline,
     documents: Iterable[Document],
     decoder: str,
-    sweeps: DecodingOptions,
+    options: DecodingOptions,
     adjustments: Counter[str],
 ) -> Iterator[Compared]:
     waiting: deque[tuple[Document, list[TextSpan], list[TextSpan]]] = deque()
@@ -55,8 +55,9 @@ def compared(
                 waiting.append((document, *spans))
                 yield document.text
 
-    for found in extract(model, split, texts(), sweeps, decoder):
-        yield Compared(*waiting.popleft(), found)
+    for tokenized, found in pipeline.extract(texts(), options, decoder):
+        assert tokenized.token_columns is not None
+        yield Compared(*waiting.popleft(), list(tokenized.token_columns.segmentation()), found)
     warn_of(adjustments)
 
 
@@ -86,11 +87,11 @@ def _every_span(document: Document) -> list[TextSpan]:
 
 
 def score_texts(
-    model: Model, split: Split, documents: Iterable[Document], decoder: str, sweeps: DecodingOptions
+    pipeline: Pipeline, documents: Iterable[Document], decoder: str, options: DecodingOptions
 ) -> Report:
     """The figures for words and tags are over the model's own words, in IOB2."""
-    adjustments = Counter[str]()
-    stream = compared(model, split, documents, decoder, sweeps, adjustments)
+    adjustments, model = Counter[str](), pipeline.span_model()
+    stream = compared(pipeline, documents, decoder, options, adjustments)
     report = _report(stream, adjustments, model)
     return replace(report, layers={model.layer.name: report})
 
@@ -112,7 +113,7 @@ def score_documents(
             if (spans := _gold_spans(truth, adjustments)) is not None:
                 text = truth.text
                 found = [TextEntity(text[a:b], x, a, b, 1.0) for a, b, x in _every_span(guess)]
-                yield Compared(truth, *spans, Extraction(text, list(split_by_rule(text)), found))
+                yield Compared(truth, *spans, list(split_by_rule(text)), found)
 
     return _report(pairs(), adjustments, None)
 
@@ -122,7 +123,8 @@ def _report(stream: Iterator[Compared], adjustments: Counter[str], model: Model 
     tally = Tally(scheme="IOB2")
     while batch := list(islice(stream, _TEXTS_AT_A_TIME)):
         truth, guesses, words = list[Any](), list[Any](), list[Any]()
-        for _, spans, flat, (text, sentences, entities) in batch:
+        for document, spans, flat, sentences, entities in batch:
+            text = document.text
             found = [TextSpan(x.start, x.end, x.label) for x in entities]
             gold.update(span.label for span in spans)
             predicted.update(span.label for span in found)

@@ -3,39 +3,19 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, groupby, pairwise
-from typing import Any
 
 from chaintag._support.limits import check_sentence_size
 from chaintag.data import Document, Sentence
 from chaintag.data.document import Origin, TextSpan, trim
+from chaintag.data.passage import Excerpt as Excerpt
+from chaintag.data.passage import written_at
 from chaintag.data.segmentation import TokenSpans, words_at
 from chaintag.data.source import Schema, Values, Written
-from chaintag.formats import raw
 from chaintag.tokenizer import FINEST, Split
 
 LAYER = "ner"
-
-
-@dataclass(slots=True)
-class Excerpt(raw.Passage):
-    """A sentence of a longer text."""
-
-    fields: dict[str, Any] | None  # of the text's record
-    is_last: bool
-    tags: Values | None = None
-    counts: Counter[str] | None = None
-    joints: Sequence[int] = ()  # the words that would start a sentence, were it not for a span
-
-    def column(self, name: str) -> Values:
-        return list(self.tags or ())
-
-    def adjustments(self) -> Counter[str] | None:
-        return self.counts
-
-    def none_is_unlabelled(self) -> bool:
-        return True
 
 
 def counted_in(document: Document, adjustments: Counter[str]) -> list[TextSpan] | None:
@@ -69,7 +49,7 @@ def sentences_in(
         tokens, n_cuts = _cut(text, whole, edges)
         check_sentence_size(len(tokens))
         adjustments["cut_words"] += n_cuts
-        written = raw.written_at(text, tokens, last_end)._replace(is_guess=not own, n_cuts=n_cuts)
+        written = written_at(text, tokens, last_end)._replace(is_guess=not own, n_cuts=n_cuts)
         written = written._replace(starts_paragraph=written.starts_paragraph or not last_end)
         tags = None if spans is None else _tags(tokens, spans, origin)
         is_last = not found or whole is found[-1]

@@ -1,7 +1,6 @@
 """`text`: running text, split into sentences as it streams by."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import accumulate, chain
 from typing import NamedTuple
 
@@ -10,8 +9,10 @@ import numpy as np
 from chaintag._support.patterns import pattern
 from chaintag.data import Sentence
 from chaintag.data.batch import PAUSE
-from chaintag.data.segmentation import Segmentation, TokenSpans, tokens_at, words_at
-from chaintag.data.source import Schema, Source, Values, Written
+from chaintag.data.passage import Passage as Passage
+from chaintag.data.passage import written_at
+from chaintag.data.segmentation import Segmentation, TokenSpans, words_at
+from chaintag.data.source import Schema, Written
 from chaintag.formats import fields
 from chaintag.formats.lines import Lines
 from chaintag.tokenizer import PARAGRAPH_BREAK, Split, split_by_rule
@@ -21,18 +22,6 @@ _CHUNK_CHARACTERS = 2**16
 _CONTEXT_CHARACTERS = 2000
 _MAY_BE_SHORT = pattern(r"\b[A-Z][a-z]{0,4}\.\Z")
 _END = "the end of the input"  # told from any text by its identity
-
-
-@dataclass(slots=True)
-class Passage(Source):
-    schema: Schema
-    as_written: Written
-
-    def column(self, name: str) -> Values:
-        raise KeyError(name)
-
-    def written(self) -> Written:
-        return self.as_written
 
 
 class Block(NamedTuple):
@@ -159,16 +148,6 @@ def written_sentences(
         last_end = spans[-1][1]
     words, written = found.pop() if found else ([], written_at(text, [], 0))
     return [*found, (words, written._replace(space_after=True))]  # nothing is joined to it
-
-
-def written_at(text: str, spans: TokenSpans, last_end: int) -> Written:
-    """`last_end` is that of the sentence before."""
-    if not spans:
-        return Written("", [], False, False, is_guess=True)
-    first, end = spans[0][0], spans[-1][1]
-    starts_paragraph = bool(PARAGRAPH_BREAK.search(text, last_end, first))
-    space_after, (tokens, later) = text[end : end + 1].isspace(), tokens_at(text, spans)
-    return Written(text[first:end], tokens, starts_paragraph, space_after, True, 0, later)
 
 
 def _sentences(block: Block, schema: Schema) -> Iterator[Sentence]:

@@ -11,6 +11,7 @@ from chaintag.chain import Chain, GibbsResult
 from chaintag.chain.chain import DEFAULT_SWEEPS, check_sweeps
 from chaintag.data import Batch
 from chaintag.data.spans import Spans
+from chaintag.data.tokens import in_sentences, values_of
 from chaintag.inference.entities import Entity, SpanProbabilities, tags_for
 from chaintag.models import Model
 
@@ -48,26 +49,26 @@ def check_decoder(decoder: str) -> str:
     return decoder
 
 
+def confidences_of(marginals: Floats, tags: Integers) -> Floats:
+    return np.minimum(marginals[np.arange(len(tags)), tags], 1)
+
+
 class Decoding:
     """Decodes one batch with one model, sharing work between decoders."""
 
     def __init__(
-        self, model: Model, batch: Batch, sweeps: DecodingOptions, threads: int | None = None
+        self, model: Model, batch: Batch, options: DecodingOptions, threads: int | None = None
     ) -> None:
         self.batch, self.chain = batch, model.chain(batch, threads)
-        self._model, self._sweeps = model, sweeps
+        self._model, self._options = model, options
 
     def named(self, tags: Integers) -> list[list[str]]:
         """Each sentence's values: its tags, or the lemmas that they make."""
-        layer = self._model.layer
-        if layer.edits is None:
-            return self.batch.named(tags, layer.tags)
-        numbers = iter(tags.tolist())
-        return [list(map(layer.value_of, words, numbers)) for words in self.batch.words]
+        return values_of(self._model.layer, self.batch.words, tags, self.batch.offsets)
 
     def tags(self, decoder: str) -> Integers:
         if decoder == "viterbi":
-            if self._sweeps.threshold is not None and self._model.layer.scheme is not None:
+            if self._options.threshold is not None and self._model.layer.scheme is not None:
                 return tags_for(self._spans(decoder), self._model.layer, self.batch.offsets)
             return self.chain.viterbi()[0]
         if decoder == "max-marginal":
@@ -80,23 +81,17 @@ class Decoding:
 
     def entities(self, decoder: str = "viterbi") -> list[list[Entity]]:
         """Each sentence's, by the numbers of their words in it."""
-        spans, offsets, labels = (
-            self._spans(decoder),
-            self.batch.offsets,
-            self._model.layer.spans.labels,
-        )
+        spans, labels = self._spans(decoder), self._model.layer.spans.labels
         result: list[list[Entity]] = [[] for _ in self.batch.words]
-        if len(spans.first):
-            owners = np.searchsorted(offsets, spans.first, side="right") - 1
-            firsts, ends = spans.first - offsets[owners], spans.last + 1 - offsets[owners]
-            columns = owners, spans.label, firsts, ends, self._span_probabilities.of(spans)
-            for owner, label, *rest in zip(*(x.tolist() for x in columns), strict=True):
-                result[owner].append(Entity(labels[label], *rest))
+        probabilities = self._span_probabilities.of(spans).tolist() if len(spans.first) else []
+        places = in_sentences(spans, self.batch.offsets)
+        for (owner, first, end, label), probability in zip(places, probabilities, strict=True):
+            result[owner].append(Entity(labels[label], first, end, probability))
         return result
 
     def _spans(self, decoder: str) -> Spans:
-        if decoder == "viterbi" and self._sweeps.threshold is not None:
-            return self._span_probabilities.at_least(self._sweeps.threshold)
+        if decoder == "viterbi" and self._options.threshold is not None:
+            return self._span_probabilities.at_least(self._options.threshold)
         return self._model.layer.spans.find(self.tags(decoder), self.batch.offsets)
 
     @cached_property
@@ -104,17 +99,17 @@ class Decoding:
         return SpanProbabilities(self.chain, self._model.layer.spans)
 
     def confidences(self, tags: Integers) -> Floats:
-        return np.minimum(self.marginals[np.arange(len(tags)), tags], 1)
+        return confidences_of(self.marginals, tags)
 
     def samples(self, n: int, method: str) -> Integers:
         if method not in ("exact", "gibbs"):
             raise ValueError(f"method must be exact or gibbs, not {method!r}")
         if method == "exact":
-            return self.chain.sample(n, seed=self._sweeps.seed)
+            return self.chain.sample(n, seed=self._options.seed)
         return self._gibbs(n).samples
 
     def _gibbs(self, samples: int) -> GibbsResult:
-        sweeps, burn_in, seed, _ = self._sweeps
+        sweeps, burn_in, seed, _ = self._options
         return self.chain.gibbs(
             sweeps=sweeps, burn_in=burn_in, samples=samples, init=self.tags("naive"), seed=seed
         )

@@ -8,29 +8,16 @@ from chaintag.data import Sentence
 from chaintag.data.batch import PAUSE
 from chaintag.data.segmentation import TokenSpans, words_at
 from chaintag.inference.decoding import DecodingOptions
+from chaintag.inference.documents import TextEntity
 from chaintag.inference.streams import decode_stream
 from chaintag.models import Model
 from chaintag.tokenizer import Split
-
-
-class TextEntity(NamedTuple):
-    text: str
-    label: str
-    start: int
-    end: int  # exclusive
-    probability: float
 
 
 class Extraction(NamedTuple):
     text: str
     sentences: list[TokenSpans]
     entities: list[TextEntity]
-
-
-def check_text(text: str) -> str:
-    if not isinstance(text, str):
-        raise TypeError(f"splitting or annotating takes a string, not {type(text).__name__}")
-    return text
 
 
 def sentences_at(text: str, spans: list[TokenSpans], document: object = None) -> list[Sentence]:

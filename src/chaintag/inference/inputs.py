@@ -7,6 +7,12 @@ from chaintag._support.tables import is_table, values_in
 from chaintag.data import Document, Sentence
 
 
+def check_text(text: str) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"tokenizing or annotating takes a string, not {type(text).__name__}")
+    return text
+
+
 def checked_texts(texts: Iterable[str | Document], for_one: str) -> Iterator[str]:
     if isinstance(texts, str | bytes):
         raise TypeError(f"expected several texts, but got one string; `{for_one}` takes that")

@@ -1,12 +1,23 @@
-"""What a trained tagger consists of, and its place in a model file."""
+"""`Pipeline`: a tokenizer and a model for each layer, and their place in a model file."""
 
 import copy
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, BinaryIO
 
 from chaintag import storage
+from chaintag.data import Document, Sentence
 from chaintag.features.lexicon import Lexicon
+from chaintag.inference.decoding import DecodingOptions
+from chaintag.inference.documents import (
+    Text,
+    TextEntity,
+    annotated,
+    entities_in,
+    with_entities,
+    with_tags,
+)
 from chaintag.models import Model, model_class
 from chaintag.models.lemmatizer import Lemmatizer
 from chaintag.models.state import LayerState
@@ -72,6 +83,39 @@ class Pipeline:
             "this model's tags do not mark spans, as B-PER and I-PER would; the English model's "
             "do with `layers=` ner"
         )
+
+    def annotate(
+        self, texts: Iterable[Text], threads: int | None = None, one_document: bool = False
+    ) -> Iterator[Document]:
+        """With every layer's best tags. `documents.annotated` explains the arguments."""
+        annotate = partial(with_tags, [model.layer for model in self.models])
+        how = annotate, DecodingOptions(), threads, one_document
+        return annotated(texts, self.tokenizer, self.models, *how)
+
+    def extract(
+        self,
+        texts: Iterable[Text],
+        options: DecodingOptions,
+        decoder: str = "viterbi",
+        one_document: bool = False,
+    ) -> Iterator[tuple[Document, list[TextEntity]]]:
+        """The entities of the first layer of spans. The Documents have tokens, but no tags."""
+        how = partial(with_entities, decoder), options, None, one_document
+        return (
+            (x, entities_in(x)) for x in annotated(texts, self.tokenizer, [self.span_model()], *how)
+        )
+
+    def sentences_in(self, text: str) -> list[Sentence]:
+        """Untagged, as one document. A text without words has one empty sentence."""
+        words, document = self.tokenizer.split(text).words(text), object()
+        sentences = list(map(Sentence, words or [[]]))
+        for sentence in sentences:
+            sentence.document = document
+        return sentences
+
+    def without_sentences(self) -> "Pipeline":
+        """One that takes each text as one sequence."""
+        return replace(self, tokenizer=replace(self.tokenizer, sentences=False))
 
     def contents(self) -> Contents:
         first, layers = self.main, {}

@@ -59,16 +59,16 @@ class Judgement:
 
 
 def judge(
-    models: Pipeline, corpus: Any, sweeps: DecodingOptions, decoder: str = "viterbi"
+    models: Pipeline, corpus: Any, options: DecodingOptions, decoder: str = "viterbi"
 ) -> Judgement:
     are_texts, items = gold_items(corpus, models)
-    judgement, split = Judgement(), models.tokenizer.split
+    judgement = Judgement()
     if are_texts:
-        for text in compared(models.span_model(), split, items, decoder, sweeps, Counter()):
+        for text in compared(models, items, decoder, options, Counter()):
             _judge_text(text, judgement)
     else:
-        model = models.models[0] if sweeps.threshold is None else models.span_model()
-        _judge_sentences(model, list(items), decoder, sweeps, judgement)
+        model = models.models[0] if options.threshold is None else models.span_model()
+        _judge_sentences(model, list(items), decoder, options, judgement)
     return judgement
 
 
@@ -118,7 +118,7 @@ def _within(mistake: Mistake, start: int, end: int) -> Mistake:
 
 
 def _judge_text(text: Compared, judgement: Judgement) -> None:
-    document, gold, _, (_, sentences, entities) = text
+    document, gold, _, sentences, entities = text
     found = [(TextSpan(x.start, x.end, x.label), x.probability) for x in entities]
     starts = [tokens[0][0] for tokens in sentences]
     for kind, truth, guess, probability in _pairs(gold, found, judgement):
@@ -133,12 +133,12 @@ def _judge_sentences(
     model: Model,
     sentences: list[Sentence],
     decoder: str,
-    sweeps: DecodingOptions,
+    options: DecodingOptions,
     judgement: Judgement,
 ) -> None:
     layer, sentences = model.layer, [x for x in sentences if x.words]
     gold = iter(_gold_tags(layer, sentences))
-    for items, (decoding,) in decode_stream([model], sentences, sweeps):
+    for items, (decoding,) in decode_stream([model], sentences, options):
         if layer.scheme is not None:
             for sentence, entities in zip(items, decoding.entities(decoder), strict=True):
                 _judge_spans(sentence, next(gold), entities, layer, judgement)

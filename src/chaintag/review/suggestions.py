@@ -12,7 +12,6 @@ from chaintag.features.lexicon import Lexicon
 from chaintag.formats.pools import item_of, read_pool
 from chaintag.formats.records import is_pair
 from chaintag.inference import DecodingOptions, decode_stream
-from chaintag.inference.extraction import sentences_at
 from chaintag.inference.pipeline import Pipeline
 from chaintag.models.training_set import families_of
 
@@ -54,6 +53,5 @@ def ranked(models: Pipeline, items: list[Any]) -> Integers:
 def _sentences(item: Any, models: Pipeline) -> list[Sentence]:
     item = item_of(item) if isinstance(item, dict) or is_pair(item) else item
     if isinstance(item, str | Document):
-        text = item if isinstance(item, str) else item.text
-        return sentences_at(text, list(models.tokenizer.split(text)))
+        return models.sentences_in(item if isinstance(item, str) else item.text)
     return [item if isinstance(item, Sentence) else Sentence(item)]

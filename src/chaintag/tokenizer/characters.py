@@ -2,7 +2,7 @@
 
 from unicodedata import category
 
-from chaintag._support.patterns import pattern
+from chaintag._support.unicode import PARAGRAPH_BREAK
 
 # Thai, Lao, Burmese, Khmer, kana and Han, which have no spaces between words.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
@@ -26,9 +26,6 @@ EMOJI = (
     rf"|[{PICTURES}][{_DRESS}]*(?:\u200d[{PICTURES}][{_DRESS}]*)*)"
 )
 EMOTICON = r"(?:[:;=]['-]?(?:\)+|\(+|[DPpO/|*3])|</?3+|\^_*\^|-_+-|[xX]D+)"
-
-# A pattern that opens with a set is found many times faster.
-PARAGRAPH_BREAK = pattern(r"[\n\r\u2029](?:(?<=\u2029)|(?:(?<=\n)|(?!\n))[^\S\r\n]*[\r\n])")
 
 
 def look_back(text: str, offset: int, reach: int) -> int:

@@ -17,11 +17,12 @@ from typing import TypeAlias
 import numpy as np
 
 from chaintag._support.arrays import Array, Integers
+from chaintag._support.unicode import PARAGRAPH_BREAK
 from chaintag.data.segmentation import Segmentation, TokenSpans
 from chaintag.tokenizer._pretokens import sentences_by_rule, tokens_of
 from chaintag.tokenizer.canonical import canonical, moved_back
 from chaintag.tokenizer.character_model import CharacterModel
-from chaintag.tokenizer.characters import CLOSERS, PARAGRAPH_BREAK, STOPS
+from chaintag.tokenizer.characters import CLOSERS, STOPS
 from chaintag.tokenizer.constraints import MORE_WORD, WORD_END
 from chaintag.tokenizer.gap_model import GapModel, describe
 from chaintag.tokenizer.multiword import MultiwordExpander

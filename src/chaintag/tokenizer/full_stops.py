@@ -5,16 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from chaintag._support.patterns import pattern
-from chaintag._support.unicode import SPACE
-from chaintag.tokenizer.characters import (
-    CLOSERS,
-    EMOJI,
-    EMOTICON,
-    OTHER_STOPS,
-    PARAGRAPH_BREAK,
-    STOPS,
-    look_back,
-)
+from chaintag._support.unicode import PARAGRAPH_BREAK, SPACE
+from chaintag.tokenizer.characters import CLOSERS, EMOJI, EMOTICON, OTHER_STOPS, STOPS, look_back
 from chaintag.tokenizer.constraints import Constraints, Effect
 from chaintag.tokenizer.sentence_settings import COMMON, SentenceSettings, Use, abbreviation
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from chaintag._support.arrays import Array, Booleans, Integers
 from chaintag._support.patterns import pattern
-from chaintag._support.unicode import SPACE, code_points, is_space
-from chaintag.tokenizer.characters import PARAGRAPH_BREAK, attaches
+from chaintag._support.unicode import PARAGRAPH_BREAK, SPACE, code_points, is_space
+from chaintag.tokenizer.characters import attaches
 
 _JOINER = 0x200D
 _LONGEST_RUN = 2**16  # without a space or an ideographic stop; a longer one is in no language

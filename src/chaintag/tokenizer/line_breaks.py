@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from chaintag._support.patterns import pattern
-from chaintag.tokenizer.characters import BULLETS, EMOJI, EMOTICON, PARAGRAPH_BREAK, STOPS
+from chaintag._support.unicode import PARAGRAPH_BREAK
+from chaintag.tokenizer.characters import BULLETS, EMOJI, EMOTICON, STOPS
 
 _NEARBY = 4  # lines on either side; none further away has a say
 _NARROW, _WIDEST = 40, 160  # characters in a wrapped line
