@@ -10,7 +10,7 @@ from chaintag._support.arrays import Integers, offsets_from
 from chaintag.data import Document, Sentence
 from chaintag.features.lexicon import Lexicon
 from chaintag.formats.pools import item_of, read_pool
-from chaintag.formats.records import is_pair
+from chaintag.formats.standoff.records import is_pair
 from chaintag.inference import DecodingOptions, decode_stream
 from chaintag.inference.pipeline import Pipeline
 from chaintag.models.training_set import families_of
