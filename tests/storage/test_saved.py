@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import runpy
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,13 @@ from chaintag.storage import modelfile
 
 SAVED = Path(__file__).parent.parent / "saved"
 FILES = {path.stem: path for path in sorted(SAVED.glob("*.chaintag"))}
+PINNED = runpy.run_path(str(Path(__file__).with_name("pinned.py")))
+
+
+def load(name):
+    if "bilstm" in name or "transformer" in name:
+        pytest.importorskip("transformers" if "transformer" in name else "torch")
+    return Tagger.load(FILES[name])
 
 
 def assert_gives(tagger, sentence, expected):
@@ -24,13 +32,9 @@ def assert_gives(tagger, sentence, expected):
 
 @pytest.mark.parametrize("name", FILES)
 def test_saved_models_give_the_results_they_always_did(name):
-    if "bilstm" in name:
-        pytest.importorskip("torch")
-    if "transformer" in name:
-        pytest.importorskip("transformers")
     expected = json.loads((SAVED / f"{name}.json").read_text(encoding="utf-8"))
     sentence = Sentence(expected["words"], columns=expected.get("columns"))
-    loaded = Tagger.load(FILES[name])
+    loaded = load(name)
     saved_again = Tagger.from_bytes(loaded.to_bytes())
     assert saved_again.describe() == loaded.describe()
     assert_array_equal(saved_again.marginals(sentence), loaded.marginals(sentence))
@@ -47,6 +51,17 @@ def test_saved_models_give_the_results_they_always_did(name):
             ]
     for layer, own in expected.get("layers", {}).items():
         assert_gives(Tagger.load(FILES[name], layer), sentence, own)
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_saved_models_read_varied_text_as_they_always_did(name):
+    lines = (SAVED / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
+    for found, pinned in zip(PINNED["results"](load(name)), map(json.loads, lines), strict=True):
+        assert found["tokens"] == pinned["tokens"]
+        for now, (tag, confidence) in zip(found["tags"], pinned["tags"], strict=True):
+            assert confidence < PINNED["SURE"] or now == [tag, pytest.approx(confidence, abs=3e-3)]
+        for *span, probability in (x for x in pinned["entities"] if x[-1] >= PINNED["SURE"]):
+            assert [*span, pytest.approx(probability, abs=3e-3)] in found["entities"]
 
 
 @pytest.mark.parametrize("name", ["v1-crf", "v1-hmm", "v2-crf", "v2-hmm"])
