@@ -115,10 +115,10 @@ class Component:
 
     def _sentences(self, doc: Doc) -> list[list[_Word]]:
         """spaCy's words will do, unless the model has learnt from text that was cut otherwise."""
-        splitting = self.tagger.models.tokenizer
-        if splitting.sentences and splitting.parted_marks is None:
+        tokenizer = self.tagger.models.tokenizer
+        if tokenizer.sentences and tokenizer.parted_marks is None:
             return [[_Word(x.text, [x]) for x in own] for own in self._tokens(doc)]
-        return list(_own_words(doc, list(splitting.split(doc.text))))
+        return list(_own_words(doc, list(tokenizer.split(doc.text))))
 
     def _tokens(self, doc: Doc) -> list[list[Token]]:
         """In the pipeline's own sentences if it has found any, and else in the tagger's."""

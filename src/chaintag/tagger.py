@@ -1,4 +1,4 @@
-"""`Tagger`: a splitter and a model for each layer, behind one door. It does no maths itself."""
+"""`Tagger`: the facade over a pipeline. It checks arguments, and does no maths itself."""
 
 from __future__ import annotations
 
@@ -100,7 +100,7 @@ class Tagger:
         look like unfinished annotation, which is an error.
         `untagged` text gives word classes, and a `teacher` labels up to `teacher_words` of it.
         The file `teacher_labels` keeps those labels for another run.
-        `abbreviations`, a list or its file, keep their stops in raw text.
+        `abbreviations`, a list or its file, keep their full stops in raw text.
         `kind` is "crf" unless it or `base` says otherwise; docs/models.md lists the kinds.
         `progress` is called with a task's name, the steps done, and the steps in all or None.
         """
@@ -171,9 +171,9 @@ class Tagger:
         return cls.load(model, layers)
 
     def with_abbreviations(self, abbreviations: FilePath | Iterable[str]) -> Tagger:
-        """A tagger in whose raw text these keep their stops too: a list, or its file."""
-        splitting = self._set.tokenizer.with_abbreviations(read_abbreviations(abbreviations))
-        return Tagger(replace(self._set, tokenizer=splitting))
+        """A tagger in whose raw text these keep their full stops too: a list, or its file."""
+        tokenizer = self._set.tokenizer.with_abbreviations(read_abbreviations(abbreviations))
+        return Tagger(replace(self._set, tokenizer=tokenizer))
 
     def save(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Write one file, which replaces an old one only once it is complete.

@@ -67,7 +67,7 @@ def spread(
             unknown[pretoken] = None
             continue
         if len(<bytes?>entry) != 8 * width + length:
-            raise ValueError("an entry does not fit its chunk")
+            raise ValueError("an entry does not fit its pre-token")
         content = <bytes>entry
         for a in range(width):
             memcpy(&attributes[a, n], content + 8 * a, 8)
@@ -101,7 +101,7 @@ def sentences_by_rule(
 ):
     """The offsets of the sentences among the tokens. `breaks` are those between paragraphs.
 
-    One ends where it must, or where it may after a stop and its closing marks.
+    One ends where it must, or where it may after a full stop and its closing marks.
     """
     cdef Py_ssize_t n, first, before = 0, next_break = -1, size = len(text)
     cdef bint starts, closes, touches, goes_on, ended = False

@@ -1,4 +1,4 @@
-"""Whether a sentence ends at a stop, where the words around it leave little doubt."""
+"""Whether a sentence ends at a full stop, where the words around it leave little doubt."""
 
 import re
 from collections import defaultdict
@@ -11,7 +11,7 @@ from chaintag.tokenizer.constraints import Constraints, Effect
 from chaintag.tokenizer.sentence_settings import COMMON, SentenceSettings, Use, abbreviation
 
 _CITATION = r"\[(?:\d+(?:[,–-] ?\d+)*|[a-z]|[a-z]+ \w+)\]"
-# What follows a stop and still belongs to its sentence.
+# What follows a full stop and still belongs to its sentence.
 _TAIL = rf"""["'”’»«“›)\]*_]| ?{_CITATION}| ?{EMOJI}| {EMOTICON}(?!\S)|[ \u00a0\u202f]»"""
 _FOLLOWING = rf"""[{SPACE}]+(?=["'“‘«¿¡(\[*_]{{0,3}}(\w+\.?|[^{SPACE}]))"""
 _PARAGRAPH_END = rf"(?=[{SPACE}]*?(?:\Z|{PARAGRAPH_BREAK.pattern}))"

@@ -12,7 +12,7 @@ from chaintag._support.unicode import PARAGRAPH_BREAK, SPACE, code_points, is_sp
 from chaintag.tokenizer.characters import attaches
 
 _JOINER = 0x200D
-_LONGEST_RUN = 2**16  # without a space or an ideographic stop; a longer one is in no language
+_LONGEST_RUN = 2**16  # without a space or an ideographic full stop; a longer one is in no language
 _RUN = pattern(rf"[^{SPACE}、。，！？]+")
 _ACCENT = pattern(r"[\u0300-\u036f]")
 _ACCENTED = pattern(r"\w[\u0300-\u036f]+")

@@ -11,7 +11,7 @@ from chaintag._support.unicode import code_points
 from chaintag.data.segmentation import Segmentation
 
 _CLAUSE_MARKS = ",;:.!?)"
-# A stop after a short word may be an abbreviation's, which any tokenizer keeps.
+# A full stop after a short word may be an abbreviation's, which any tokenizer keeps.
 _ENDS_IN_MARK = pattern(r"\w\W{0,3}[,;:!?)]\Z|(?:\w{5}|\d|[)\]])\.\Z")
 _LEAST_SHARE, _FEWEST = 0.01, 2  # of the words, that keep a mark
 

@@ -18,7 +18,7 @@ _WORD = pattern(r"[^\W\d_]+")
 _STOPPED = pattern(
     rf"(?<![\w.'’-])([^\W\d_]{{2,{_LONGEST}}})\.(?=([,;:]|\s*\d)|\s+(\w+)|(?![\w.]))"
 )
-# A capital after a small letter or a comma is inside a sentence, and one after a stop starts one.
+# A capital after a small letter or a comma is inside a sentence; after a full stop it starts one.
 _CAPITALS = pattern(
     r"(?:(\w|,) |(\w{5}[.!?]|\n\n)[\"”’']?\s{0,3}[\"“‘']?)(?=([^\W\d_a-z][^\W\d_]*))"
 )
@@ -30,7 +30,7 @@ class Use(Enum):
     """Of an abbreviation. The value is its mark in a list."""
 
     ANYWHERE = ""
-    BEFORE_NUMBERS = "#"  # elsewhere it is a word and a stop, as "No." is
+    BEFORE_NUMBERS = "#"  # elsewhere it is a word and a full stop, as "No." is
     LEADS = "+"  # it never ends a sentence, as a title does not
 
 
@@ -39,7 +39,7 @@ def abbreviation(entry: str) -> tuple[str, Use]:
         isinstance(entry, str) and (match := _ENTRY.fullmatch(without_accents(entry.strip())[0]))
     ):
         raise ValueError(
-            f"{entry!r:.40} is no abbreviation. Write one word with its stop, as in etc., and "
+            f"{entry!r:.40} is no abbreviation. Write one word with its full stop, as in etc., and "
             "after it + if it never ends a sentence, or # if it is one only before a number"
         )
     return match[1], Use(match[2] or "")
@@ -140,7 +140,7 @@ class Survey:
         return SentenceSettings(*(tuple(sorted(words)) for words in lists))
 
     def _abbreviations(self, starters: set[str]) -> list[str]:
-        """Words that keep their stop even where the sentence plainly goes on."""
+        """Words that keep their full stop even where the sentence plainly goes on."""
         stopped, goes_on, numbers, names = (Counter[str]() for _ in range(4))
         for (word, mark, following), n in self._stopped.items():
             stopped[word] += n
