@@ -1,10 +1,9 @@
 import os
 import string
-import subprocess
-import sys
 from functools import partial
 from pathlib import Path
 
+import forking
 import pytest
 import toy
 from hypothesis import HealthCheck, settings
@@ -94,20 +93,20 @@ def tagger(train):
     return train(toy.parts_of_speech())
 
 
+@pytest.fixture(scope="session")
+def runner():
+    with forking.runner() as runner:
+        yield runner
+
+
 @pytest.fixture
-def run(tmp_path):
+def run(runner, tmp_path):
     """Runs the command in an ASCII locale, and returns its output or else its `errors`."""
 
     def run(*arguments, stdin="", fails=False, errors=False):
-        ended = subprocess.run(
-            [sys.executable, "-m", "chaintag", *map(str, arguments)],
-            input=stdin.encode(),
-            capture_output=True,
-            cwd=tmp_path,
-            env={**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"},
-        )
-        assert bool(ended.returncode) == fails, ended.stderr
-        assert b"Traceback" not in ended.stderr
-        return (ended.stderr if fails or errors else ended.stdout).decode()
+        status, output, said = runner(list(map(str, arguments)), stdin.encode(), str(tmp_path))
+        assert bool(status) == fails, said
+        assert b"Traceback" not in said
+        return (said if fails or errors else output).decode()
 
     return run

@@ -153,7 +153,7 @@ import sys
 from chaintag.crfsuite import Tagger
 (tagger := Tagger()).open(sys.argv[1])
 tagger.tag([["a"]])
-print({"scipy", "sklearn", "rich", "typer", "torch"} & sys.modules.keys())
+print({"scipy", "sklearn", "rich", "torch"} & sys.modules.keys())
 """
     assert (
         subprocess.check_output([sys.executable, "-c", program, tmp_path / "m"]).strip() == b"set()"

@@ -3,7 +3,7 @@
 import math
 import numbers
 import operator
-import secrets
+import os
 from collections.abc import Iterable
 from typing import Any
 
@@ -32,7 +32,9 @@ def real_number(name: str, value: Any, *, positive: bool = False, below: float =
 
 
 def seed_or_random(seed: int | None) -> int:
-    return secrets.randbits(64) if seed is None else whole_number("seed", seed, most=2**64 - 1)
+    if seed is None:
+        return int.from_bytes(os.urandom(8), "little")
+    return whole_number("seed", seed, most=2**64 - 1)
 
 
 def names_in(name: str, value: Any, *, distinct: bool = True) -> list[str]:

@@ -3,7 +3,6 @@
 import errno
 import os
 import re
-import secrets
 import shutil
 import stat
 from collections.abc import Iterator
@@ -93,7 +92,7 @@ def _open_draft(path: FilePath) -> tuple[Path, BinaryIO]:
         raise IsADirectoryError(errno.EISDIR, "this is a folder, not a file", name)
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, "this file is read-only", name)
-    draft = target.with_name(f".chaintag-{secrets.token_hex(8)}.tmp")
+    draft = target.with_name(f".chaintag-{os.urandom(8).hex()}.tmp")
     try:
         return draft, draft.open("xb")
     except FileNotFoundError:

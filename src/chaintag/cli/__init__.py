@@ -7,10 +7,10 @@ import os
 import signal
 import sys
 import warnings
-from functools import partial
 from typing import NoReturn
 
-from chaintag.cli.plain import plain_call
+from chaintag.cli.messages import inert, with_flags
+from chaintag.cli.parser import parse
 
 
 def main() -> None:
@@ -35,17 +35,12 @@ def main() -> None:
     except MemoryError:
         _fail("not enough memory")
     except (ValueError, TypeError, ImportError) as error:
-        from chaintag.cli.messages import with_flags
-
         _fail(with_flags(str(error)))
 
 
 def _run() -> None:
     gc.disable()  # importing makes many objects, and no garbage
-    if (call := plain_call(sys.argv[1:])) is None:
-        from chaintag.cli.app import app
-
-        call = partial(app, prog_name="chaintag")
+    call = parse(sys.argv[1:])
     gc.freeze()
     gc.enable()
     call()
@@ -58,12 +53,8 @@ def _is_closed_pipe(error: OSError) -> bool:
 
 
 def _as_a_line(message: object, *_: object, **__: object) -> str:
-    from chaintag.cli.messages import inert, with_flags
-
     return f"chaintag: {inert(with_flags(str(message)))}\n"
 
 
 def _fail(message: str) -> NoReturn:
-    from chaintag.cli.messages import inert
-
     sys.exit(f"chaintag: {inert(message)}")

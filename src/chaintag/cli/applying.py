@@ -14,7 +14,7 @@ from chaintag._support.progress import counted
 from chaintag.chain.chain import DEFAULT_SWEEPS
 from chaintag.cli import inputs, options, outputs
 from chaintag.cli.messages import inert
-from chaintag.cli.options import option
+from chaintag.cli.parser import Option
 from chaintag.cli.progress import progress_bar
 from chaintag.data import CorpusError, Sentence
 from chaintag.data.batch import PAUSE
@@ -32,12 +32,11 @@ def tag(
     file: options.Input = "-",
     model: options.Model = None,
     layers: options.Layers = None,
-    decoder: Annotated[str, option(f"{options.DECODER_HELP}.", metavar="NAME")] = "viterbi",
+    decoder: Annotated[str, Option(f"{options.DECODER_HELP}.", "NAME")] = "viterbi",
     to: Annotated[
-        str | None,
-        option(f"One of {', '.join(WRITERS)}. Default: as read.", metavar="FORMAT"),
+        str | None, Option(f"One of {', '.join(WRITERS)}. Default: as read.", "FORMAT")
     ] = None,
-    confidence: Annotated[bool, option("Add each tag's probability.", "--confidence")] = False,
+    confidence: Annotated[bool, Option("Add each tag's probability.")] = False,
     threshold: options.Threshold = None,
     output: options.Output = "-",
     seed: options.Seed = 0,
@@ -108,19 +107,17 @@ def extract(
     layers: options.Layers = None,
     threshold: options.Threshold = None,
     output: options.Output = "-",
-    format: Annotated[str | None, option("text, jsonl, json or csv.", metavar="NAME")] = None,
+    format: Annotated[str | None, Option("One of text, jsonl, json, csv.", "NAME")] = None,
     column: options.TextColumn = None,
     encoding: options.Encoding = None,
     lines: Annotated[
-        bool, option("Each line is a text and one sequence, answered as it arrives.", "--lines")
+        bool, Option("Each line is a text and one sequence, answered as it arrives.")
     ] = False,
     abbreviations: options.Abbreviations = None,
-    skip_bad: Annotated[
-        bool, option("Leave out records that cannot be read.", "--skip-bad")
-    ] = False,
+    skip_bad: Annotated[bool, Option("Leave out records that cannot be read.")] = False,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Find the entities in raw texts, and write them as JSON Lines, or as a .csv or .tsv table."""
+    """Find named entities in raw texts, and write JSON Lines, or a .csv or .tsv table."""
     target = outputs.Target(output, "extract", overwrite, file, (model, abbreviations))
     delimiter, bad = table_delimiter(target.path), inputs.BadSentences(skip_bad, "record")
     tagger = options.load(model, layers, abbreviations, usual="ner")
@@ -196,16 +193,18 @@ def sample(
     file: options.Input = "-",
     model: options.Model = None,
     layers: options.Layers = None,
-    n: Annotated[int, option("Samples for each sentence.", "-n", metavar="N")] = 5,
-    method: Annotated[str, option("exact or gibbs.", metavar="NAME")] = "exact",
-    seed: Annotated[int | None, option("Default: a new one each time.", metavar="N")] = None,
+    n: Annotated[int, Option("Samples for each sentence.", "N", ("-n",))] = 5,
+    method: Annotated[str, Option("One of exact, gibbs.", "NAME")] = "exact",
+    seed: Annotated[
+        int | None, Option("The random seed. Default: a new one each time.", "N")
+    ] = None,
     sweeps: options.Sweeps = DEFAULT_SWEEPS,
     burn_in: options.BurnIn = None,
     format: options.Format = None,
     column: options.Column = None,
     encoding: options.Encoding = None,
 ) -> None:
-    """Draw taggings at random, and print each after its log probability."""
+    """Sample tag sequences from the posterior, and print each after its log probability."""
     outputs.check_printing(file, model)
     tagger, seeds = options.load(model, layers), random.Random(seed)
     with (

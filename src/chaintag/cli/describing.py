@@ -7,16 +7,16 @@ from chaintag._support.threads import default_threads
 from chaintag.chain import builds
 from chaintag.cli import listings, options, outputs
 from chaintag.cli.messages import inert
-from chaintag.cli.options import option
+from chaintag.cli.parser import Argument, Option
 from chaintag.cli.summary import splitting
 from chaintag.explain import explain_text, html_page
 
 
 def explain(
-    text: Annotated[str, options.argument(metavar="TEXT")],
+    text: Annotated[str, Argument("The raw text to tag.", "TEXT")],
     model: options.Model = None,
     layers: options.Layers = None,
-    html: Annotated[str | None, option("Also write a page of pictures.", metavar="FILE")] = None,
+    html: Annotated[str | None, Option("Also write a page of pictures.", "FILE")] = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Show how sure the model is of each tag, and what else it considered."""
@@ -33,9 +33,7 @@ def explain(
 
 
 def info(
-    model: Annotated[
-        str | None, options.argument(metavar="MODEL", help="Default: the English model.")
-    ] = None,
+    model: Annotated[str | None, Argument("Default: the English model.", "MODEL")] = None,
 ) -> None:
     """Describe a model, and name the kernels in use."""
     outputs.check_printing(model)

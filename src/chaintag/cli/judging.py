@@ -1,4 +1,4 @@
-"""The commands that score tags, and find what to label or mend."""
+"""The commands that score tags, and find what to label or correct."""
 
 import sys
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from chaintag import review
 from chaintag._support.progress import counted
 from chaintag.chain.chain import DEFAULT_SWEEPS
 from chaintag.cli import display, inputs, listings, options, outputs
-from chaintag.cli.options import option
+from chaintag.cli.parser import Argument, Option
 from chaintag.cli.progress import progress_bar
 from chaintag.data import Document
 from chaintag.data.adjustments import without_span_warnings
@@ -32,13 +32,11 @@ def evaluate(
     corpus: options.Corpus = "-",
     model: options.Model = None,
     layers: options.Layers = None,
-    decoder: Annotated[str, option(f"{options.DECODER_HELP}, or all.", metavar="NAME")] = "viterbi",
+    decoder: Annotated[str, Option(f"{options.DECODER_HELP}, or all.", "NAME")] = "viterbi",
     strict: options.Strict = False,
     threshold: options.Threshold = None,
-    errors: Annotated[bool, option("Show each mistake in its sentence.", "--errors")] = False,
-    html: Annotated[
-        str | None, option("Also write a page of the mistakes.", metavar="FILE")
-    ] = None,
+    errors: Annotated[bool, Option("Show each error in its sentence.")] = False,
+    html: Annotated[str | None, Option("Also write a page of the errors.", "FILE")] = None,
     json: options.Json = False,
     seed: options.Seed = 0,
     sweeps: options.Sweeps = DEFAULT_SWEEPS,
@@ -55,7 +53,7 @@ def evaluate(
     if html is not None:
         outputs.check_page(html, overwrite, corpus, model)
     if (errors or html) and decoder == "all":
-        raise ValueError("--errors and --html show the mistakes of one decoder, not of all")
+        raise ValueError("--errors and --html show the errors of one decoder, not of all")
     tagger = options.load(model, layers)
     check_arguments(corpus, format, encoding)
     bad, names = inputs.BadSentences(skip_bad), checked_labels(options.names(labels))
@@ -94,17 +92,18 @@ def evaluate(
 
 
 def score(
-    gold: Annotated[str, options.argument(metavar="GOLD")],
+    gold: Annotated[str, Argument("The file of gold tags.", "GOLD")],
     predicted: Annotated[
-        str | None,
-        options.argument(metavar="PREDICTED", help="Default: GOLD's last two columns hold both."),
+        str | None, Argument("Default: GOLD's last two columns hold both.", "PREDICTED")
     ] = None,
     scheme: options.Scheme = AUTO,
     strict: options.Strict = False,
     json: options.Json = False,
     format: options.Format = None,
     column: options.Column = None,
-    predicted_column: Annotated[str | None, option("Default: --column.", metavar="COLUMN")] = None,
+    predicted_column: Annotated[
+        str | None, Option("The column of predictions. Default: --column.", "COLUMN")
+    ] = None,
     encoding: options.Encoding = None,
     labels: options.Labels = None,
 ) -> None:
@@ -138,17 +137,17 @@ def score(
 
 
 def suggest(
-    pool: Annotated[str, options.argument(metavar="POOL", help="Items that are not labelled yet.")],
+    pool: Annotated[str, Argument("The unlabelled items.", "POOL")],
     model: options.Model = None,
     layers: options.Layers = None,
-    n: Annotated[int, option("How many to pick.", "-n", metavar="N", min=1)] = 200,
+    n: Annotated[int, Option("How many to pick.", "N", ("-n",), options.count)] = 200,
     output: options.Output = "-",
     format: options.Format = None,
     column: options.TextColumn = None,
     encoding: options.Encoding = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Pick the items most worth labelling, best first, in the pool's own format."""
+    """Active learning: pick the items most worth labelling, best first."""
     outputs.check_printing(pool, model)
     target = outputs.Target(output, "suggest", overwrite, pool, (pool, model))
     tagger = options.load(model, layers)
@@ -164,7 +163,8 @@ def suggest(
 def audit(
     corpus: options.Corpora,
     n: Annotated[
-        int | None, option("Default: 50, or all with --json.", "-n", metavar="N", min=1)
+        int | None,
+        Option("How many. Default: 50, or all with --json.", "N", ("-n",), options.count),
     ] = None,
     json: options.Json = False,
     scheme: options.Scheme = AUTO,
@@ -175,7 +175,7 @@ def audit(
     labels: options.Labels = None,
     skip_bad: options.SkipBad = False,
 ) -> None:
-    """List the tags of a corpus that are likeliest to be mistakes."""
+    """List the likeliest label errors in a corpus."""
     outputs.check_printing(*corpus)
     check_arguments(corpus[0], format, encoding)
     bad = inputs.BadSentences(skip_bad)

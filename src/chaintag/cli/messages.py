@@ -2,15 +2,6 @@
 
 import re
 
-_FLAGS = {
-    name: "--" + name.replace("_", "-")
-    for name in (
-        *("format", "column", "encoding", "layers", "features", "kind", "seed", "epochs"),
-        *("vectors", "device", "decoder", "method", "sweeps", "burn_in", "labels"),
-        *("predicted_column", "scheme", "strict", "threshold", "base", "sentences", "unmarked"),
-        *("untagged", "teacher", "teacher_words", "teacher_labels", "encoder", "abbreviations"),
-    )
-} | {"templates": "--template", "gazetteers": "--gazetteer", "n": "-n", "n_classes": "--classes"}
 # An argument is written as `name=`, or opens a message as in "name must be".
 _ARGUMENT = re.compile(r"`(\w+)=`|^(\w+)(?= must )")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -22,7 +13,12 @@ def inert(text: object) -> str:
 
 
 def with_flags(message: str) -> str:
-    def flag(match: re.Match[str]) -> str:
-        return _FLAGS.get(match[1] or match[2]) or (match[2] or f"{match[1]} (Python only)")
+    if not _ARGUMENT.search(message):
+        return message
+    from chaintag.cli.parser import flags  # it imports every command
 
-    return _ARGUMENT.sub(flag, message)
+    known = flags()
+    return _ARGUMENT.sub(
+        lambda match: known.get(match[1] or match[2]) or match[2] or f"{match[1]} (Python only)",
+        message,
+    )

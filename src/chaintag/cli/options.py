@@ -1,75 +1,58 @@
 """The arguments that several commands share."""
 
 import gc
-from typing import Annotated, Any, NamedTuple
+from argparse import ArgumentTypeError
+from typing import Annotated
 
+from chaintag.cli.parser import Argument, Option
 from chaintag.data.schemes import AUTO, NONE
 from chaintag.data.spans import SCHEMES
 from chaintag.formats.corpus import FORMATS
 from chaintag.inference import DECODERS
 from chaintag.tagger import ENGLISH_LAYERS, Tagger, is_included
 
-
-class Parameter(NamedTuple):
-    """A command's option, or else its argument."""
-
-    is_option: bool
-    help: str | None
-    names: tuple[str, ...]
-    settings: dict[str, Any]  # for Typer
-
-
-def option(help: str, *names: str, **settings: Any) -> Parameter:
-    return Parameter(True, help, names, settings)
-
-
-def argument(help: str | None = None, **settings: Any) -> Parameter:
-    return Parameter(False, help, (), settings)
-
-
-Corpus = Annotated[str, argument(metavar="CORPUS", help="A tagged file, or - for stdin.")]
-Corpora = Annotated[list[str], argument(metavar="CORPUS...", help="Tagged files, or - for stdin.")]
-Output = Annotated[str, option("Where to write.", "--output", "-o", metavar="FILE")]
-TextColumn = Annotated[str | None, option("The field of the text. Default: text.", metavar="NAME")]
-Threshold = Annotated[
-    float | None, option("Take every span this likely: lower finds more.", metavar="P")
-]
 DECODER_HELP = f"One of {', '.join(DECODERS)}"
-Input = Annotated[
-    str, argument(metavar="FILE", help="Default: standard input.", show_default=False)
+
+Corpus = Annotated[str, Argument("A tagged file. Default: standard input.", "CORPUS")]
+Corpora = Annotated[list[str], Argument("Tagged files, or - for standard input.", "CORPUS")]
+Input = Annotated[str, Argument("The file to read. Default: standard input.", "FILE")]
+Output = Annotated[
+    str, Option("The file to write. Default: standard output.", "FILE", ("--output", "-o"))
 ]
+NewModel = Annotated[str, Option("The model file to write.", "MODEL", ("--output", "-o"))]
 Model = Annotated[
-    str | None,
-    option("A file, or en. Default: en, the English model.", "--model", "-m", metavar="MODEL"),
+    str | None, Option("A model file. Default: en, the English model.", "MODEL", ("--model", "-m"))
 ]
-Layers = Annotated[
-    str | None, option("Use only these of the model's layers, in this order.", metavar="A,B")
+Layers = Annotated[str | None, Option("Use only these of the model's layers, in order.", "A,B")]
+Threshold = Annotated[
+    float | None, Option("Take every span of this probability; lower raises recall.", "P")
 ]
-Format = Annotated[
-    str | None, option(f"One of {', '.join(FORMATS)}. Default: recognised.", metavar="NAME")
-]
+Format = Annotated[str | None, Option(f"One of {', '.join(FORMATS)}. Default: detected.", "NAME")]
 Column = Annotated[
     str | None,
-    option(
-        "The tag column: a name, a position from 1, or a key of MISC or of spans.", metavar="COLUMN"
-    ),
+    Option("The tag column: a name, a position from 1, or a key of MISC or of spans.", "COLUMN"),
 ]
+TextColumn = Annotated[str | None, Option("The field that holds the text. Default: text.", "NAME")]
 Abbreviations = Annotated[
-    str | None, option("More of them for raw text, one a line.", metavar="FILE")
+    str | None, Option("More abbreviations for the tokenizer, one a line.", "FILE")
 ]
-Encoding = Annotated[str | None, option("Default: UTF-8.", metavar="NAME")]
-Labels = Annotated[str | None, option("Names for class numbers, from 0 up.", metavar="O,B-PER")]
-SkipBad = Annotated[bool, option("Leave out sentences that cannot be read.", "--skip-bad")]
-Lines = Annotated[bool, option("Each line is a sentence, answered as it arrives.", "--lines")]
-Seed = Annotated[int, option("The same seed gives the same result.", metavar="N")]
-Sweeps = Annotated[int, option("Gibbs sweeps.", metavar="N")]
-BurnIn = Annotated[int | None, option("Gibbs sweeps to drop. Default: half.", metavar="N")]
-Scheme = Annotated[
-    str, option(f"How tags mark spans: {', '.join((AUTO, *SCHEMES, NONE))}.", metavar="NAME")
-]
-Strict = Annotated[bool, option("A span that breaks its scheme is no span.", "--strict")]
-Overwrite = Annotated[bool, option("Replace labels, or a file of another kind.", "--overwrite")]
-Json = Annotated[bool, option("Print the report as JSON.", "--json")]
+Encoding = Annotated[str | None, Option("The input's encoding. Default: UTF-8.", "NAME")]
+Labels = Annotated[str | None, Option("Names for class numbers, from 0 up.", "O,B-PER")]
+SkipBad = Annotated[bool, Option("Leave out sentences that cannot be read.")]
+Lines = Annotated[bool, Option("Each line is a sentence, answered as it arrives.")]
+Seed = Annotated[int, Option("The random seed.", "N")]
+Sweeps = Annotated[int, Option("Gibbs sweeps.", "N")]
+BurnIn = Annotated[int | None, Option("Gibbs sweeps to discard. Default: half.", "N")]
+Scheme = Annotated[str, Option(f"The span scheme: {', '.join((AUTO, *SCHEMES, NONE))}.", "NAME")]
+Strict = Annotated[bool, Option("A span that breaks its scheme is no span.")]
+Overwrite = Annotated[bool, Option("Replace labels, or a file of another kind.")]
+Json = Annotated[bool, Option("Print the report as JSON.")]
+
+
+def count(given: str) -> int:
+    if (number := int(given)) < 1:
+        raise ArgumentTypeError(f"must be 1 or more, not {number}")
+    return number
 
 
 def names(listed: str | None) -> list[str] | None:

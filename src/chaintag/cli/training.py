@@ -10,7 +10,7 @@ from chaintag._support.files import descriptor_of
 from chaintag._support.limits import TEACHER_WORDS
 from chaintag.cli import inputs, options, outputs
 from chaintag.cli.messages import inert
-from chaintag.cli.options import option
+from chaintag.cli.parser import Argument, Option
 from chaintag.cli.progress import progress_bar
 from chaintag.cli.summary import training_summary
 from chaintag.data.adjustments import without_span_warnings
@@ -24,55 +24,52 @@ from chaintag.tagger import Tagger
 
 def train(
     corpus: options.Corpora,
-    output: Annotated[str, option("The model file to write.", "--output", "-o", metavar="MODEL")],
+    output: options.NewModel,
     layers: Annotated[
-        str | None, option("The columns to predict. Default: the tag column.", metavar="A,B")
+        str | None, Option("The columns to predict. Default: the tag column.", "A,B")
     ] = None,
-    features: Annotated[str | None, option("Columns that the crf may read.", metavar="A,B")] = None,
+    features: Annotated[
+        str | None, Option("Columns for the CRF to use as features.", "A,B")
+    ] = None,
     scheme: options.Scheme = AUTO,
-    template: Annotated[
-        list[str] | None, option("One more feature template; repeatable.", metavar="TEXT")
+    templates: Annotated[
+        list[str] | None, Option("One more feature template; repeatable.", "TEXT", ("--template",))
     ] = None,
-    gazetteer: Annotated[
-        list[str] | None, option("A list of names for the crf; repeatable.", metavar="LABEL=FILE")
+    gazetteers: Annotated[
+        list[str] | None,
+        Option("A gazetteer for the CRF; repeatable.", "LABEL=FILE", ("--gazetteer",)),
     ] = None,
-    base: Annotated[str | None, option("A model to go on from, or en.", metavar="MODEL")] = None,
-    mentions: Annotated[bool, option("Let a name's other mentions in its document count.")] = True,
+    base: Annotated[str | None, Option("A model to fine-tune, or en.", "MODEL")] = None,
+    mentions: Annotated[
+        bool, Option("Use a name's other mentions in its document. Default: on.")
+    ] = True,
     sentences: Annotated[
         bool | None,
-        option(
-            "Split texts into sentences, or keep each as one sequence. Default: as the spans show.",
-            "--sentences/--no-sentences",
-        ),
+        Option("Split texts into sentences, or keep each whole. Default: as the spans show."),
     ] = None,
     unmarked: Annotated[
-        str, option("Texts without spans: keep, skip, or auto to check them.", metavar="WHAT")
+        str, Option("Texts without spans: keep, skip, or auto to check them.", "WHAT")
     ] = AUTO,
     untagged: Annotated[
-        list[str] | None, option("Text for word classes and a teacher; repeatable.", metavar="FILE")
+        list[str] | None,
+        Option("Unlabelled text, for word clusters and distillation; repeatable.", "FILE"),
     ] = None,
     teacher: Annotated[
-        str | None, option("A model that labels that text.", metavar="MODEL")
+        str | None, Option("A model to distil: it pseudo-labels that text.", "MODEL")
     ] = None,
-    teacher_words: Annotated[int, option("The most that it labels.", metavar="N")] = TEACHER_WORDS,
+    teacher_words: Annotated[int, Option("The most words that it labels.", "N")] = TEACHER_WORDS,
     teacher_labels: Annotated[
-        str | None, option("Keeps its work. Default: beside MODEL, until done.", metavar="FILE")
+        str | None, Option("Keeps the pseudo-labels. Default: beside MODEL, until done.", "FILE")
     ] = None,
-    kind: Annotated[
-        str | None, option(f"One of {', '.join(KINDS)}. Default: crf.", metavar="NAME")
-    ] = None,
+    kind: Annotated[str | None, Option(f"One of {', '.join(KINDS)}. Default: crf.", "NAME")] = None,
     encoder: Annotated[
-        str | None, option("A hub name or a folder, for a transformer.", metavar="NAME")
+        str | None, Option("A hub name or a folder, for a transformer.", "NAME")
     ] = None,
-    dev: Annotated[str | None, option("Held-out data to steer by.", metavar="FILE")] = None,
+    dev: Annotated[str | None, Option("A held-out development set.", "FILE")] = None,
     seed: options.Seed = 0,
-    epochs: Annotated[int | None, option("For any kind but hmm.", metavar="N")] = None,
-    vectors: Annotated[
-        str | None, option("Word vectors, for crf and bilstm-crf.", metavar="FILE")
-    ] = None,
-    device: Annotated[
-        str | None, option("Such as cuda, for a neural kind.", metavar="NAME")
-    ] = None,
+    epochs: Annotated[int | None, Option("For any kind but hmm.", "N")] = None,
+    vectors: Annotated[str | None, Option("Word vectors, for crf and bilstm-crf.", "FILE")] = None,
+    device: Annotated[str | None, Option("Such as cuda, for a neural kind.", "NAME")] = None,
     format: options.Format = None,
     column: options.Column = None,
     encoding: options.Encoding = None,
@@ -82,7 +79,7 @@ def train(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Train a model on a tagged corpus."""
-    lists = list(map(_labelled_path, gazetteer or ()))
+    lists = list(map(_labelled_path, gazetteers or ()))
     outputs.check_apart(
         output,
         *corpus,
@@ -104,7 +101,7 @@ def train(
         "epochs": epochs,
         "vectors": vectors,
         "device": device,
-        "templates": template or None,
+        "templates": templates,
         "encoder": encoder,
     }
     chosen: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
@@ -138,20 +135,20 @@ def train(
 
 
 def induce(
-    files: Annotated[list[str], options.argument(metavar="FILE...", help="Untagged text.")],
-    output: Annotated[str, option("The model file to write.", "--output", "-o", metavar="MODEL")],
-    classes: Annotated[int, option("How many to find.", metavar="N")] = 45,
+    files: Annotated[list[str], Argument("Unlabelled text.", "FILE")],
+    output: options.NewModel,
+    n_classes: Annotated[int, Option("The number of clusters.", "N", ("--classes",))] = 45,
     seed: options.Seed = 0,
     encoding: options.Encoding = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Find classes of words without labels, and save them as a tagger."""
+    """Cluster the words of unlabelled text, and save an HMM that tags the clusters."""
     outputs.check_apart(output, *files)
     outputs.check_printing(*files, output)
     outputs.check_holds_model(output, overwrite)
     with progress_bar() as progress:
         tagger = Tagger.induce(
-            map(Path, files), classes, seed=seed, encoding=encoding, progress=progress
+            map(Path, files), n_classes, seed=seed, encoding=encoding, progress=progress
         )
         tagger.save(output, overwrite=overwrite)
     for tag, words in tagger.commonest_words().items():
