@@ -26,6 +26,7 @@ from chaintag.cli.parser import COMMANDS, parse
         ("train a -o m --no-sentences --epochs 3", {"sentences": False, "epochs": 3}),
         ("train --template 'a b' x --template c -o m", {"templates": ["a b", "c"]}),
         ("train a -o m --gazetteer X=y", {"gazetteers": ["X=y"], "sentences": None}),
+        ("train a -o m --learning-rate .1", {"learning_rate": 0.1, "smoothing": None}),
         ("induce a -o m --classes 8", {"n_classes": 8}),
         ("explain -m a -- '-5 is cold'", {"text": "-5 is cold", "model": "a"}),
         ("audit a -n5 b", {"corpus": ["a", "b"], "n": 5}),

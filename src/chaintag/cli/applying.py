@@ -5,11 +5,9 @@ import random
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import partial
 from itertools import chain, islice
 from typing import Annotated
 
-from chaintag import inference
 from chaintag._support.progress import counted
 from chaintag.chain.chain import DEFAULT_SWEEPS
 from chaintag.cli import inputs, options, outputs
@@ -18,14 +16,12 @@ from chaintag.cli.parser import Option
 from chaintag.cli.progress import progress_bar
 from chaintag.data import CorpusError, Sentence
 from chaintag.data.batch import PAUSE
-from chaintag.data.segmentation import Segmentation
-from chaintag.formats import columns, entity_table
-from chaintag.formats.extracting import Text, open_texts, table_delimiter
+from chaintag.formats import columns, registry
+from chaintag.formats.extracting import Text, entity_table, open_texts, table_delimiter
 from chaintag.formats.tagging import OldLabels, may_hold_labels, output_format, what_is_lost
-from chaintag.formats.writing import WRITERS, texts_of
-from chaintag.inference import DecodingOptions
+from chaintag.formats.writing import texts_of
+from chaintag.inference import DecodingOptions, TextEntity
 from chaintag.inference.streams import values_of
-from chaintag.tokenizer import Split
 
 
 def tag(
@@ -34,7 +30,7 @@ def tag(
     layers: options.Layers = None,
     decoder: Annotated[str, Option(f"{options.DECODER_HELP}.", "NAME")] = "viterbi",
     to: Annotated[
-        str | None, Option(f"One of {', '.join(WRITERS)}. Default: as read.", "FORMAT")
+        str | None, Option(f"One of {', '.join(registry.writable())}. Default: as read.", "FORMAT")
     ] = None,
     confidence: Annotated[bool, Option("Add each tag's probability.")] = False,
     threshold: options.Threshold = None,
@@ -50,8 +46,8 @@ def tag(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Tag raw text, or a corpus in any format."""
-    if to not in (None, *WRITERS):
-        raise ValueError(f"--to must be one of {', '.join(WRITERS)}, not {to!r}")
+    if to not in (None, *registry.writable()):
+        raise ValueError(f"--to must be one of {', '.join(registry.writable())}, not {to!r}")
     target = outputs.Target(output, "tag", overwrite, file, (model, abbreviations))
     tagger, output = options.load(model, layers, abbreviations), target.path
     DecodingOptions.checked(sweeps, burn_in, seed)
@@ -88,8 +84,7 @@ def tag(
             target.filling(ascii([column, *((x.layer.name, x.layer.tags) for x in models)]))
             tagged = tagged if target.is_own else _keeping_labels(tagged, target)
         # Without names, the user finds the tags by their position.
-        keep_columns = written in ("conllu", "jsonl", "csv")
-        target.write(texts_of(tagged, written, output, keep_columns))
+        target.write(texts_of(tagged, written, output, keep_unnamed=False))
 
 
 def _keeping_labels(tagged: Iterable[Sentence], target: outputs.Target) -> Iterator[Sentence]:
@@ -107,7 +102,9 @@ def extract(
     layers: options.Layers = None,
     threshold: options.Threshold = None,
     output: options.Output = "-",
-    format: Annotated[str | None, Option("One of text, jsonl, json, csv.", "NAME")] = None,
+    format: Annotated[
+        str | None, Option(f"One of {', '.join(registry.with_texts())}.", "NAME")
+    ] = None,
     column: options.TextColumn = None,
     encoding: options.Encoding = None,
     lines: Annotated[
@@ -122,17 +119,10 @@ def extract(
     delimiter, bad = table_delimiter(target.path), inputs.BadSentences(skip_bad, "record")
     tagger = options.load(model, layers, abbreviations, usual="ner")
     settings = DecodingOptions.checked(threshold=threshold)
-    finder, waiting = tagger.models.span_model(), deque[Text]()
+    pipeline, waiting = tagger.models, deque[Text]()
+    pipeline.span_model()  # raises before any file is opened
     format = format or ("text" if lines else None)
-    reading = (
-        format,
-        column,
-        encoding,
-        inputs.live(format, lines),
-        lines,
-        tagger.models.tokenizer.split,
-        bad.add,
-    )
+    live, split = inputs.live(lines), pipeline.tokenizer.split
 
     def strings(texts: Iterable[Text | None]) -> Iterator[str | None]:
         is_empty = True
@@ -148,39 +138,29 @@ def extract(
 
     with (
         bad,
-        open_texts(file, *reading) as (found, texts),
+        open_texts(file, format, column, encoding, live, lines, split, bad.add) as (found, texts),
         progress_bar(not _is_at_terminal(file, target.path)) as progress,
     ):
         is_plain = found == "text"
-        split = (
-            partial(_as_one_sequence, tagger.models.tokenizer.split)
-            if is_plain and lines
-            else tagger.models.tokenizer.split
-        )
-        results = inference.extract(
-            finder, split, strings(texts), settings, one_document=is_plain and not lines
-        )
+        pipeline = pipeline.without_sentences() if is_plain and lines else pipeline
+        results = pipeline.extract(strings(texts), settings, one_document=is_plain and not lines)
         results = counted(results, progress, "Reading texts")
-        pairs: Iterable[tuple[Text, list[inference.TextEntity]]]
-        pairs = ((waiting.popleft(), x.entities) for x in results)
+        pairs: Iterable[tuple[Text, list[TextEntity]]]
+        pairs = ((waiting.popleft(), entities) for _, entities in results)
         pairs = target.carrying(pairs, lambda pair: may_hold_labels(pair[0].kept_fields()))
         if target.is_in_place:
             target.losing("its layout" if found != "jsonl" or delimiter else None)
             if not (target.is_own or target.was_written_by("extract")):
                 pairs = _keeping_entities(pairs, target)
         if delimiter:
-            target.write(entity_table.write(pairs, delimiter))
+            target.write(entity_table(pairs, delimiter))
         else:
             target.write(text.line_with(entities) for text, entities in pairs)
 
 
-def _as_one_sequence(split: Split, text: str) -> Segmentation:
-    return split(text).grouped([0]).without_empty()
-
-
 def _keeping_entities(
-    pairs: Iterable[tuple[Text, list[inference.TextEntity]]], target: outputs.Target
-) -> Iterator[tuple[Text, list[inference.TextEntity]]]:
+    pairs: Iterable[tuple[Text, list[TextEntity]]], target: outputs.Target
+) -> Iterator[tuple[Text, list[TextEntity]]]:
     for text, entities in pairs:
         if text.key in text.record:
             target.has_users_labels = True

@@ -7,7 +7,7 @@ from typing import Any
 
 from chaintag.cli.messages import inert, with_flags
 from chaintag.data import CorpusError
-from chaintag.formats.live import Live
+from chaintag.formats.lines import Live
 from chaintag.formats.tagging import open_for_model
 from chaintag.tagger import Tagger
 
@@ -35,9 +35,8 @@ class BadSentences:
             print(inert(note), file=sys.stderr)
 
 
-def live(format: str | None, by_line: bool) -> Live:
-    fewest_lines = {"text": 0, "tokens": 0, "csv": 2}.get(format or "", 1)
-    return Live(0 if by_line else _PATIENCE, sys.stdout.flush, fewest_lines)
+def live(by_line: bool) -> Live:
+    return Live(0 if by_line else _PATIENCE, sys.stdout.flush)
 
 
 def open_for(
@@ -54,5 +53,5 @@ def open_for(
     format = format or ("text" if by_line else None)
     split = tagger.models.tokenizer.split
     places = split if as_words else None
-    how = tagger.tagset, split, live(format, by_line), by_line, places
+    how = tagger.tagset, split, live(by_line), by_line, places
     return open_for_model(path, format, column, encoding, *how)

@@ -18,10 +18,8 @@ from chaintag.evaluation.alignment import score_files
 from chaintag.evaluation.texts import score_documents
 from chaintag.explain import mistakes_page
 from chaintag.formats import sentences_of
-from chaintag.formats.class_numbers import checked_labels
-from chaintag.formats.corpus import check_arguments, read_items
+from chaintag.formats.corpus import open_two_columns, read_items
 from chaintag.formats.pools import read_pool
-from chaintag.formats.scoring import open_two_columns
 from chaintag.formats.tagging import may_hold_labels
 from chaintag.inference import DECODERS, DecodingOptions
 from chaintag.review.suggestions import ranked
@@ -55,8 +53,7 @@ def evaluate(
     if (errors or html) and decoder == "all":
         raise ValueError("--errors and --html show the errors of one decoder, not of all")
     tagger = options.load(model, layers)
-    check_arguments(corpus, format, encoding)
-    bad, names = inputs.BadSentences(skip_bad), checked_labels(options.names(labels))
+    bad, names = inputs.BadSentences(skip_bad), options.names(labels)
     items: Iterable[Any] = read_items(
         corpus, format, column, encoding, names, bad.add, tagger.tagset
     )
@@ -110,14 +107,13 @@ def score(
     """Compare predicted tags with gold ones."""
     outputs.check_printing(gold, predicted)
     scheme_named(scheme)  # files of texts have no use for it, but a slip is still one
-    names = checked_labels(options.names(labels))
+    names = options.names(labels)
     if predicted is None:
         with open_two_columns(gold, format, column, predicted_column, encoding, names) as both:
             report = score_files(*both, (gold, gold), strict, scheme)
     elif gold == predicted == "-":
         raise ValueError("standard input can be only one of the two files")
     else:
-        check_arguments(gold, format, encoding)
         truth = read_items(gold, format, column, encoding, names)
         guesses = read_items(predicted, format, predicted_column or column, encoding, names)
         firsts = [list(islice(x, 1)) for x in (truth, guesses)]
@@ -177,9 +173,8 @@ def audit(
 ) -> None:
     """List the likeliest label errors in a corpus."""
     outputs.check_printing(*corpus)
-    check_arguments(corpus[0], format, encoding)
     bad = inputs.BadSentences(skip_bad)
-    reading = format, column, encoding, checked_labels(options.names(labels)), bad.add
+    reading = format, column, encoding, options.names(labels), bad.add
     with bad, progress_bar() as progress:
         items = chain(*(read_items(path, *reading) for path in corpus))
         suspects = Tagger.audit(items, scheme=scheme, seed=seed, progress=progress)

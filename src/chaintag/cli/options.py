@@ -7,7 +7,7 @@ from typing import Annotated
 from chaintag.cli.parser import Argument, Option
 from chaintag.data.schemes import AUTO, NONE
 from chaintag.data.spans import SCHEMES
-from chaintag.formats.corpus import FORMATS
+from chaintag.formats import registry
 from chaintag.inference import DECODERS
 from chaintag.tagger import ENGLISH_LAYERS, Tagger, is_included
 
@@ -27,7 +27,9 @@ Layers = Annotated[str | None, Option("Use only these of the model's layers, in 
 Threshold = Annotated[
     float | None, Option("Take every span of this probability; lower raises recall.", "P")
 ]
-Format = Annotated[str | None, Option(f"One of {', '.join(FORMATS)}. Default: detected.", "NAME")]
+Format = Annotated[
+    str | None, Option(f"One of {', '.join(registry.readable())}. Default: detected.", "NAME")
+]
 Column = Annotated[
     str | None,
     Option("The tag column: a name, a position from 1, or a key of MISC or of spans.", "COLUMN"),

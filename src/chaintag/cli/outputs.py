@@ -3,7 +3,6 @@
 import gzip
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
 from typing import TypeVar
 
 from chaintag._support import provenance
@@ -16,9 +15,8 @@ from chaintag._support.files import (
     is_same_file,
     replacing,
 )
-from chaintag.formats import brat
+from chaintag.formats import registry
 from chaintag.formats.lines import is_gzip
-from chaintag.formats.parallel import tags_beside
 from chaintag.formats.writing import check_name, write_texts
 
 _Item = TypeVar("_Item")
@@ -110,21 +108,19 @@ class Target:
                 raise refusal
 
 
-def _with_companions(inputs: Iterable[FilePath | None]) -> Iterator[FilePath]:
-    for path in filter(None, inputs):
-        yield from filter(None, (path, tags_beside(path)))
-        if Path(path).suffix in (".ann", ".txt") and brat.is_named(path):
-            yield from map(Path(path).with_suffix, (".ann", ".txt"))
+def _is_among(output: str, inputs: Iterable[FilePath | None]) -> bool:
+    paths = (x for path in filter(None, inputs) for x in (path, *registry.companions(path)))
+    return any(is_same_file(path, output) for path in paths)
 
 
 def check_apart(output: str, *inputs: FilePath | None) -> None:
     check_writable(output)
-    if any(is_same_file(path, output) for path in _with_companions(inputs)):
+    if _is_among(output, inputs):
         raise ValueError(f"writing to {output} would destroy an input; choose another name")
 
 
 def check_printing(*inputs: FilePath | None) -> None:
-    if any(is_same_file(path, "-") for path in _with_companions(inputs)):
+    if _is_among("-", inputs):
         raise ValueError("standard output is the input file; send it elsewhere")
 
 

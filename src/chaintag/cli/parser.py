@@ -93,17 +93,18 @@ def _in_usage(action: argparse.Action) -> str:
     return {"+": "{}... ", "?": "[{}] "}.get(str(action.nargs), "{} ").format(action.metavar)
 
 
-def _parameters(command: Callable[..., None]) -> Iterator[tuple[str, Any, Any, Argument | Option]]:
-    """Each one's name, type, default and description."""
+def _parameters(command: Callable[..., None]) -> Iterator[tuple[str, Any, Any]]:
+    """Each one's name, annotation and default. `**more` is annotated with a dict of annotations."""
     for parameter in inspect.signature(command).parameters.values():
-        kind, described = get_args(parameter.annotation)
-        kind = get_args(kind)[0] if type(None) in get_args(kind) else kind
-        yield parameter.name, kind, parameter.default, described
+        if parameter.kind is parameter.VAR_KEYWORD:
+            yield from ((*x, None) for x in get_args(parameter.annotation)[1].items())
+        else:
+            yield parameter.name, parameter.annotation, parameter.default
 
 
-def _add(
-    parser: _Parser, name: str, kind: Any, default: Any, described: Argument | Option
-) -> argparse.Action:
+def _add(parser: _Parser, name: str, annotation: Any, default: Any) -> argparse.Action:
+    kind, described = get_args(annotation)
+    kind = get_args(kind)[0] if type(None) in get_args(kind) else kind
     is_required, is_list = default is inspect.Parameter.empty, get_origin(kind) is list
     default = None if is_required else default
     settings: dict[str, Any] = {"help": described.help.replace("%", "%%"), "default": default}

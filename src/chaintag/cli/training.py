@@ -2,6 +2,7 @@
 
 import sys
 import textwrap
+from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,11 +16,20 @@ from chaintag.cli.progress import progress_bar
 from chaintag.cli.summary import training_summary
 from chaintag.data.adjustments import without_span_warnings
 from chaintag.data.schemes import AUTO
-from chaintag.formats.class_numbers import checked_labels
-from chaintag.formats.corpus import check_arguments, read_items
+from chaintag.formats.corpus import read_items
 from chaintag.formats.untagged import TextFile
-from chaintag.models import KINDS
+from chaintag.models.kinds import KINDS, options_by_name
 from chaintag.tagger import Tagger
+
+
+def _kind_options() -> Iterator[tuple[str, Any]]:
+    """Each one's annotation. Its help lists the kinds that have it, with their defaults."""
+    for name, by_kind in options_by_name().items():
+        first = next(iter(by_kind.values()))
+        kinds = (x if y.default is None else f"{x} ({y.default})" for x, y in by_kind.items())
+        help, check = f"{first.help} For {', '.join(kinds)}.", first.check
+        described = Option(help, check.metavar, (first.flag,), check.parse)
+        yield name, Annotated[list[str] if check.repeats else str, described]
 
 
 def train(
@@ -32,9 +42,6 @@ def train(
         str | None, Option("Columns for the CRF to use as features.", "A,B")
     ] = None,
     scheme: options.Scheme = AUTO,
-    templates: Annotated[
-        list[str] | None, Option("One more feature template; repeatable.", "TEXT", ("--template",))
-    ] = None,
     gazetteers: Annotated[
         list[str] | None,
         Option("A gazetteer for the CRF; repeatable.", "LABEL=FILE", ("--gazetteer",)),
@@ -62,14 +69,8 @@ def train(
         str | None, Option("Keeps the pseudo-labels. Default: beside MODEL, until done.", "FILE")
     ] = None,
     kind: Annotated[str | None, Option(f"One of {', '.join(KINDS)}. Default: crf.", "NAME")] = None,
-    encoder: Annotated[
-        str | None, Option("A hub name or a folder, for a transformer.", "NAME")
-    ] = None,
     dev: Annotated[str | None, Option("A held-out development set.", "FILE")] = None,
     seed: options.Seed = 0,
-    epochs: Annotated[int | None, Option("For any kind but hmm.", "N")] = None,
-    vectors: Annotated[str | None, Option("Word vectors, for crf and bilstm-crf.", "FILE")] = None,
-    device: Annotated[str | None, Option("Such as cuda, for a neural kind.", "NAME")] = None,
     format: options.Format = None,
     column: options.Column = None,
     encoding: options.Encoding = None,
@@ -77,6 +78,7 @@ def train(
     skip_bad: options.SkipBad = False,
     abbreviations: options.Abbreviations = None,
     overwrite: options.Overwrite = False,
+    **of_kind: Annotated[Any, dict(_kind_options())],
 ) -> None:
     """Train a model on a tagged corpus."""
     lists = list(map(_labelled_path, gazetteers or ()))
@@ -84,7 +86,7 @@ def train(
         output,
         *corpus,
         dev,
-        vectors,
+        of_kind.get("vectors"),
         base,
         teacher,
         teacher_labels,
@@ -94,17 +96,9 @@ def train(
     )
     draft = Path(f"{output}.teacher.jsonl") if teacher and descriptor_of(output) is None else None
     outputs.check_holds_model(output, overwrite)
-    check_arguments(output, format, encoding)
     bad, formats = inputs.BadSentences(skip_bad), list[str]()
-    reading = format, column, encoding, checked_labels(options.names(labels)), bad.add
-    given = {
-        "epochs": epochs,
-        "vectors": vectors,
-        "device": device,
-        "templates": templates,
-        "encoder": encoder,
-    }
-    chosen: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    reading = format, column, encoding, options.names(labels), bad.add
+    chosen = {name: value for name, value in of_kind.items() if value is not None}
     with bad, progress_bar() as progress, without_span_warnings():
         tagger = Tagger.train(
             chain(*(read_items(path, *reading, on_format=formats.append) for path in corpus)),

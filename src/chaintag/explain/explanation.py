@@ -10,7 +10,6 @@ from chaintag.chain import Chain
 from chaintag.data import Batch
 from chaintag.features.grammar import terms_of
 from chaintag.inference import Decoding, DecodingOptions, Entity
-from chaintag.inference.extraction import sentences_at
 from chaintag.tagger import Tagger
 
 _TAGGINGS = 5
@@ -58,7 +57,7 @@ class Explanation:
 
 def explain_text(tagger: Tagger, text: str) -> list[Explanation]:
     """For the first layer. The text is one document, as it is to `annotate` and `extract`."""
-    model, sentences = tagger.models.models[0], sentences_at(text, tagger.split(text))
+    model, sentences = tagger.models.models[0], tagger.models.sentences_in(text)
     batch, tagset = Batch.of(sentences, len(model.layer.tags), model.needs), tagger.tagset
     decoding, reasons = Decoding(model, batch, DecodingOptions()), model.reasons(batch)
     emissions, tags = decoding.chain.emissions, decoding.tags("viterbi")

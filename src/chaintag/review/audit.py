@@ -13,7 +13,7 @@ from chaintag.chain.calibration import fit_temperature
 from chaintag.data.copies import folds
 from chaintag.formats import sentences_of
 from chaintag.models import Run
-from chaintag.models.crf.model import Crf
+from chaintag.models.kinds import KINDS
 from chaintag.training.dataset import Wanted, read_training_set
 
 _FOLDS = 5
@@ -49,7 +49,7 @@ def audit(source: Any, scheme: str, run: Run) -> list[Suspect]:
 
     def unseen(n: int) -> tuple[Chain, Integers]:
         seen = corpus.part(np.setdiff1d(np.arange(len(offsets) - 1), parts[n]))
-        (model,) = Crf.train(seen, None, Run(run.seed, 1, steps[n], [1.0]))
+        (model,) = KINDS["crf"].fit(seen, None, Run(run.seed, 1, steps[n], [1.0]))
         return model.chain(corpus.part(parts[n]).batch, 1), corpus.words_of(np.sort(parts[n]))
 
     chains = thread_map(unseen, range(len(parts)), run.threads)
