@@ -43,7 +43,7 @@ def paragraphs() -> Iterator[list[str]]:
 
     def ours(threads: int | None) -> Work:
         tagger = english()
-        return lambda: deque(tagger.annotate_many(given, threads=threads), 0)
+        return lambda: deque(map(list, tagger.annotate_many(given, threads=threads)), 0)
 
     def theirs(cache_size: int) -> Work:
         tokenizer = spacy.blank("en").tokenizer

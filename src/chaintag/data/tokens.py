@@ -120,14 +120,14 @@ class Annotations:
 class TokenColumns:
     """One text's share of a batch's arrays."""
 
-    __slots__ = ("_batch", "_end", "_first", "_shift", "layers", "parts")
+    __slots__ = ("_batch", "_end", "_first", "_shift", "layers", "n_missing", "parts")
 
     def __init__(
         self, batch: Segmentation, first: int, end: int, shift: int, layers: Sequence[Layer]
     ) -> None:
         """It has those sentences of a batch, in whose text its own starts at `shift`."""
         self._batch, self._first, self._end, self._shift = batch, first, end, shift
-        self.layers = layers
+        self.layers, self.n_missing = layers, end - first  # of its sentences, from the parts
         self.parts: list[tuple[Annotations, int, int]] = []  # its sentences in each, in order
 
     def __len__(self) -> int:
@@ -186,4 +186,5 @@ class TokenColumns:
     ) -> "TokenColumns":
         columns = cls(segmentation, 0, len(words), 0, layers)
         columns.parts.append((Annotations(layers, words, values, confidences), 0, len(words)))
+        columns.n_missing = 0
         return columns

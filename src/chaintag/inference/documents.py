@@ -135,14 +135,13 @@ def _shared_out(
     later, run, first, size = iter(runs), None, 0, 0
     while waiting:
         text, columns = waiting[0]
-        missing = len(columns) - sum(end - start for _, start, end in columns.parts)
-        while missing:
+        while columns.n_missing:
             if run is None or first == size:
                 if (run := next(later, None)) is None:
                     return
                 first, size = 0, len(run.words)
-            end = min(first + missing, size)
+            end = min(first + columns.n_missing, size)
             columns.parts.append((run, first, end))
-            missing, first = missing - (end - first), end
+            columns.n_missing, first = columns.n_missing - (end - first), end
         waiting.popleft()
         yield Document.annotated(text, columns)

@@ -27,7 +27,7 @@ _PROSE = pattern(rf"\S+ [a-z].{{0,{_WIDEST}}}[{STOPS}]")
 _HAS_STOP = pattern(rf"\w\w[{STOPS}]")
 
 
-class Layout(NamedTuple):
+class LineBreaks(NamedTuple):
     breaks: list[int]  # the ends of lines that end a sentence
     markers: list[tuple[int, int]]  # of items, such as "2.", which end none
 
@@ -38,8 +38,8 @@ class LineWords(NamedTuple):
     open_words: Collection[str]
 
 
-def layout_of(text: str, words: LineWords) -> Layout:
-    layout, has_other_breaks = Layout([], []), "\r" in text or "\u2028" in text
+def line_breaks_in(text: str, words: LineWords) -> LineBreaks:
+    layout, has_other_breaks = LineBreaks([], []), "\r" in text or "\u2028" in text
     for start, end in _paragraphs(text):
         is_one_line = text.find("\n", start, end) < 0 and not has_other_breaks
         if is_one_line or not (found := list(_LINE.finditer(text, start, end)))[1:]:

@@ -15,7 +15,7 @@ from chaintag.tokenizer.characters import UNSPACED, look_back
 from chaintag.tokenizer.constraints import ANY, MORE_WORD, Constraints, Effect, broken, narrow
 from chaintag.tokenizer.full_stops import AFTER_GIVEN, GIVEN, FullStops
 from chaintag.tokenizer.letters import without_accents
-from chaintag.tokenizer.line_breaks import LineWords, layout_of
+from chaintag.tokenizer.line_breaks import LineWords, line_breaks_in
 from chaintag.tokenizer.sentence_settings import SentenceSettings
 from chaintag.tokenizer.shapes import is_plain, shapes_in
 
@@ -106,7 +106,7 @@ class Rules:
         )
 
     def _of_context(self, text: str) -> Iterator[Constraints]:
-        breaks, markers = layout_of(text, self._line_words)
+        breaks, markers = line_breaks_in(text, self._line_words)
         yield Constraints("line", Effect.ENDS, [(end, end) for end in breaks])
         yield Constraints("item", Effect.GOES_ON, markers)
         yield Constraints("line hyphen", Effect.JOINED, list(self._broken_words(text)))
