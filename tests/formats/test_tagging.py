@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from chaintag import Tagger, read_corpus
 from chaintag.cli import applying
-from chaintag.formats.corpus import READERS
+from chaintag.formats import registry
 
 CASES = Path(__file__).parents[1] / "cases"
 UPOS = set(Tagger.pretrained().tagset)
@@ -213,7 +213,9 @@ def characters(text):
 
 
 def test_every_format_is_generated():
-    assert {format for format, _, _ in SHAPES} == set(READERS) - {"json", "webanno"}
+    assert {format for format, _, _ in SHAPES} == {
+        x.name for x in registry.FORMATS if x.streams and not x.is_standoff
+    }
 
 
 @pytest.mark.parametrize(("format", "suffix", "as_text"), SHAPES)

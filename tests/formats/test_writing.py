@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chaintag import CorpusError, Sentence, read_corpus, write_corpus
-from chaintag.formats.corpus import READERS
-from chaintag.formats.writing import WRITERS
+from chaintag.formats import registry
 
 TRICKY = [
     "#",
@@ -29,7 +28,7 @@ TAGS = st.none() | st.sampled_from(["X", "B-Y", "-LRB-"]) | FIELDS
 CORPORA = st.lists(st.lists(st.tuples(FIELDS, TAGS), min_size=1, max_size=4), max_size=3)
 
 
-@pytest.mark.parametrize("format", WRITERS)
+@pytest.mark.parametrize("format", registry.writable())
 @given(corpus=CORPORA)
 def test_what_is_written_reads_back_or_is_refused(tmp_path, format, corpus):
     path = tmp_path / "corpus"
@@ -41,7 +40,9 @@ def test_what_is_written_reads_back_or_is_refused(tmp_path, format, corpus):
         assert [list(sentence) for sentence in read_corpus(path, format=format)] == corpus
 
 
-@pytest.mark.parametrize("format", [None, *READERS])
+@pytest.mark.parametrize(
+    "format", [None, *(x.name for x in registry.FORMATS if not x.opens_itself)]
+)
 @given(
     st.lists(FIELDS | st.sampled_from(["\n", "\t", ",", "\t_" * 8, '{"tokens":', "X"]), max_size=20)
 )

@@ -59,7 +59,7 @@ class Written(NamedTuple):
     tokens: list[str]
     starts_paragraph: bool
     space_after: bool
-    is_guess: bool = False  # whether a splitter found the tokens, and not the corpus's makers
+    is_guess: bool = False  # whether a tokenizer found the tokens, and not the corpus's makers
     n_cuts: int = 0  # of such tokens, at the edges of spans
     later: tuple[int, ...] = ()  # the words that share a token with the one before, as n't does
 
@@ -92,6 +92,11 @@ class Source(ABC):
     def numbering(self) -> Sequence[str]:
         """Those of `names` that only number the words or the sentences."""
         return ()
+
+    def portable(self, is_named: bool) -> Sequence[str]:
+        """Those of `names` that go into another format, which may not be one that names them."""
+        numbering = self.numbering()
+        return [name for name in self.names() if name not in numbering]
 
     def lines_before(self, word: int) -> int:
         """From the line of the first word to that of this one."""

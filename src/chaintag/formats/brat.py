@@ -1,5 +1,5 @@
 """Moved."""
 
-from chaintag.formats.standoff.brat import is_named
+from chaintag.formats.registry import companions as is_named
 
 __all__ = ["is_named"]

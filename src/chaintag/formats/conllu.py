@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 
+from chaintag._support.files import FilePath
 from chaintag._support.patterns import pattern
 from chaintag.data import Sentence
 from chaintag.data.layer import UNNAMED
 from chaintag.data.matching import unused_name
-from chaintag.data.source import NO_VALUE, Schema, Values, Written, find_name, says_nothing
+from chaintag.data.source import NO_VALUE, Schema, Source, Values, Written, find_name, says_nothing
 from chaintag.formats.common import fields
 from chaintag.formats.common.head import Head
 from chaintag.formats.common.output import (
@@ -22,6 +23,7 @@ from chaintag.formats.common.output import (
     written_confidence,
 )
 from chaintag.formats.common.rows import Rows, sentences_in
+from chaintag.formats.format import Format, ReadOptions
 from chaintag.formats.lines import BLANK, Lines
 from chaintag.formats.marked import Excerpt
 
@@ -63,6 +65,10 @@ class ConlluRows(Rows):
 
     def names(self) -> Sequence[str]:
         return list(dict.fromkeys([*self.schema.names, *_keys(self.table())]))
+
+    def portable(self, is_named: bool) -> Sequence[str]:
+        """MISC has its keys, even those that come up late."""
+        return [x for x in self.schema.names if is_named or x in COLUMNS]
 
     def column(self, name: str) -> Values:
         return _values(self.table(), name, self.schema)
@@ -124,20 +130,25 @@ def _is_untagged(table: Table, schema: Treebank) -> bool:
     return schema.has_parts_of_speech and not _has_parts_of_speech(table)
 
 
-def fits(sample: Head) -> bool:
-    return 2 * sum(bool(_ROW.match(line)) for line in sample.lines) > len(sample.lines)
+def _fits(head: Head) -> bool:
+    return 2 * sum(bool(_ROW.match(line)) for line in head.lines) > len(head.lines)
 
 
-def read(lines: Lines, column: fields.Column) -> Iterator[Sentence]:
+def _read(lines: Lines, options: ReadOptions) -> Iterator[Sentence]:
     head = [x.split("\t") for x in lines.head if x[:1] != "#" and x.count("\t") == _MISC]
     names = tuple(dict.fromkeys([*_PLACES, *_keys(head)]))
-    try:
-        tags = "upos" if column is None else _chosen(column, names)
-    except ValueError as error:
-        raise lines.error(None, error) from None
+    with lines.at(None):
+        tags = "upos" if (column := options.column) is None else _chosen(column, names)
     flags = _has_parts_of_speech(head), any(_NO_SPACE in cells[_MISC] for cells in head)
     schema = Treebank(lines.name, names, tags, column is not None, False, None, *flags)
-    return sentences_in(lines.parsed(partial(_parse, lines, schema), lines.blocks()))
+    is_missing = tags not in names and options.split is None  # a model may add it
+    sentence = None
+    for sentence in sentences_in(lines.parsed(partial(_parse, lines, schema), lines.blocks())):
+        is_missing = is_missing and not (sentence.source and tags in sentence.source.names())
+        yield sentence
+    if is_missing and sentence is not None:  # a key of MISC may first come up late
+        cause = f"no column is named {tags!r} (`column=`), only {', '.join(names)}"
+        raise lines.error(None, cause)
 
 
 def _chosen(column: str | int, names: Sequence[str]) -> str:
@@ -150,7 +161,7 @@ def _chosen(column: str | int, names: Sequence[str]) -> str:
     return COLUMNS[place]
 
 
-def _parse(lines: Lines, schema: Treebank, first: int, block: list[str]) -> tuple[Sentence, Rows]:
+def _parse(lines: Lines, schema: Treebank, first: int, block: list[str]) -> Sentence:
     words: list[str] = []
     tags, word_lines, width, place = [], [], len(COLUMNS), _PLACES.get(schema.tags or "", _MISC)
     for index, line in enumerate(block):
@@ -181,10 +192,10 @@ def _parse(lines: Lines, schema: Treebank, first: int, block: list[str]) -> tupl
     lines.check_length(first, len(words))
     rows = ConlluRows(schema, block, word_lines)
     read = rows.column(schema.tags or "") if place in (_FEATS, _MISC) else fields.read_tags(tags)
-    return Sentence.parsed(words, read, first + word_lines[0] if words else first, rows), rows
+    return Sentence.parsed(words, read, first + word_lines[0] if words else first, rows)
 
 
-def write(sentences: Iterable[Sentence]) -> Iterator[str]:
+def _write(sentences: Iterable[Sentence], _: FilePath) -> Iterator[str]:
     for number, (sentence, written) in enumerate(_with_spacing(sentences), 1):
         source = sentence.source
         rows = source if isinstance(source, ConlluRows) else _new_rows(sentence, written, number)
@@ -226,7 +237,7 @@ def _with_spacing(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, Wri
         yield held[0], held[1]._replace(space_after=True)
 
 
-def field_for(name: str) -> Field:
+def _cell(name: str, _: Source | None) -> Field:
     """Where a column from another format goes."""
     return TABBED if _NEW.find(name) in _PLACES else _NOTE
 
@@ -292,3 +303,17 @@ def _new_rows(sentence: Sentence, written: Written | None, number: int) -> Conll
     lines[1] = f"# text = {''.join(pieces).rstrip()}"
     before = ["# newpar"] * written.starts_paragraph
     return ConlluRows(_NEW, lines, word_lines, before=before)
+
+
+CONLLU = Format(
+    "conllu",
+    _read,
+    _fits,
+    _write,
+    suffixes=(".conllu",),
+    has_signature=True,
+    takes_column=True,
+    sources=(ConlluRows,),
+    cell=_cell,
+    names_columns=True,
+)

@@ -3,61 +3,34 @@
 import os
 import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import ExitStack
-from functools import partial
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
+from chaintag._support.arguments import names_in
 from chaintag._support.files import FilePath
 from chaintag.data import CorpusError, Document, Sentence
 from chaintag.data.adjustments import warn_of
-from chaintag.data.document import Origin, documents_in
+from chaintag.data.document import documents_in
 from chaintag.data.sentence import as_sentence
-from chaintag.formats import (
-    columns,
-    conllu,
-    csv_records,
-    inline,
-    json_array,
-    jsonl,
-    marked,
-    parallel,
-    raw,
-    spreadsheet,
-)
-from chaintag.formats.class_numbers import checked_labels, with_labels
+from chaintag.formats import inline, marked
+from chaintag.formats.columns import COLUMNS
 from chaintag.formats.common.fields import Column
-from chaintag.formats.csv_layout import holds_texts
-from chaintag.formats.detect import detect_format, format_without_lines
-from chaintag.formats.lines import Lines, OnBad, check_encoding, open_lines
-from chaintag.formats.standoff import brat, docbin, webanno
+from chaintag.formats.conllu import CONLLU
+from chaintag.formats.format import Format, ReadOptions
+from chaintag.formats.lines import Lines, OnBad, check_encoding
+from chaintag.formats.opening import open_file
+from chaintag.formats.registry import named, readable
+from chaintag.formats.spreadsheet import CSV
+from chaintag.formats.spreadsheet.records import has_spans
 from chaintag.formats.standoff.offsets import Draft
 from chaintag.formats.standoff.prodigy import reopened
 from chaintag.formats.standoff.records import Records, is_pair
 from chaintag.formats.standoff.validator import validated, with_documents_checked
+from chaintag.formats.text import TEXT
 from chaintag.tokenizer import Split
 
 Item: TypeAlias = Sentence | Document
-
-READERS: dict[str, Callable[[Lines, Column], Iterator[Item]]] = {
-    "conllu": conllu.read,
-    "columns": columns.read,
-    "pairs": inline.read_pairs,
-    **{name: partial(inline.read_joined, joint) for name, joint in inline.JOINTS.items()},
-    "parallel": parallel.read,
-    "jsonl": jsonl.read,
-    "json": json_array.read,
-    "csv": spreadsheet.read,
-    "webanno": webanno.read,
-    "tokens": inline.read_tokens,
-    "text": raw.read,
-}
-FORMATS = (*READERS, "brat", "docbin")
-
-
-def check_format(name: str | None, known: Iterable[str]) -> None:
-    if name is not None and name not in known:
-        raise ValueError(f"format must be one of {', '.join(known)}, not {name!r}")
 
 
 def read_corpus(
@@ -75,9 +48,8 @@ def read_corpus(
     `labels` names class numbers, from 0. `skip_bad` leaves out sentences that cannot be read, with
     a warning or, if it is a function, a call with each one's error.
     """
-    check_arguments(path, format, encoding)
     on_bad = _warn if skip_bad is True else skip_bad or None
-    return sentences_of(read_items(path, format, column, encoding, checked_labels(labels), on_bad))
+    return sentences_of(read_items(path, format, column, encoding, labels, on_bad))
 
 
 def _warn(error: CorpusError) -> None:
@@ -88,12 +60,10 @@ def read_documents(
     path: FilePath, *, format: str | None = None, column: Column = None, encoding: str | None = None
 ) -> Iterator[Document]:
     """The documents of a file, read as they are asked for. The options are as in `read_corpus`."""
-    check_arguments(path, format, encoding)
-    items = read_items(path, format, column, encoding, as_texts=True)
-    return _kept(documents_in(items))
+    return not_left_out(documents_in(read_items(path, format, column, encoding, as_texts=True)))
 
 
-def _kept(documents: Iterable[Document]) -> Iterator[Document]:
+def not_left_out(documents: Iterable[Document]) -> Iterator[Document]:
     adjustments = Counter[str]()
     for document in documents:
         if document.origin.left_out:
@@ -105,31 +75,12 @@ def _kept(documents: Iterable[Document]) -> Iterator[Document]:
     warn_of(adjustments)
 
 
-def check_arguments(path: FilePath, format: str | None, encoding: str | None) -> None:
-    os.fspath(path)
-    check_format(format, FORMATS)
-    check_encoding(encoding)
-
-
 def read_items(
     path: FilePath,
     format: str | None = None,
     column: Column = None,
     encoding: str | None = None,
     labels: Iterable[str] | None = None,
-    *more: Any,
-    **options: Any,
-) -> Iterator[Item]:
-    check_arguments(path, format, encoding)
-    return _read_items(path, format, column, encoding, checked_labels(labels), *more, **options)
-
-
-def _read_items(
-    path: FilePath,
-    format: str | None = None,
-    column: Column = None,
-    encoding: str | None = None,
-    labels: Sequence[str] | None = None,
     on_bad: OnBad | None = None,
     tagset: Collection[str] = (),
     on_format: Callable[[str], object] = str,
@@ -137,53 +88,82 @@ def _read_items(
 ) -> Iterator[Item]:
     """Sentences, or Documents where a file has texts with offsets or else `as_texts` suits it.
 
-    The `tagset` of a model to be scored helps to tell the format.
+    The arguments are checked at once, and the file is opened when the first item is asked for.
     """
-    with ExitStack() as stack:
-        found = format or format_without_lines(path)
-        if found not in ("brat", "docbin"):
-            lines = stack.enter_context(open_lines(path, encoding))
-            lines.on_bad, found = on_bad, found or detect_format(path, lines, tagset)
-        on_format(found)
-        if found == "docbin":
-            yield from docbin.read(path, column)
-        elif found == "brat":
-            yield from brat.read(path, encoding)
-        elif (
-            as_texts and column is None and (found == "text" or (found == "tokens" and not format))
-        ):
-            document = Document("".join(filter(None, lines.verbatim())))
-            document.origin = Origin(lines.name, is_labelled=False)
-            yield document
-        elif found == "csv" and (csv_records.has_spans(lines) or (as_texts and holds_texts(lines))):
-            yield from csv_records.read(lines, column)
-        else:
-            yield from read_lines(lines, found, column, labels)
+    os.fspath(path)
+    check_encoding(encoding)
+    if format is not None:
+        named(format)
+    names = None if labels is None else names_in("labels", labels)
+
+    def items() -> Iterator[Item]:
+        with open_file(path, format, encoding, tagset) as (found, lines):
+            on_format(found.name)
+            if as_texts and found is inline.TOKENS and format is None:
+                found = TEXT
+            lines.on_bad = on_bad
+            yield from _labelled(found, lines, ReadOptions(column, as_texts=as_texts), names)
+
+    return items()
 
 
-def read_lines(
-    lines: Lines, format: str, column: Column, labels: Sequence[str] | None = None
+def _labelled(
+    format: Format, lines: Lines, options: ReadOptions, labels: list[str] | None
 ) -> Iterator[Any]:
-    items = READERS[format](lines, column)
-    if format == "conllu":
-        items = _with_column(sentences_of(items), lines)
-    return items if labels is None else with_labels(sentences_of(items), labels, lines)
+    items = format.items(lines, options)
+    # Spans at offsets have labels of their own.
+    if labels is None or format.opens_itself or (format is CSV and has_spans(lines.head)):
+        return items
+    return _with_labels(sentences_of(items), labels, lines)
 
 
-def _with_column(sentences: Iterator[Sentence], lines: Lines) -> Iterator[Sentence]:
-    """A key of CoNLL-U's MISC may first come up late, so a wrong name shows only at the end."""
-    schema = None
+def _with_labels(
+    sentences: Iterable[Sentence], labels: list[str], lines: Lines
+) -> Iterator[Sentence]:
+    """In place of class numbers. A tag that is already one of them stays."""
+    names: dict[str | None, str | None] = {label: label for label in labels}
+    names |= {None: None, "-1": None, "-100": None}
+    names |= {str(number): label for number, label in enumerate(labels)}
     for sentence in sentences:
+        try:
+            sentence.tags = [names[tag] for tag in sentence.tags]
+        except KeyError as error:
+            cause = f"`labels=` names the classes 0 to {len(labels) - 1}, but a tag is {error}"
+            raise lines.error(sentence.line, cause) from None
         yield sentence
-        schema = sentence.schema
-        if not (schema and schema.chosen) or (
-            sentence.source and schema.tags in sentence.source.names()
-        ):
-            yield from sentences
-            return
-    if schema is not None:
-        names = ", ".join(schema.names)
-        raise lines.error(None, f"no column is named {schema.tags!r} (`column=`), only {names}")
+
+
+@contextmanager
+def open_two_columns(
+    path: FilePath,
+    format: str | None,
+    gold: str | None,
+    predicted: str | None,
+    encoding: str | None,
+    labels: Iterable[str] | None,
+) -> Iterator[tuple[Iterator[Sentence], Iterator[Sentence]]]:
+    """Gold and predicted tags, read at once so that the file may be a pipe.
+
+    By default they are the last two columns, as conlleval takes them.
+    """
+    names = None if labels is None else names_in("labels", labels)
+    with open_file(path, format, encoding) as (found, lines):
+        if found.is_standoff or (found is CONLLU and predicted is None):
+            hint = "give a second file" + ", or name one with `predicted_column=`" * (
+                found is CONLLU
+            )
+            raise lines.error(None, f"{found.name} has no column for predictions; {hint}")
+        if format is None and found in (inline.TOKENS, inline.PAIRS):  # tags of any look
+            found = COLUMNS
+        widths = {len(x.split()) for x in lines.head if x.strip() and not x.startswith("#")}
+        if found is COLUMNS and gold is None and widths and max(widths) < 3:
+            cause = "one file needs three columns: the words, the gold tags and the predicted ones"
+            raise lines.error(None, f"{cause}; or give a second file")
+        gold, twin = gold or ("upos" if found is CONLLU else "-2"), lines.twin()
+        yield (
+            sentences_of(_labelled(found, lines, ReadOptions(gold), names)),
+            sentences_of(_labelled(found, twin, ReadOptions(predicted or "-1"), names)),
+        )
 
 
 def items_of(corpus: Any) -> Iterator[Item]:
@@ -217,7 +197,8 @@ def sentences_of(corpus: Any, split: Split | None = None) -> Iterator[Sentence]:
         warn_of(adjustments)
 
 
-def open_two_columns(*arguments: Any) -> Any:
-    from chaintag.formats import scoring
+FORMATS = readable()
 
-    return scoring.open_two_columns(*arguments)
+
+def check_arguments(path: FilePath, format: str | None, encoding: str | None) -> None:
+    read_items(path, format, None, encoding)

@@ -1,27 +1,29 @@
 """Texts whose entities are to be found, each with its record, and that record with them."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from chaintag._support.files import FilePath
 from chaintag._support.patterns import pattern
 from chaintag.data import CorpusError
+from chaintag.data.batch import PAUSE
 from chaintag.data.matching import unused_name
 from chaintag.data.source import find_name
-from chaintag.formats import csv_records, json_array, jsonl, long_text
-from chaintag.formats.common import fields
-from chaintag.formats.common.formulas import is_tsv
-from chaintag.formats.common.json_values import line_of
-from chaintag.formats.corpus import check_arguments, check_format
-from chaintag.formats.detect import detect_format, format_of_name
-from chaintag.formats.lines import Lines, Live, OnBad, open_lines
+from chaintag.formats import jsonl, long_text, registry
+from chaintag.formats.common.formulas import as_text, is_tsv, kept_harmless
+from chaintag.formats.common.json_values import line_of, value_of
+from chaintag.formats.common.output import written_confidence
+from chaintag.formats.lines import Lines, Live, OnBad, Piece
+from chaintag.formats.opening import open_file
+from chaintag.formats.spreadsheet import CSV
+from chaintag.formats.spreadsheet.writer import rows_as_text
 from chaintag.formats.standoff.records import TEXT_FIELD, is_pair, text_of
-from chaintag.formats.tagging import then_closed
+from chaintag.formats.text import TEXT
 from chaintag.tokenizer import Split
 
-FORMATS = ("text", "jsonl", "json", "csv")
-
+_ENTITY_COLUMNS = ("start", "end", "label", "text", "probability")
 _ENTITIES = "entities"
 _ENTITIES_KEY = pattern(r"entities(?:_[0-9]+)?")
 
@@ -58,13 +60,13 @@ def table_delimiter(path: FilePath) -> str | None:
     """That of the table which the name asks for, or None for JSON Lines."""
     if is_tsv(path):
         return "\t"
-    named = format_of_name(path, likely=True)
-    if named not in (None, "jsonl", "csv"):
+    named = registry.to_write(path, likely=True)
+    if named not in (None, jsonl.JSONL, CSV):
         raise ValueError(
             f"{path} names another format, but `extract` writes .jsonl, .csv or .tsv; `tag` writes "
             "words with their tags"
         )
-    return "," if named == "csv" else None
+    return "," if named is CSV else None
 
 
 @contextmanager
@@ -79,25 +81,21 @@ def open_texts(
     on_bad: OnBad,
 ) -> Iterator[tuple[str, Iterator[Text | None]]]:
     """The format, and the texts with None where input pauses. `column` names the text."""
-    check_format(format, FORMATS)
-    check_arguments(path, format, encoding)
-    live = live and live._replace(
-        fewest_lines={"text": 0, "tokens": 0, "csv": 2}.get(format or "", 1)
-    )
-    with ExitStack() as stack:
-        lines = stack.enter_context(open_lines(path, encoding, live))
-        found = format or detect_format(path, lines, may_be_prose=True)
-        if format == "text" and column is not None:
+    if format is not None:
+        registry.named(format, registry.with_texts())
+    with open_file(path, format, encoding, (), True, live) as (found, lines):
+        if format and found is TEXT and column is not None:
             raise lines.error(None, "raw text has no columns to choose (`column=`)")
-        found = "csv" if column is not None and found not in ("jsonl", "json") else found
-        if found not in FORMATS:
-            hint = "`tag` reads those, and `format=` text takes any file as it stands"
-            raise lines.error(None, f"this looks like {found}, which has no raw texts; {hint}")
-        if found == "text":
-            texts = _of_lines(lines) if by_line else _of_plain_text(lines, split)
+        found = CSV if column is not None and not found.open_records else found
+        if found.open_records:
+            has_gold = found is jsonl.JSONL and _has_gold_entities(lines)
+            records = found.open_records(lines, column).records
+            yield found.name, _of_records(lines, records, column, has_gold, on_bad)
+        elif found is TEXT:
+            yield found.name, _of_lines(lines) if by_line else _of_plain_text(lines, split)
         else:
-            texts = _of_records(lines, found, column, on_bad)
-        yield found, then_closed(texts, stack)
+            hint = "`tag` reads those, and `format=` text takes any file as it stands"
+            raise lines.error(None, f"this looks like {found.name}, which has no raw texts; {hint}")
 
 
 def _of_lines(lines: Lines) -> Iterator[Text | None]:
@@ -119,7 +117,7 @@ def _of_plain_text(lines: Lines, split: Split) -> Iterator[Text | None]:
 
 
 def _of_records(
-    lines: Lines, format: str, column: str | None, on_bad: OnBad
+    lines: Lines, records: Iterable[Piece], column: str | None, has_gold: bool, on_bad: OnBad
 ) -> Iterator[Text | None]:
     row = 0
 
@@ -128,17 +126,16 @@ def _of_records(
         on_bad(error)
         row += 1
 
-    lines.on_bad, has_gold = skip, format == "jsonl" and _has_gold_entities(lines)
-    for item in _numbered_records(lines, format, column):
-        if item is None:
+    lines.on_bad = skip
+    for item in lines.parsed(lambda *piece: piece, records):
+        if item is PAUSE:
             yield None
             continue
         number, record = item
         try:
             text = text_of(record, column)
         except ValueError as error:
-            place = f"{lines.name}, {'item' if format == 'json' else 'line'} {number}"
-            skip(CorpusError(f"{place}: {error}; name the text with `column=`"))
+            skip(lines.error(number, f"{error}; name the text with `column=`"))
             continue
         record = dict(record[-1]) if is_pair(record) else record
         if "text" not in record:
@@ -168,8 +165,8 @@ def _has_gold_entities(lines: Lines) -> bool:
     """Whether the first records have `entities`, and none that an earlier run found."""
     kinds = set()
     for line in (x for x in lines.head if f'"{_ENTITIES}"' in x):
-        with suppress(CorpusError):
-            record = jsonl.parsed_line(lines, 0, line)
+        with suppress(ValueError, RecursionError):
+            record = value_of(line)
             record = record[-1] if is_pair(record) else record
             if isinstance(record, dict) and record.get(_ENTITIES):
                 kinds.add(_are_predicted(record[_ENTITIES]))
@@ -185,25 +182,43 @@ def _key_for(record: dict[str, Any], has_gold: bool) -> str:
     return unused_name(_ENTITIES, list(record))
 
 
-def _numbered_records(
-    lines: Lines, format: str, column: str | None
-) -> Iterator[tuple[int, Any] | None]:
-    if format == "csv":
-        heading = csv_records.heading_of(lines, column or "text")
-        if column is not None and (names := heading.header.names):
-            try:  # or a file of one line would pass for a header, and give nothing
-                text_of(dict.fromkeys(fields.column_names(names), ""), column)
-            except ValueError as error:
-                cause = f"{error}; name the text with `column=`"
-                raise lines.error(heading.line + 1, cause) from None
-        return csv_records.rows(lines, heading)
-    if format == "json":
-        return enumerate(json_array.items_in(lines), 1)
-    parsed = lines.parsed(lambda n, line: (n, jsonl.parsed_line(lines, n, line)), lines.filled())
-    return (item if isinstance(item, tuple) else None for item in parsed)
+def entity_table(found: Iterable[tuple[Text, Sequence[Any]]], delimiter: str) -> Iterator[str]:
+    """A row for each entity, after its record's number and the first record's plain fields."""
+    kept: list[str] | None = None
+    left_out: dict[str, None] = {}
+    for text, entities in found:
+        plain = text.plain_fields()
+        if kept is None:
+            kept = list(plain)
+            yield _header(kept, delimiter)
+        if entities:
+            left_out.update((name, None) for name in plain if name not in kept)
+            cells = [str(text.row), *(_cell(plain.get(name)) for name in kept)]
+            yield _rows([cells + _cells_of(x, text.offset) for x in entities], delimiter)
+    if kept is None:
+        yield _header([], delimiter)
+    if left_out:
+        cause = f"the first record lacks these fields, and so the table does: {', '.join(left_out)}"
+        warnings.warn(cause, stacklevel=2)
 
 
-def entity_table(found: Iterable[tuple[Text, Any]], delimiter: str) -> Iterator[str]:
-    from chaintag.formats.entity_table import write
+def _header(kept: list[str], delimiter: str) -> str:
+    names = ["row"]
+    for name in kept:
+        names.append(unused_name(as_text(name), [*names, *_ENTITY_COLUMNS]))
+    return _rows([[*names, *_ENTITY_COLUMNS]], delimiter)
 
-    return write(found, delimiter)
+
+def _rows(rows: list[list[str]], delimiter: str) -> str:
+    """A lone surrogate has no UTF-8, so it is escaped as in JSON Lines."""
+    return rows_as_text(rows, delimiter).encode(errors="backslashreplace").decode()
+
+
+def _cell(value: object) -> str:
+    return "" if value is None else kept_harmless(value) if isinstance(value, str) else str(value)
+
+
+def _cells_of(entity: Any, offset: int) -> list[str]:
+    edges = str(offset + entity.start), str(offset + entity.end)
+    probability = written_confidence(entity.probability)
+    return [*edges, as_text(entity.label), as_text(entity.text), probability]

@@ -1,17 +1,17 @@
-"""One JSON object a line, with a list of tokens and lists of tags, or with raw text."""
+"""`jsonl` and `json`: records with tokens and tags, or with raw text; one a line, or an array."""
 
-import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import Any
 
+from chaintag._support.files import FilePath
 from chaintag._support.limits import check_sentence_size
 from chaintag._support.patterns import pattern
-from chaintag.data import CorpusError, Document, Sentence
+from chaintag.data import Document, Sentence
 from chaintag.data.document import Origin
 from chaintag.data.matching import unused_name
 from chaintag.data.source import Schema, Source, Values
@@ -19,13 +19,15 @@ from chaintag.formats.common import fields
 from chaintag.formats.common.head import Head
 from chaintag.formats.common.json_values import cause_of, line_of, value_of
 from chaintag.formats.common.output import new_name, outputs
-from chaintag.formats.lines import Lines
+from chaintag.formats.format import Format, ReadOptions, RecordFile
+from chaintag.formats.lines import Lines, Piece
 from chaintag.formats.marked import Excerpt, sentences_in
 from chaintag.formats.standoff.offsets import Draft, utf16_offsets
-from chaintag.formats.standoff.records import UNLABELLED, Records, flattened, holds_spans
+from chaintag.formats.standoff.records import UNLABELLED, Records, holds_spans
 from chaintag.formats.standoff.validator import validated
 from chaintag.tokenizer import Split
 
+_ARRAY_START = pattern(r'\[\s*(?:\{\s*"|\[\s*")|\{\s*"')
 _WORD_KEYS = ("tokens", "words")
 _INTEGER = pattern(r"0|-?[1-9][0-9]{0,17}")
 _UNLABELLED = (-100, -1)  # among class numbers, as dataset libraries export them
@@ -48,66 +50,77 @@ def _as_tags(values: list[Any]) -> list[Any]:
     return [(None if x in _UNLABELLED else str(x)) if type(x) is int else x for x in values]
 
 
-def fits(sample: Head) -> bool:
-    starts = re.match(r'\{\s*"[^"]*"\s*:|\[\s*".*",\s*\{', "".join(sample.lines[:1]))
-    return bool(starts) or has_records_below(sample)
+def _fits_lines(head: Head) -> bool:
+    starts = re.match(r'\{\s*"[^"]*"\s*:|\[\s*".*",\s*\{', "".join(head.lines[:1]))
+    return bool(starts) or _has_records_below(head)
 
 
-def has_records_below(sample: Head) -> bool:
+def _fits_array(head: Head) -> bool:
+    """Unless its first line is a whole record."""
+    first = "".join(head.lines[:1])
+    if first[:1] == "{" and (first.endswith("}") or len(head.lines) == 1):
+        return False
+    starts = _ARRAY_START.match("".join(x[:200] for x in head.lines[:4]))
+    return bool(starts) and not _has_records_below(head)
+
+
+def _has_records_below(head: Head) -> bool:
     """Whether most lines after the first, which may be cut, are whole objects."""
-    rest = sample.lines[1:]
+    rest = head.lines[1:]
     return 2 * sum(x.startswith('{"') and x.endswith("}") for x in rest) > len(rest)
 
 
-def read(
-    lines: Lines, column: fields.Column, split: Split | None = None
-) -> Iterator[Sentence | Document]:
-    """`split` is that of a model that is to tag the file, and so has no use for its spans."""
-    found = flattened(lines.parsed(Reader(lines, column, split).of_line, lines.filled()))
-    return found if split else validated(found, lines.on_bad)
-
-
-def parsed_line(lines: Lines, number: int, line: str) -> Any:
-    try:
-        return value_of(line)
-    except json.JSONDecodeError as error:
-        cause = f"not one JSON object a line: {cause_of(error)}"
-        hint = "; for one array, use `format=` json" * line.startswith("[")
-        raise lines.error(number, cause + hint) from None
-    except (ValueError, RecursionError) as error:
-        raise lines.error(number, error) from None
-
-
-class Reader:
-    def __init__(
-        self, lines: Lines, column: fields.Column, split: Split | None, unit: str = "line"
-    ) -> None:
-        self._lines, self._column, self._split, self._unit = lines, column, split, unit
-        self._choice, self._records = fields.Choice(None), Records(lines.name, column, unit)
-
-    def of_line(self, number: int, line: str) -> Sentence | Sequence[Sentence | Draft]:
-        return self.of_value(number, parsed_line(self._lines, number, line))
-
-    def of_value(self, number: int, item: Any) -> Sentence | Sequence[Sentence | Draft]:
+def records_by_line(lines: Lines) -> Iterator[Piece]:
+    for piece in lines.filled():
         try:
-            if (key := word_key(item, self._split is None)) is not None:
-                return self._of_words(number, item, key)
-            if self._choice.name is not None or (self._split and self._column is not None):
-                raise ValueError('no list named "tokens", and raw text has no column of tags')
-            if self._split is None:
-                return list(self._records.drafts(item, number))
-            if not (isinstance(item, dict) and isinstance(item.get("text"), str)):
-                raise ValueError('expected an object with a list "tokens" or a string "text"')
-            document = Document(item["text"])
-            document.origin = Origin(self._lines.name, number, fields=item, is_labelled=False)
-            return sentences_in(document, self._split, Counter())
-        except (TypeError, ValueError) as error:
-            raise CorpusError(f"{self._lines.name}, {self._unit} {number}: {error}") from None
+            yield piece and (piece[0], value_of(piece[1]))
+        except (ValueError, RecursionError) as error:
+            number, line = piece or (0, "")
+            hint = "; for one array, use `format=` json" * line.startswith("[")
+            yield lines.error(number, f"not one JSON object a line: {cause_of(error)}{hint}")
+
+
+def records_in_array(lines: Lines) -> list[Any]:
+    """The whole file may also be one record."""
+    try:
+        whole = value_of("\n".join(lines))
+    except (ValueError, RecursionError) as error:
+        raise lines.error(getattr(error, "lineno", None), f"not JSON: {cause_of(error)}") from None
+    lines.unit = "item"
+    has_classes = isinstance(whole, dict) and "classes" in whole
+    if has_classes and isinstance(whole.get("annotations"), list):
+        return list(filter(None, whole["annotations"]))  # spaCy's pairs, under a list of labels
+    return whole if isinstance(whole, list) else [whole]
+
+
+def _read(lines: Lines, options: ReadOptions, records: Iterable[Piece]) -> Iterator[Any]:
+    """A model that is to tag the file has no use for its spans."""
+    found = lines.parsed(_Reader(lines, options.column, options.split).parse, records)
+    return found if options.split else validated(found, lines.on_bad)
+
+
+class _Reader:
+    def __init__(self, lines: Lines, column: fields.Column, split: Split | None) -> None:
+        self._lines, self._column, self._split = lines, column, split
+        self._choice, self._records = fields.Choice(None), Records(lines.name, column, lines.unit)
+
+    def parse(self, number: int, item: Any) -> Sentence | list[Sentence] | list[Draft]:
+        if (key := word_key(item, self._split is None)) is not None:
+            return self._of_words(number, item, key)
+        if self._choice.name is not None or (self._split and self._column is not None):
+            raise ValueError('no list named "tokens", and raw text has no column of tags')
+        if self._split is None:
+            return list(self._records.drafts(item, number))
+        if not (isinstance(item, dict) and isinstance(item.get("text"), str)):
+            raise ValueError('expected an object with a list "tokens" or a string "text"')
+        document = Document(item["text"])
+        document.origin = Origin(self._lines.name, number, fields=item, is_labelled=False)
+        return sentences_in(document, self._split, Counter())
 
     def _of_words(self, number: int, item: dict[str, Any], word_key: str) -> Sentence:
         lists = [key for key in item if key != word_key and _could_be_tags(item[key])]
         if self._choice.name is None and self._choice.doubt is None:
-            self._choice = _choose(self._lines, number, item, word_key, lists, self._column)
+            self._choice = _choose(item, word_key, lists, self._column).at(self._lines, number)
         name = self._choice.name
         if name is not None and not isinstance(item.get(name), list):
             raise ValueError(f"no list of tags named {name!r}")
@@ -136,25 +149,20 @@ def word_key(item: Any, wants_spans: bool) -> str | None:
 
 
 def _choose(
-    lines: Lines,
-    number: int,
-    item: dict[str, Any],
-    word_key: str,
-    lists: list[str],
-    column: fields.Column,
+    item: dict[str, Any], word_key: str, lists: list[str], column: fields.Column
 ) -> fields.Choice:
     if column is not None:
         keys = list(item)
         return fields.Choice(keys[fields.find_column(column, keys, keys.index(word_key))], True)
     keys = [word_key, *lists]
-    return fields.Header(keys).choose(None, keys).at(lines, number)
+    return fields.Header(keys).choose(None, keys)
 
 
 def _could_be_tags(value: Any) -> bool:
     return isinstance(value, list) and set(map(type, value)) <= {str, int, type(None)}
 
 
-def write(sentences: Iterable[Sentence]) -> Iterator[str]:
+def _write(sentences: Iterable[Sentence], _: FilePath) -> Iterator[str]:
     """The sentences of one `text` go back into its object."""
     text: dict[str, Any] = {}
     parts: list[dict[str, Any]] = []
@@ -224,7 +232,7 @@ def _holds_confidences(value: Any, n_words: int) -> bool:
     return are_numbers and all(0 <= x == round(x, 4) <= 1 for x in value)
 
 
-def as_record(document: Document) -> dict[str, Any]:
+def _write_text(document: Document) -> str:
     """With the fields of its own record that do not depend on its text."""
     record = {
         name: value
@@ -237,7 +245,7 @@ def as_record(document: Document) -> dict[str, Any]:
         record["entities"] = entity_objects(document.text, spans)
     if document.origin.is_partial:
         record[UNLABELLED] = document.origin.unlabelled or [(0, len(document.text))]
-    return record
+    return line_of(record)
 
 
 def entity_objects(text: str, entities: Iterable[Any]) -> list[dict[str, Any]]:
@@ -249,3 +257,29 @@ def entity_objects(text: str, entities: Iterable[Any]) -> list[dict[str, Any]]:
         | {"start_offset": in_units(x.start), "end_offset": in_units(x.end)}
         for x in entities
     ]
+
+
+JSONL = Format(
+    "jsonl",
+    lambda lines, options: _read(lines, options, records_by_line(lines)),
+    _fits_lines,
+    _write,
+    suffixes=(".jsonl", ".ndjson"),
+    has_signature=True,
+    takes_column=True,
+    open_records=lambda lines, _: RecordFile(records_by_line(lines), lambda x, _: map(line_of, x)),
+    sources=(Item, Excerpt),
+    names_columns=True,
+    write_text=_write_text,
+)
+JSON = Format(
+    "json",
+    lambda lines, options: _read(lines, options, enumerate(records_in_array(lines), 1)),
+    _fits_array,
+    has_signature=True,
+    takes_column=True,
+    streams=False,
+    open_records=lambda lines, _: RecordFile(
+        enumerate(records_in_array(lines), 1), lambda x, _: [line_of(x)]
+    ),
+)

@@ -1,4 +1,4 @@
-"""A file as numbered lines of text."""
+"""A file as numbered lines. Only here is input opened, decompressed, decoded and waited for."""
 
 import codecs
 import copy
@@ -13,12 +13,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain, tee
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias
 
 from chaintag._support.files import FilePath
 from chaintag._support.limits import MAX_LINE_CHARACTERS, MAX_SENTENCE_WORDS, check_sentence_size
 from chaintag._support.patterns import pattern
-from chaintag.data import CorpusError, Sentence
+from chaintag.data import CorpusError
 from chaintag.data.batch import PAUSE
 
 BLANK = " \t\f\v"  # and nothing else: a no-break space can be a word
@@ -27,22 +27,25 @@ _CHUNK_BYTES = 2**16
 _HEAD_LINES = 1000
 _HEAD_CHARACTERS = 2**20
 _MOST_BLOCK_LINES = MAX_SENTENCE_WORDS * 3 // 2  # room for comments and multiword ranges
-_MOST_BAD = 0.5
+_MOST_BAD = 0.5  # a greater share of bad pieces shows that the others fit only by chance
 _MARKS = {  # the first that a file starts with is its own
     "UTF-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
     "UTF-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
 }
 ENCODING_HINT = "name the file's encoding with `encoding=`"
 _TOO_LONG = f"longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
-_AFTER_LINE = pattern(r"(?<=\n)|(?<=\r)(?=[^\n])")
+_LINE = pattern(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 # Files that were joined end to end bring their marks along.
 _BYTE_ORDER_MARK = pattern(r"^\ufeff(?![ \t])")
 
 OnBad: TypeAlias = Callable[[CorpusError], object]
-_Parsed = TypeVar("_Parsed")
+# A line or more after its number; or why those cannot be read; or None, where input pauses.
+Piece: TypeAlias = tuple[int, Any] | CorpusError | None
 
 
 class Live(NamedTuple):
+    """Input that arrives bit by bit, from a pipe or a terminal."""
+
     patience: float  # the seconds without input that make a pause
     before_waiting: Callable[[], object]
     fewest_lines: int = 1  # to tell a layout by, besides blank lines and those that start with #
@@ -58,54 +61,49 @@ class Lines:
     With `live`, None stands between the lines wherever input pauses.
     """
 
-    def __init__(self, stream: Any, name: str, encoding: str, live: Live | None = None) -> None:
+    def __init__(
+        self,
+        stream: Any,
+        name: str,
+        encoding: str,
+        live: Live | None = None,
+        close: Callable[[], None] = lambda: None,
+    ) -> None:
         self.name, self.encoding, self.has_byte_order_mark = name, encoding, False
-        self.on_bad: OnBad | None = None  # if set, a bad sentence is reported to it and left out
-        self._texts, self._first_texts = self._decode(stream, live), list[str | None]()
-        self._is_in_head = True
-        rest = self._split()
-        first: list[list[str] | None] = []
+        self._close = close  # called at the end, as Windows cannot replace a file that is open
+        self.unit = "line"  # what the numbers in errors count
+        self.on_bad: OnBad | None = None  # if set, a bad piece is reported to it and left out
+        self.most_bad = _MOST_BAD
         self.head: list[str] = []
-        size = 0
-        for chunk in rest:
-            first.append(chunk)
-            self.head += (chunk or [])[: _HEAD_LINES - len(self.head)]
-            size += sum(map(len, chunk or []))
+        rest, first, size = self._whole_lines(self._decode(stream, live)), [], 0
+        for text in rest:
+            first.append(text)
+            self.head += _split(text or "")[: _HEAD_LINES - len(self.head)]
+            size += len(text or "")
             if len(self.head) == _HEAD_LINES or size >= _HEAD_CHARACTERS:
                 break
             is_telling = (x.strip(BLANK) and x[0] != "#" for x in self.head)
-            if chunk is None and live and sum(map(bool, is_telling)) >= live.fewest_lines:
+            if text is None and live and sum(map(bool, is_telling)) >= live.fewest_lines:
                 break
-        self._is_in_head = False
-        self._chunks: Iterator[list[str] | None] = chain(first, rest)
+        self._texts: Iterator[str | None] = chain(first, rest)
 
     def __iter__(self) -> Iterator[str]:
-        return chain.from_iterable(filter(None, self._chunks))
+        return chain.from_iterable(map(_split, filter(None, self._texts)))
 
     def with_pauses(self) -> Iterator[str | None]:
-        return chain.from_iterable([None] if x is None else x for x in self._chunks)
+        return chain.from_iterable([None] if x is None else _split(x) for x in self._texts)
 
     def verbatim(self) -> Iterator[str | None]:
-        """In place of iterating: each line with its own ending, so that offsets stay true."""
-        pending: list[str] = []
-        size = 0
-        for text in chain(self._first_texts, self._texts):
-            if text is None:
-                yield None
-                continue
-            pending.append(text)
-            if "\n" in text or "\r" in text:
-                *whole, rest = _AFTER_LINE.split("".join(pending))
-                pending, size = [rest], len(rest)
-                yield from whole
-            elif (size := size + len(text)) > MAX_LINE_CHARACTERS:
-                raise self.error(None, f"a line is {_TOO_LONG}")
-        yield from filter(None, ["".join(pending)])
+        """Each line with its own ending, so that offsets stay true."""
+        return chain.from_iterable([None] if x is None else _LINE.findall(x) for x in self._texts)
+
+    def text(self) -> str:
+        return "".join(filter(None, self._texts))
 
     def twin(self) -> "Lines":
         """The same lines, for a second reader that keeps step with the first."""
         twin = copy.copy(self)
-        self._chunks, twin._chunks = tee(self._chunks)
+        self._texts, twin._texts = tee(self._texts)
         return twin
 
     def filled(self) -> Iterator[tuple[int, str] | None]:
@@ -119,32 +117,37 @@ class Lines:
             if line.strip(BLANK):
                 yield number, line
 
-    def parsed(
-        self,
-        parse: Callable[..., _Parsed],
-        pieces: Iterable[tuple[Any, ...] | None],
-        most_bad: float = _MOST_BAD,
-    ) -> Iterator[_Parsed | Sentence]:
-        return skipping(parse, pieces, self.on_bad, most_bad)
+    def parsed(self, parse: Callable[[int, Any], Any], pieces: Iterable[Piece]) -> Iterator[Any]:
+        """What `parse` makes of each piece, be that one item or a list, and PAUSE for each pause.
+
+        For a bad piece it raises a ValueError, to which the file and the line are added.
+        """
+        return skipping(parse, pieces, self.on_bad, self.most_bad, self.error)
 
     def error(self, line: int | None, cause: object) -> CorpusError:
-        return CorpusError(f"{self.name}{'' if line is None else f', line {line}'}: {cause}")
+        return CorpusError(f"{self.name}{'' if line is None else f', {self.unit} {line}'}: {cause}")
 
-    def check_length(self, line: int, n_words: int) -> None:
+    @contextmanager
+    def at(self, line: int | None) -> Iterator[None]:
+        """Adds the file and the line to a ValueError."""
         try:
-            if n_words > MAX_SENTENCE_WORDS:
-                check_sentence_size(n_words)
+            yield
         except ValueError as error:
             raise self.error(line, error) from None
+
+    def check_length(self, line: int, n_words: int) -> None:
+        if n_words > MAX_SENTENCE_WORDS:
+            with self.at(line):
+                check_sentence_size(n_words)
 
     def blocks(self) -> Iterator[tuple[int, list[str]] | None]:
         """Each run of lines that are not blank, after the number of its first line."""
         block: list[str] = []
         first = 1
-        for chunk in self._chunks:
-            if chunk is None:
+        for text in self._texts:
+            if text is None:
                 yield None
-            for line in chunk or []:
+            for line in _split(text or ""):
                 if line.strip(BLANK):
                     block.append(line)
                 elif block:
@@ -182,7 +185,7 @@ class Lines:
             is_first, line = is_first and not text, line + text.count("\n")
             yield text
             if not data:
-                return
+                return self._close()
 
     def _undecoded(self, line: int, cause: str, start: bytes) -> CorpusError:
         marked = next((name for name, marks in _MARKS.items() if start.startswith(marks)), None)
@@ -190,59 +193,63 @@ class Lines:
             cause = f"not valid {self.encoding}, as it starts with a {marked} byte-order mark;"
         return self.error(line, f"{cause} {ENCODING_HINT}")
 
-    def _split(self) -> Iterator[list[str] | None]:
-        newlines = io.IncrementalNewlineDecoder(None, True)
-        unfinished: list[str] = []
-        line, unfinished_size = 1, 0
-        for piece in self._texts:
-            if self._is_in_head:
-                self._first_texts.append(piece)
-            if piece is None:
+    def _whole_lines(self, texts: Iterable[str | None]) -> Iterator[str | None]:
+        """The same text, cut only after lines. A last CR waits, as LF may follow it."""
+        unfinished, size, line = list[str](), 0, 1
+        for text in texts:
+            if text is None:
                 yield None
                 continue
-            text = newlines.decode(piece)
-            *whole, rest = text.split("\n")
-            if unfinished_size + len(whole[0] if whole else rest) > MAX_LINE_CHARACTERS:
-                raise self.error(line, _TOO_LONG)
-            if whole:
-                whole[0] = "".join([*unfinished, whole[0]])
-                unfinished, unfinished_size = [], 0
-                line += len(whole)
-                if "\ufeff" in text or whole[0].startswith("\ufeff"):
-                    whole = [_BYTE_ORDER_MARK.sub("", x) for x in whole]
-            unfinished.append(rest)
-            unfinished_size += len(rest)
-            yield whole
-        if newlines.decode("", final=True) or unfinished_size:
-            yield [_BYTE_ORDER_MARK.sub("", "".join(unfinished))]
+            end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
+            if size + len(text) > MAX_LINE_CHARACTERS:
+                lines = _split("".join([*unfinished, text]))
+                if max(map(len, lines)) > MAX_LINE_CHARACTERS:
+                    raise self.error(line, _TOO_LONG)
+            if end or (text and unfinished and unfinished[-1].endswith("\r")):
+                yield (whole := "".join([*unfinished, text[:end]]))
+                unfinished, size, line = [], 0, line + (whole.count("\n") or whole.count("\r"))
+            unfinished += filter(None, [text[end:]])
+            size += len(text) - end
+        yield "".join(unfinished)
+
+
+def _split(text: str) -> list[str]:
+    lines = (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).split("\n")
+    if not lines[-1]:
+        lines.pop()
+    return [_BYTE_ORDER_MARK.sub("", x) for x in lines] if "\ufeff" in text else lines
 
 
 def skipping(
-    parse: Callable[..., _Parsed],
-    pieces: Iterable[tuple[Any, ...] | None],
+    parse: Callable[[int, Any], Any],
+    pieces: Iterable[Piece],
     on_bad: OnBad | None,
     most_bad: float = _MOST_BAD,
-) -> Iterator[_Parsed | Sentence]:
-    """`parse(*piece)` for each piece that is not bad, and PAUSE for each pause.
-
-    If more than the share `most_bad` are bad, the others fit only by chance, and that is an error.
-    """
+    locate: Callable[[int | None, object], CorpusError] = lambda _, cause: CorpusError(cause),
+) -> Iterator[Any]:
     first, n_bad, n_good = None, 0, 0
     for piece in pieces:
         try:
+            if isinstance(piece, CorpusError):
+                raise piece
             result = PAUSE if piece is None else parse(*piece)
-        except CorpusError as error:
+        except (TypeError, ValueError) as cause:
+            number = piece[0] if isinstance(piece, tuple) else None
+            error = cause if isinstance(cause, CorpusError) else locate(number, cause)
             if on_bad is None:
-                raise
+                raise error from None
             on_bad(error)
             first, n_bad = first or str(error), n_bad + 1
+            continue
+        n_good += piece is not None
+        if type(result) is list:
+            yield from result
         else:
-            n_good += piece is not None
             yield result
     if n_bad > 1 and n_bad > most_bad * (n_bad + n_good):
         raise CorpusError(
-            f"{first}. So many cannot be read ({n_bad:,} of {n_bad + n_good:,}) that the file is "
-            "not in the format that it was read as; check `format=` and `column=`"
+            f"{first}. So many cannot be read ({n_bad:,} of {n_bad + n_good:,}) that the file "
+            "is not in the format that it was read as; check `format=` and `column=`"
         )
 
 
@@ -263,6 +270,10 @@ def check_encoding(encoding: str | None) -> str:
     return encoding if encoding and codecs.lookup(encoding).name != "utf-8-sig" else "utf-8"
 
 
+def suffix_of(path: FilePath) -> str:
+    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
+
+
 def is_gzip(path: FilePath) -> bool:
     return os.fspath(path).lower().endswith(".gz")
 
@@ -279,4 +290,6 @@ def open_lines(path: FilePath, encoding: str | None, live: Live | None = None) -
             stream, name = stack.enter_context(Path(path).open("rb")), os.fspath(path)
         source = stack.enter_context(gzip.GzipFile(fileobj=stream)) if is_gzip(path) else stream
         may_pause = live is not None and source is stream and not _is_file(stream)
-        yield Lines(source, name, check_encoding(encoding), live if may_pause else None)
+        yield Lines(
+            source, name, check_encoding(encoding), live if may_pause else None, stack.close
+        )

@@ -1,28 +1,52 @@
-"""The formats."""
+"""The list of formats."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from chaintag._support.files import FilePath
-from chaintag.formats.corpus import FORMATS
-from chaintag.formats.parallel import tags_beside
-from chaintag.formats.standoff import brat
-from chaintag.formats.writing import WRITERS
+from chaintag.formats import columns, conllu, inline, jsonl, spreadsheet, text
+from chaintag.formats.format import Format
+from chaintag.formats.lines import suffix_of
+from chaintag.formats.standoff import brat, docbin, webanno
+
+# Of those with a signature, the first that fits a file is taken.
+FORMATS = [
+    jsonl.JSON,
+    jsonl.JSONL,
+    webanno.WEBANNO,
+    brat.BRAT,
+    docbin.DOCBIN,
+    conllu.CONLLU,
+    spreadsheet.CSV,
+    columns.COLUMNS,
+    *inline.FORMATS,
+    text.TEXT,
+]
 
 
 def readable() -> list[str]:
-    return list(FORMATS)
+    return sorted(x.name for x in FORMATS)
 
 
 def writable() -> list[str]:
-    return list(WRITERS)
+    return sorted(x.name for x in FORMATS if x.write)
 
 
 def with_texts() -> list[str]:
-    return ["text", "jsonl", "json", "csv"]
+    return sorted(x.name for x in FORMATS if x.open_records or x is text.TEXT)
 
 
-def companions(path: FilePath) -> Iterator[Path]:
-    yield from filter(None, [tags_beside(path)])
-    if Path(path).suffix in (".ann", ".txt") and brat.is_named(path):
-        yield from map(Path(path).with_suffix, (".ann", ".txt"))
+def named(name: str, among: Iterable[str] = ()) -> Format:
+    if name not in (names := list(among) or readable()):
+        raise ValueError(f"format must be one of {', '.join(names)}, not {name!r}")
+    return next(x for x in FORMATS if x.name == name)
+
+
+def to_write(path: FilePath, *, likely: bool = False) -> Format | None:
+    """The one that a name asks for, or is `likely` to."""
+    suffix, writers = suffix_of(path), (x for x in FORMATS if x.write)
+    return next((x for x in writers if suffix in x.suffixes + x.likely_suffixes * likely), None)
+
+
+def companions(path: FilePath) -> list[Path]:
+    return [other for x in FORMATS for other in x.companions(Path(path))]

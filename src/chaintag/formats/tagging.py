@@ -1,24 +1,27 @@
 """A file that a model is to tag: how it is read, and which format its tags are written in."""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 from chaintag._support.files import FilePath
 from chaintag.data import Sentence
 from chaintag.data.marks import OUTSIDE_TAGS
 from chaintag.data.source import NO_VALUE
-from chaintag.formats import inline, jsonl, raw, spreadsheet
+from chaintag.formats import raw, registry
+from chaintag.formats.columns import COLUMNS
 from chaintag.formats.common.fields import Column, names_tags
 from chaintag.formats.common.formulas import is_tsv
-from chaintag.formats.corpus import READERS, check_arguments
-from chaintag.formats.detect import detect_format, format_of_name
-from chaintag.formats.lines import Lines, Live, open_lines
+from chaintag.formats.common.output import has_only_tags
+from chaintag.formats.common.plain import Plain
+from chaintag.formats.format import ReadOptions
+from chaintag.formats.inline import TOKENS
+from chaintag.formats.lines import Live
 from chaintag.formats.marked import Excerpt
-from chaintag.formats.writing import WRITERS
+from chaintag.formats.opening import open_file
+from chaintag.formats.spreadsheet.sentences import Cells
+from chaintag.formats.text import TEXT
 from chaintag.tokenizer import Split
-
-_READERS_OF_TEXT = {"text": raw.read, "jsonl": jsonl.read, "csv": spreadsheet.read}
 
 
 @contextmanager
@@ -37,47 +40,27 @@ def open_for_model(
 
     With `split_in_bulk`, raw text comes a block at a time, as lists of lists of words.
     """
-    check_arguments(path, format, encoding)
-    live = live and live._replace(
-        fewest_lines={"text": 0, "tokens": 0, "csv": 2}.get(format or "", 1)
-    )
-    with ExitStack() as stack:
-        lines = stack.enter_context(open_lines(path, encoding, live))
-        found = format or detect_format(path, lines, tagset, may_be_prose=column is None)
-        if split_in_bulk and found == "text":
-            yield found, (x.sentences.words(x.text) for x in raw.blocks(lines, split_in_bulk) if x)
-            return
-        yield found, then_closed(read_for_model(lines, found, column, split, by_line), stack)
-
-
-def read_for_model(
-    lines: Lines, format: str, column: Column, split: Split, by_line: bool = False
-) -> Iterator[Any]:
-    if format in ("json", "webanno", "brat", "docbin"):
-        cause = f"{format} cannot be written back with tags; `extract` reads the texts of json"
-        raise lines.error(None, f"{cause}, and `format=` text reads any file as it stands")
-    if format == "text" and by_line:
-        return raw.read_by_line(lines, split)
-    if format in _READERS_OF_TEXT:
-        return _READERS_OF_TEXT[format](lines, column, split)
-    return READERS[format](lines, column)
-
-
-def then_closed(items: Iterator[Any], stack: ExitStack) -> Iterator[Any]:
-    """Windows cannot replace a file that is still open."""
-    yield from items
-    stack.close()
+    with open_file(path, format, encoding, tagset, column is None, live) as (found, lines):
+        if found.is_standoff or not found.streams:
+            cause = (
+                f"{found.name} cannot be written back with tags; `extract` reads the texts of json"
+            )
+            raise lines.error(None, f"{cause}, and `format=` text reads any file as it stands")
+        if split_in_bulk and found is TEXT:
+            yield (
+                found.name,
+                (x.sentences.words(x.text) for x in raw.blocks(lines, split_in_bulk) if x),
+            )
+        else:
+            yield found.name, found.items(lines, ReadOptions(column, split, by_line))
 
 
 def output_format(found: str, first: Sequence[Sentence], path: FilePath, asked: str | None) -> str:
     """`first` has the first tagged sentence, if there is one."""
-    has_room = found not in ("pairs", "slash") or all(map(inline.holds, first))
-    has_room = has_room and not (is_tsv(path) and found in ("jsonl", "pairs", "slash"))
-    own = found if found in WRITERS and has_room else None
-    if chosen := asked or format_of_name(path) or own:
-        return chosen
-    likely = format_of_name(path, likely=True) if found in ("text", "tokens") else None
-    return likely or "columns"
+    own = registry.named(found)
+    has_room = own.cell or (not is_tsv(path) and (own.write_text or all(map(has_only_tags, first))))
+    likely = registry.to_write(path, likely=own in (TEXT, TOKENS))
+    return asked or (likely or (own if own.write and has_room else COLUMNS)).name
 
 
 def what_is_lost(found: str, written: str, first: Sequence[Sentence]) -> str | None:
@@ -85,10 +68,12 @@ def what_is_lost(found: str, written: str, first: Sequence[Sentence]) -> str | N
     if not first:
         return "all that it holds, as it has no words"
     source = first[0].source
-    if found == "text" or (isinstance(source, spreadsheet.Cells) and source.layout.was_text):
+    if found == TEXT.name or (isinstance(source, Cells) and source.layout.was_text):
         return "the spacing of its text"
-    if isinstance(source, inline.Line):
-        keeps_all = written in ("columns", "csv") or all(map(inline.holds, first))
+    if isinstance(source, Plain | None):
+        keeps_all = source and (
+            registry.named(written).has_fixed_columns or has_only_tags(first[0])
+        )
         return None if keeps_all else "its own tags"
     return None if found == written else "its other columns and comments"
 
@@ -97,7 +82,7 @@ def may_hold_labels(item: object) -> bool:
     """Of a sentence or a record, judged by its columns or fields."""
     if isinstance(item, Sentence):
         source = item.source
-        if isinstance(source, spreadsheet.Cells) and source.layout.was_text:
+        if isinstance(source, Cells) and source.layout.was_text:
             return may_hold_labels(dict(zip(source.layout.names, source.rows[0], strict=False)))
         if isinstance(source, Excerpt):
             return may_hold_labels(source.fields)

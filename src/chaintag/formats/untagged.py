@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 from chaintag._support.patterns import pattern
 from chaintag._support.tables import as_rows, is_table, values_in
 from chaintag.data import Document, Sentence
-from chaintag.formats import json_array
-from chaintag.formats.corpus import READERS, read_items
-from chaintag.formats.detect import detect_format
-from chaintag.formats.lines import open_lines
+from chaintag.formats.format import ReadOptions
+from chaintag.formats.jsonl import JSON, records_in_array
+from chaintag.formats.opening import open_file
 from chaintag.formats.pools import item_of
-from chaintag.formats.tagging import read_for_model
+from chaintag.formats.text import TEXT
 from chaintag.tokenizer import Split
 
 _LONGEST_PATH = 1024
@@ -32,16 +31,33 @@ def untagged_sentences(
     source: Any, split: Split, encoding: str | None = None
 ) -> Iterator[list[str]]:
     """From any mix of paths, folders, raw texts, records, Documents, Sentences and word lists."""
-    is_one = isinstance(source, str | os.PathLike | Mapping | Document | Sentence)
-    texts: list[str] = []
-    size, expects_path = 0, True
-    for number, given in enumerate([source] if is_one else _items_in(source)):
+    if isinstance(source, str | os.PathLike | Mapping | Document | Sentence):
+        source = [source]
+    if is_table(source):
+        return _of_items(as_rows(source), split)
+    items = values_in(source, "texts")
+    if hasattr(source, "dtype") or hasattr(source, "to_pylist"):  # a table's column holds no paths
+        return _of_items(items, split, encoding)
+    return _of_items(_with_paths(items), split, encoding)
+
+
+def _with_paths(items: Iterable[Any]) -> Iterator[Any]:
+    """The one place where a string may be either a text or a path."""
+    is_expected = True
+    for item in items:
+        item = Path(item) if isinstance(item, str) and _is_path(item, is_expected) else item
+        is_expected = is_expected and isinstance(item, os.PathLike | TextFile)
+        yield item
+
+
+def _of_items(
+    items: Iterable[Any], split: Split, encoding: str | None = None
+) -> Iterator[list[str]]:
+    """A string is a text."""
+    texts, size = list[str](), 0
+    for number, given in enumerate(items):
         item: Any = item_of(dict(given)) if isinstance(given, Mapping) else given
-        if isinstance(given, os.PathLike) or (
-            isinstance(given, str) and _is_path(given, expects_path)
-        ):
-            item = TextFile(Path(given), encoding)
-        expects_path = expects_path and isinstance(item, TextFile)
+        item = TextFile(Path(item), encoding) if isinstance(item, os.PathLike) else item
         if isinstance(item, TextFile):
             yield from _of_path(item.path, split, item.encoding)
         elif isinstance(item, str | Document):
@@ -54,10 +70,6 @@ def untagged_sentences(
         else:
             raise TypeError(f"item {number} of the untagged text is {item!r:.40}, which is no text")
     yield from _of_texts(texts, split)
-
-
-def _items_in(source: Any) -> Iterable[Any]:
-    return as_rows(source) if is_table(source) else values_in(source, "texts")
 
 
 def _is_path(text: str, is_expected: bool) -> bool:
@@ -81,20 +93,12 @@ def _of_path(path: Path, split: Split, encoding: str | None) -> Iterator[list[st
         for inner in sorted(path.glob("[!.]*")):
             if inner.suffix not in _NOT_TEXT and not (inner.is_symlink() and inner.is_dir()):
                 yield from _of_path(inner, split, encoding)
-    elif path.suffix in (".spacy", ".ann"):
-        yield from untagged_sentences(read_items(path, encoding=encoding), split)
-    else:
-        name = "-" if str(path) == "-" else path
-        with open_lines(name, encoding) as lines:
-            found = detect_format(name, lines, may_be_prose=True)
-            if found == "json" or (path.suffix == ".json" and found == "text"):
-                items = (
-                    Document(x) if isinstance(x, str) else x for x in json_array.items_in(lines)
-                )
-                yield from untagged_sentences(items, split)
-            elif found == "webanno":
-                yield from untagged_sentences(READERS[found](lines, None), split)
-            else:
-                yield from (
-                    sentence.words for sentence in read_for_model(lines, found, None, split)
-                )
+        return
+    name = "-" if str(path) == "-" else path
+    with open_file(name, None, encoding, may_be_prose=True) as (found, lines):
+        if found is JSON or (path.suffix == ".json" and found is TEXT):
+            yield from _of_items(records_in_array(lines), split)
+        elif found.is_standoff:
+            yield from _of_items(found.items(lines, ReadOptions()), split)
+        else:
+            yield from (x.words for x in found.items(lines, ReadOptions(split=split)))

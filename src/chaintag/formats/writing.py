@@ -3,8 +3,8 @@
 import gzip
 import os
 import sys
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+import warnings
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from itertools import chain, groupby, islice
 from typing import Any
@@ -13,24 +13,17 @@ from chaintag._support.files import FilePath, replacing
 from chaintag._support.patterns import pattern
 from chaintag._support.tables import as_rows
 from chaintag.data import CorpusError, Document, Sentence
-from chaintag.data.adjustments import warn_of
-from chaintag.formats import columns, conllu, csv_writer, inline, jsonl
+from chaintag.data.matching import is_empty
+from chaintag.data.source import Source, Values
+from chaintag.formats import registry
+from chaintag.formats.columns import COLUMNS
 from chaintag.formats.common.formulas import is_tsv
-from chaintag.formats.common.json_values import line_of
-from chaintag.formats.conversion import with_columns
-from chaintag.formats.corpus import check_format, items_of, sentences_of
-from chaintag.formats.detect import format_of_name
+from chaintag.formats.common.output import own_columns
+from chaintag.formats.corpus import items_of, not_left_out, sentences_of
+from chaintag.formats.format import Format
 from chaintag.formats.lines import is_gzip
-from chaintag.formats.spreadsheet import Cells
+from chaintag.formats.spreadsheet import CSV
 
-WRITERS: dict[str, Callable[[Iterable[Sentence]], Iterator[str]]] = {
-    "conllu": conllu.write,
-    "columns": columns.write,
-    "pairs": inline.write_pairs,
-    "slash": inline.write_slash,
-    "jsonl": jsonl.write,
-    "csv": csv_writer.write,
-}
 _OTHER_FORMAT = pattern(r"(?i)\.(ann|spacy|xlsx?|ods|docx|parquet|arrow)(\.gz)?$")
 _CONTROL = pattern(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -43,36 +36,13 @@ def check_name(path: FilePath) -> None:
         )
 
 
-def _as_jsonl(corpus: Any) -> Iterator[str]:
-    """A text that is not split stays a text."""
-    runs = groupby(items_of(corpus), lambda x: isinstance(x, Document) and not x.sentences)
-    run: Any
-    for are_texts, run in runs:
-        if are_texts:
-            yield from map(line_of, map(jsonl.as_record, _kept(run)))
-        else:
-            yield from jsonl.write(with_columns(sentences_of(run), "jsonl"))
-
-
-def _kept(documents: Iterable[Document]) -> Iterator[Document]:
-    """A rejected text would be written as one without entities."""
-    adjustments = Counter[str]()
-    for document in documents:
-        if document.origin.left_out:
-            adjustments[document.origin.left_out] += 1
-        else:
-            adjustments.update(document.origin.adjustments)
-            yield document
-    warn_of(adjustments)
-
-
 def write_corpus(sentences: Iterable[Any], path: FilePath, *, format: str | None = None) -> None:
     """Write UTF-8 in the format given, or else the extension's, or else `columns`.
 
     Every column that the format can hold is kept, and a warning names the others.
     The file is replaced only once it is complete. The path "-" is standard output.
     """
-    check_format(format, WRITERS)
+    found = None if format is None else registry.named(format, registry.writable())
     if isinstance(sentences, str | bytes | os.PathLike):
         raise TypeError("write_corpus takes the sentences first, then the path")
     sentences = as_rows(sentences)
@@ -81,28 +51,75 @@ def write_corpus(sentences: Iterable[Any], path: FilePath, *, format: str | None
     if format is None and is_tsv(path):  # a spreadsheet stays one, with its header
         items = items_of(sentences)
         first = list(islice(items, 1))
-        is_sheet = any(isinstance(getattr(x, "source", None), Cells) for x in first)
-        sentences, format = chain(first, items), "csv" if is_sheet else None
-    format = format or format_of_name(path, likely=True) or "columns"
-    write_texts(texts_of(sentences, format, path), path)
+        is_sheet = any(isinstance(getattr(x, "source", None), CSV.sources) for x in first)
+        sentences, found = chain(first, items), CSV if is_sheet else None
+    found = found or registry.to_write(path, likely=True) or COLUMNS
+    write_texts(texts_of(sentences, found.name, path), path)
 
 
 def texts_of(corpus: Any, format: str, path: FilePath, keep_unnamed: bool = True) -> Iterator[str]:
-    """What is to be written to `path`. Without `keep_columns`, a new format gets only the tags."""
-    if format == "jsonl":
-        return _as_jsonl(corpus)
-    sentences: Iterable[Sentence] = (x for x in sentences_of(corpus) if x.words or format == "csv")
-    sentences = (
-        with_columns(sentences, format)
-        if keep_unnamed or format in ("conllu", "csv")
-        else sentences
+    """What is to be written. Without `keep_unnamed`, a column goes along only under its name."""
+    found = registry.named(format)
+    assert found.write is not None
+    if found.write_text is None:  # an empty sentence stays only where it came from
+        sentences: Iterable[Sentence] = sentences_of(corpus)
+        sentences = (x for x in sentences if x.words or isinstance(x.source, found.sources))
+        if keep_unnamed or found.names_columns:
+            sentences = _with_columns(sentences, found)
+        yield from found.write(map(_in_utf8, sentences), path)
+        return
+    run: Any
+    for are_texts, run in groupby(
+        items_of(corpus), lambda x: isinstance(x, Document) and not x.sentences
+    ):
+        if are_texts:  # a rejected one would be written as one without entities
+            yield from map(found.write_text, not_left_out(run))
+        else:
+            yield from found.write(_with_columns(sentences_of(run), found), path)
+
+
+def _with_columns(sentences: Iterable[Sentence], format: Format) -> Iterator[Sentence]:
+    """Each one marked with the columns that the format can hold. A warning names the others."""
+    left_out: dict[str, None] = {}
+    first: Sentence | None = None
+    places: list[str] = []  # where the first sentence settles them
+    for sentence in sentences:
+        is_first, first = first is None, sentence if first is None else first
+        source = sentence.source
+        if is_first and source is not None and _is_at_home(source, source, format):
+            names = source.portable(
+                format.names_columns
+            )  # a position in one file is none in another
+            places = [x for x in names if x != sentence.tag_column and not x.isdecimal()]
+        if source is None or _is_at_home(source, first.source, format):
+            yield sentence
+            continue
+        written = {sentence.tag_column, *(x.column for x in sentence.predictions)}
+        if format.has_fixed_columns:
+            written.update(own_columns(sentence))
+        carried = {}
+        for name in (x for x in source.portable(format.names_columns) if x not in written):
+            values = sentence.checked_column(name)
+            kept: Values = [None] * len(values)
+            if format.write_text:
+                kept = carried[name] = values
+            elif format.cell and (is_first or name in places or not format.has_fixed_columns):
+                kept = carried[name] = format.cell(name, first.source).blanking(values)
+            if kept != values and not is_empty(values):
+                left_out[name] = None
+        places = list(carried) if is_first else places
+        yield sentence.carrying(carried) if carried else sentence
+    if left_out:
+        cause = f"{format.name} cannot hold some or all of these columns: {', '.join(left_out)}"
+        warnings.warn(f"{cause}; jsonl can hold any", stacklevel=2)
+
+
+def _is_at_home(source: Source, first: Source | None, format: Format) -> bool:
+    """Whether the writer starts from its own rows or record."""
+    return isinstance(source, format.sources) and (
+        not format.has_fixed_columns
+        or getattr(first, "layout", None) == getattr(source, "layout", None)
     )
-    sentences = map(_in_utf8, sentences)
-    if format == "columns":
-        return columns.write(sentences, None if path == "-" else is_tsv(path))
-    if format == "csv" and is_tsv(path):
-        return csv_writer.write(sentences, "\t")
-    return WRITERS[format](sentences)
 
 
 def _in_utf8(sentence: Sentence) -> Sentence:
@@ -134,3 +151,6 @@ def write_texts(texts: Iterable[str], path: FilePath) -> None:
                 near = text[max(error.start - 20, 0) : error.end + 20]
                 raise _not_utf8(error, f"in {near!r:.80}") from None
         file.flush()
+
+
+WRITERS = registry.writable()

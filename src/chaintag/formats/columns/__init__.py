@@ -1,33 +1,36 @@
-"""A word a line, its fields separated by tabs or spaces, and a blank line after each sentence."""
+"""`columns`: a word a line, tabs or spaces between fields, and a blank line after each sentence."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from chaintag._support.files import FilePath
 from chaintag.data import Sentence
-from chaintag.data.source import NO_VALUE, Schema, Values, Written
-from chaintag.formats import inline
+from chaintag.data.source import NO_VALUE, Schema, Source, Values, Written
 from chaintag.formats._rows import tabbed
-from chaintag.formats.columns.layout import METADATA, NAMES, Layout, find_layout
+from chaintag.formats.columns.layout import METADATA, NAMES, ColumnLayout, find_layout, fits
 from chaintag.formats.common import fields
 from chaintag.formats.common.fields import DOCUMENT_START
 from chaintag.formats.common.formulas import as_read, as_text, is_tsv, kept_harmless
 from chaintag.formats.common.output import (
     SPACED,
     TABBED,
+    Field,
     Grid,
     Output,
     as_fields,
     cannot_hold,
     outputs,
+    own_columns,
 )
 from chaintag.formats.common.rows import Rows, sentences_in
+from chaintag.formats.format import Format, ReadOptions
 from chaintag.formats.lines import BLANK, Lines
 
 
 @dataclass(slots=True)
 class ColumnRows(Rows):
-    layout: Layout
+    layout: ColumnLayout
 
     def cells(self) -> list[list[str]]:
         return [self.layout.split(self.lines[index]) for index in self.word_lines]
@@ -51,20 +54,18 @@ class ColumnRows(Rows):
         return fields.read_tags([cells[place] for cells in self.table()])
 
 
-def _has_header(layout: Layout) -> bool:
+def _has_header(layout: ColumnLayout) -> bool:
     return layout.header is not None and layout.separator == "\t"
 
 
-def _is_sheet(layout: Layout, schema: Schema) -> bool:
+def _is_sheet(layout: ColumnLayout, schema: Schema) -> bool:
     """Whether it is a table for spreadsheets, whose formulas are guarded as those of `csv` are."""
     return _has_header(layout) and is_tsv(schema.file)
 
 
-def read(lines: Lines, column: fields.Column) -> Iterator[Sentence]:
-    try:
-        layout, choice = find_layout(lines.head, column)
-    except ValueError as error:
-        raise lines.error(None, error) from None
+def _read(lines: Lines, options: ReadOptions) -> Iterator[Sentence]:
+    with lines.at(None):
+        layout, choice = find_layout(lines.head, options.column)
     if choice.name is not None:
         layout = replace(layout, tag=layout.names.index(choice.name))
     names = tuple(name for n, name in enumerate(layout.names) if n != layout.word)
@@ -89,8 +90,8 @@ def _split_at_documents(
 
 
 def _parse(
-    lines: Lines, layout: Layout, schema: Schema, first: int, block: list[str]
-) -> tuple[Sentence, Rows]:
+    lines: Lines, layout: ColumnLayout, schema: Schema, first: int, block: list[str]
+) -> Sentence:
     start = 0
     for line in block:
         is_comment = line.startswith("#") and layout.is_comment(line)
@@ -118,33 +119,30 @@ def _parse(
     if _is_sheet(layout, schema):
         words, tags = list(map(as_read, words)), list(map(as_read, tags))
     rows = ColumnRows(schema, block, word_lines, layout)
-    return Sentence.parsed(words, fields.read_tags(tags), first + start, rows), rows
+    return Sentence.parsed(words, fields.read_tags(tags), first + start, rows)
 
 
 def _is_between_words(number: str) -> bool:
     return number.startswith("#") or bool(fields.NOT_A_WORD.fullmatch(number))
 
 
-def _wrong_width(layout: Layout, cells: list[str], line: str) -> str:
+def _wrong_width(layout: ColumnLayout, cells: list[str], line: str) -> str:
     cause = f"{len(cells)} columns, where the file has {layout.width}: {line!r:.60}"
     if layout.separator == "\t" and len(cells) > 1 and not layout.fewest_cells:
         return f"{cause}; if rows may differ, give the tags' position with `column=`"
     return cause
 
 
-def write(sentences: Iterable[Sentence], to_tsv: bool | None = None) -> Iterator[str]:
-    """Every sentence takes the layout of the first, so that the result is one table.
-
-    `to_tsv` is None if the output has no name, and so may well be named as the input is.
-    """
+def _write(sentences: Iterable[Sentence], path: FilePath) -> Iterator[str]:
+    """Every sentence takes the layout of the first, so that the result is one table."""
     table: _Table | None = None
     for sentence in sentences:
-        table = table or _Table(sentence, to_tsv)
+        table = table or _Table(sentence, path)
         yield table.text_of(sentence)
 
 
 def plain_text(sentences: list[list[str]], layers: list[list[list[str]]]) -> str:
-    """What `write` gives for bare words with these values, without a `Sentence` for each."""
+    """What writing gives for bare words with these values, without a `Sentence` for each."""
     text, doubtful = tabbed([sentences, *layers])
     marked = [n for n, words in enumerate(sentences) if words[0][:1] == "#"]
     for n in range(len(sentences)) if "-DOCSTART-" in text else sorted(doubtful + marked):
@@ -157,16 +155,17 @@ def plain_text(sentences: list[list[str]], layers: list[list[list[str]]]) -> str
 
 
 class _Table:
-    def __init__(self, first: Sentence, to_tsv: bool | None) -> None:
+    def __init__(self, first: Sentence, path: FilePath) -> None:
         own = first.source if isinstance(first.source, ColumnRows) else None
-        layout = self._layout = own.layout if own else Layout()
-        columns = outputs(first, bool(own), inline.own_columns(first))
+        layout = self._layout = own.layout if own else ColumnLayout()
+        columns = outputs(first, bool(own), own_columns(first))
         if not (own or first.predictions):  # without a header, the last column is read as the tags
             columns.sort(key=lambda output: output.is_tags)
         elif not own:
             columns.sort(key=lambda output: output.name not in first.carried)
-        self._is_sheet = _has_header(layout) and (
-            bool(own and is_tsv(own.schema.file)) if to_tsv is None else to_tsv
+        # Standard output may well be named as the input is.
+        self._is_sheet = _has_header(layout) and is_tsv(
+            own.schema.file if own and path == "-" else path
         )
         self._grid = Grid(layout.names, layout.tag, first, columns, bool(own))
         self._separator = layout.separator if layout.width > 1 else "\t"
@@ -187,7 +186,7 @@ class _Table:
             numbers = [str(n + 1) for n in range(len(words))]
             cells = [numbers, *[[NO_VALUE] * len(words)] * (layout.width - 1)]
         cells[layout.word] = list(map(as_text, words)) if self._is_sheet else words
-        columns = outputs(sentence, own is not None, inline.own_columns(sentence))
+        columns = outputs(sentence, own is not None, own_columns(sentence))
         rows = self._grid.filled(cells, columns, own is not None, self._as_cells, NO_VALUE)
         lines = list(map(self._join, rows))
         _refuse_markup(words, lines)
@@ -239,3 +238,20 @@ def _refuse_markup(words: list[str], lines: list[str]) -> None:
                 raise cannot_hold("columns", "word", word)
     if METADATA.match(lines[0]):
         raise cannot_hold("columns", "first word", words[0])
+
+
+def _cell(_: str, first: Source | None) -> Field:
+    return SPACED if isinstance(first, ColumnRows) and first.layout.separator == " " else TABBED
+
+
+COLUMNS = Format(
+    "columns",
+    _read,
+    fits,
+    _write,
+    likely_suffixes=(".conll", ".conllup", ".iob", ".iob2", ".bio", ".tsv"),
+    takes_column=True,
+    sources=(ColumnRows,),
+    cell=_cell,
+    has_fixed_columns=True,
+)

@@ -34,7 +34,7 @@ Table = list[list[str]]
 
 
 @dataclass(frozen=True)
-class Layout:
+class ColumnLayout:
     separator: str = "\t"
     names: tuple[str, ...] = ("1",)
     word: int = 0
@@ -78,29 +78,29 @@ class Layout:
         return self.tags_in_capitals and cells[0] == "#" and cells[-1][0].islower()
 
 
-def fits(sample: Head) -> bool:
+def fits(head: Head) -> bool:
     """Whether the lines are a table of words with their tags or other values."""
-    if any(NAMES.match(line) or DOCUMENT_START.match(line) for line in sample.head):
+    if any(NAMES.match(line) or DOCUMENT_START.match(line) for line in head.raw):
         return True
-    table = sample.tabbed if sample.has_tabs else sample.spaced
+    table = head.tabbed if head.has_tabs else head.spaced
     rows = usual_rows(table)
-    if not rows or len(rows[0]) == 1 or (len(rows) < MOST * len(table) and not sample.has_tabs):
+    if not rows or len(rows[0]) == 1 or (len(rows) < MOST * len(table) and not head.has_tabs):
         return False
-    if inline.fits_pairs(sample) and not (sample.in_blocks or sample.named):
+    if inline.PAIRS.fits(head) and not (head.in_blocks or head.is_named):
         return False
-    columns = list(zip(*rows, strict=True)) if sample.has_tabs else [()]
+    columns = list(zip(*rows, strict=True)) if head.has_tabs else [()]
     if _is_running_text(columns[-1]):
-        return len(columns) > 2 and _has_tags(sample, rows)
-    if sample.may_be_prose and any(map(_is_running_text, columns)):
-        return _has_tags(sample, rows)
-    if sample.has_tabs and (sample.in_blocks or sample.named or not sample.may_be_prose):
+        return len(columns) > 2 and _has_tags(head, rows)
+    if head.may_be_prose and any(map(_is_running_text, columns)):
+        return _has_tags(head, rows)
+    if head.has_tabs and (head.in_blocks or head.is_named or not head.may_be_prose):
         return True
     if len(rows) == len(table) > 1 and fields.Header(rows[0]).convincing:
         return True
-    is_regular = sample.in_blocks and len(rows) == len(table) and not sample.may_be_prose
-    if is_regular and (sample.shape_is_telling or all(row[-1].isdecimal() for row in rows)):
+    is_regular = head.in_blocks and len(rows) == len(table) and not head.may_be_prose
+    if is_regular and (head.shape_is_telling or all(row[-1].isdecimal() for row in rows)):
         return True
-    return _has_tags(sample, rows)
+    return _has_tags(head, rows)
 
 
 def _is_running_text(cells: Sequence[str]) -> bool:
@@ -117,41 +117,41 @@ def _holds_sentences(columns: list[tuple[str, ...]]) -> bool:
     return agree and mark_spans(list(chain(*tags)))
 
 
-def _has_tags(sample: Head, rows: Table) -> bool:
+def _has_tags(head: Head, rows: Table) -> bool:
     first, *others = zip(*rows, strict=True)
     if any(mark_spans(x) and "O" in x for x in (first, *others)):
         return True
-    if sample.may_be_prose and not sample.in_blocks:  # a list, such as of towns and their states
-        return sample.are_surely_tags(others[-1])
-    return sample.are_tags(first, others[-1])
+    if head.may_be_prose and not head.in_blocks:  # a list, such as of towns and their states
+        return head.are_surely_tags(others[-1])
+    return head.are_tags(first, others[-1])
 
 
-def fits_untagged(sample: Head) -> bool:
+def fits_untagged(head: Head) -> bool:
     """Whether there is a word a line."""
-    words = [row[0] for row in sample.spaced if len(row) == 1]
-    enough = len(sample.lines) * (1 if sample.may_be_prose else NEARLY_ALL)
-    if not words or len(words) < enough or not (sample.in_blocks or sample.named):
+    words = [row[0] for row in head.spaced if len(row) == 1]
+    enough = len(head.lines) * (1 if head.may_be_prose else NEARLY_ALL)
+    if not words or len(words) < enough or not (head.in_blocks or head.is_named):
         return False
-    remarks = (x for x in sample.head if x.startswith("#") and not METADATA.match(x))
+    remarks = (x for x in head.raw if x.startswith("#") and not METADATA.match(x))
     is_prose = sorted(map(len, words))[len(words) // 2] > _LONG_WORD or any(
         " " in x.strip() for x in remarks
     )
-    return not (sample.may_be_prose and is_prose)
+    return not (head.may_be_prose and is_prose)
 
 
-def find_layout(head: list[str], column: fields.Column) -> tuple[Layout, Choice]:
+def find_layout(head: list[str], column: fields.Column) -> tuple[ColumnLayout, Choice]:
     filled = [line for line in head if line.strip(BLANK)]
-    sample = [line for line in filled if not fields.is_markup(line)]
-    sample = sample or [x for x in filled if not (METADATA.match(x) or DOCUMENT_START.match(x))]
-    if not sample:
-        return Layout(), Choice(None)
-    layout = _shape(sample, column)
-    table = [row for row in map(layout.split, sample) if len(row) == layout.width]
+    lines = [line for line in filled if not fields.is_markup(line)]
+    lines = lines or [x for x in filled if not (METADATA.match(x) or DOCUMENT_START.match(x))]
+    if not lines:
+        return ColumnLayout(), Choice(None)
+    layout = _shape(lines, column)
+    table = [row for row in map(layout.split, lines) if len(row) == layout.width]
     declared = next((match[1].split() for match in map(NAMES.match, head) if match), None)
-    header = fields.Header(declared or layout.split(sample[0]))
+    header = fields.Header(declared or layout.split(lines[0]))
     is_named = len(header.names) == layout.width and (declared or _heads(header, table))
     if is_named and header.word is not None:
-        names, line = tuple(fields.column_names(header.names)), None if declared else sample[0]
+        names, line = tuple(fields.column_names(header.names)), None if declared else lines[0]
         numbered = header.word > 0 and _count_to([x for x in head if x != line], layout) > 0
         layout = replace(layout, names=names, word=header.word, header=line, numbered=numbered)
         return layout, header.choose(column, names)
@@ -180,17 +180,17 @@ def find_layout(head: list[str], column: fields.Column) -> tuple[Layout, Choice]
     return replace(layout, word=word, numbered=numbered, tags_in_capitals=capitals), choice
 
 
-def _shape(sample: list[str], column: fields.Column) -> Layout:
+def _shape(lines: list[str], column: fields.Column) -> ColumnLayout:
     """The separator, the width and the quoting."""
-    tabbed = 2 * sum("\t" in line for line in sample) >= len(sample)
-    tabbed = tabbed and any("\t" in line.strip(BLANK) for line in sample)
-    layout = Layout("\t" if tabbed else " ")
-    table = [layout.split(line) for line in sample]
+    tabbed = 2 * sum("\t" in line for line in lines) >= len(lines)
+    tabbed = tabbed and any("\t" in line.strip(BLANK) for line in lines)
+    layout = ColumnLayout("\t" if tabbed else " ")
+    table = [layout.split(line) for line in lines]
     # An empty last cell is a cell if other rows fill it.
     lengths = sorted({len(row) for row in table})
     votes = Counter(
         width
-        for line, row in zip(sample, table, strict=True)
+        for line, row in zip(lines, table, strict=True)
         for width in lengths
         if len(row) <= width <= (line.count("\t") + 1 if tabbed else len(row))
     )
@@ -219,7 +219,7 @@ def _heads(header: fields.Header, table: Table) -> bool:
     )
 
 
-def _sentences(head: list[str], layout: Layout) -> list[Table]:
+def _sentences(head: list[str], layout: ColumnLayout) -> list[Table]:
     runs = (list(run) for filled, run in groupby(head, lambda x: bool(x.strip(BLANK))) if filled)
     return [[layout.split(x) for x in run if not fields.is_markup(x)] for run in runs]
 
@@ -271,7 +271,7 @@ def _are_places(runs: Table) -> bool:
     return True
 
 
-def _count_to(head: list[str], layout: Layout) -> int:
+def _count_to(head: list[str], layout: ColumnLayout) -> int:
     """How far the first column counts up by one through every sentence, or 0 if it does not."""
     firsts = [
         [row[0] for row in rows if not fields.NOT_A_WORD.fullmatch(row[0])]

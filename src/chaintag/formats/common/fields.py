@@ -11,7 +11,6 @@ from chaintag.formats.lines import BLANK, Lines
 Column: TypeAlias = str | int | None
 
 COLUMN_HINT = "choose the tags with `column=`"
-WORDS_IN_A_LIST = "the words are a printed list; save such data as JSON Lines"
 SPACED_FIELD = pattern(r"[^ \t\f\v]+")
 DOCUMENT_START = pattern(r"[ \t]*-DOCSTART-(?:[ \t]|$)")
 NOT_A_WORD = pattern(r"[0-9]+[-.][0-9]+")  # the number of a multiword range or an empty node
@@ -52,6 +51,16 @@ def split_tags(cell: str, n_words: int | None = None) -> list[str]:
     if len(tags) == 1 and n_words != 1:  # the tag of one word may have a comma
         return _BEFORE_COMMA.findall(tags[0])
     return [tag[:-1] for tag in tags[:-1]] + tags[-1:]
+
+
+def paired(word_text: str, tag_text: str, place: str = "") -> tuple[list[str], list[str]]:
+    """The words and the tags of a sentence, from a cell of each."""
+    if is_printed_list(word_text):
+        raise ValueError("the words are a printed list; save such data as JSON Lines")
+    words = split_spaced(word_text)
+    if len(tags := split_tags(tag_text, len(words))) != len(words):
+        raise ValueError(f"{len(words)} words, but {len(tags)} tags{place}")
+    return words, tags
 
 
 def printed_items(cell: str) -> list[str]:

@@ -22,10 +22,10 @@ _FEWEST_LINES = 20  # of one shape, that prose would not have by chance
 
 class Head:
     def __init__(
-        self, head: list[str], named: str | None, tagset: Collection[str], may_be_prose: bool
+        self, head: list[str], is_named: bool, tagset: Collection[str], may_be_prose: bool
     ) -> None:
-        """`named` is what the file's name suggests, and `tagset` is that of a model to apply."""
-        self.head, self.named, self.may_be_prose = head, named, may_be_prose
+        """`is_named` is whether the suffix suggests a format; `tagset` is that of a model."""
+        self.raw, self.is_named, self.may_be_prose = head, is_named, may_be_prose
         self._tagset = set(tagset)
         filled = [line.strip(BLANK) for line in head if line.strip(BLANK)]
         self.lines = [line for line in filled if not fields.is_markup(line)] or filled

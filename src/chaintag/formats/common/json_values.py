@@ -1,15 +1,10 @@
-"""One line of JSON, read and written so that every number keeps its value."""
+"""JSON, read and written so that every number keeps its value."""
 
 import json
-import secrets
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
-
-from chaintag._support.patterns import pattern
-
-_MARK = secrets.token_hex(16)
-_MARKED = pattern(f'"{_MARK}([^"]*)"')
 
 
 @dataclass(frozen=True)
@@ -24,34 +19,42 @@ class _Exact:
 
 def _number(text: str) -> float | _Exact:
     shortest = repr(value := float(text))
-    is_held = shortest == text or (len(text) < 100 and _same(shortest, text))
-    return value if is_held else _Exact(text)
-
-
-def _same(first: str, second: str) -> bool:
-    try:
-        return Decimal(first) == Decimal(second)
-    except ArithmeticError:
-        return False
+    with suppress(ArithmeticError):  # an exponent too great even for a Decimal
+        if shortest == text or (len(text) < 100 and Decimal(shortest) == Decimal(text)):
+            return value
+    return _Exact(text)
 
 
 _DECODER = json.JSONDecoder(parse_float=_number)
-_ENCODER = json.JSONEncoder(ensure_ascii=False, default=lambda number: _MARK + number.text)
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
 def value_of(text: str) -> Any:
     return _DECODER.decode(text)
 
 
-def cause_of(error: json.JSONDecodeError) -> str:
+def cause_of(error: Exception) -> str:
+    if not isinstance(error, json.JSONDecodeError):
+        return str(error)
     return f"{error.msg.removesuffix(' at')} at character {error.colno}"
 
 
+def _encoded(value: Any) -> str:
+    """`json` has no hook for writing a number, so what surrounds an exact one is joined here."""
+    try:
+        return repr(value) if isinstance(value, _Exact) else _ENCODER.encode(value)
+    except TypeError:
+        if isinstance(value, dict):
+            items = map("{}: {}".format, map(_encoded, value), map(_encoded, value.values()))
+            return "{" + ", ".join(items) + "}"
+        if isinstance(value, list | tuple):
+            return "[" + ", ".join(map(_encoded, value)) + "]"
+        raise
+
+
 def line_of(value: Any) -> str:
-    text = _ENCODER.encode(value)
-    text = _MARKED.sub(r"\1", text) if _MARK in text else text
     # A lone surrogate has no UTF-8, but its backslash escape is valid JSON.
-    return text.encode(errors="backslashreplace").decode() + "\n"
+    return _encoded(value).encode(errors="backslashreplace").decode() + "\n"
 
 
 def objects_in(value: Any) -> list[dict[str, Any]]:

@@ -11,6 +11,7 @@ from chaintag.data.layer import UNNAMED
 from chaintag.data.matching import unused_name
 from chaintag.data.sentence import Prediction
 from chaintag.data.source import NO_VALUE, Values, find_name, says_nothing
+from chaintag.formats.common.plain import Plain
 from chaintag.formats.common.rows import Rows
 
 
@@ -113,6 +114,27 @@ def as_fields(format_name: str, output: Output, field: Field) -> list[str]:
         texts = [NO_VALUE if value is None else value for value in texts]
     field.check(format_name, "tag", texts)
     return texts
+
+
+def own_columns(sentence: Sentence) -> tuple[str, ...]:
+    """Those of a plain sentence. They must move to a table to stand beside others."""
+    source = sentence.source
+    return source.schema.names if type(source) is Plain else ()
+
+
+def has_only_tags(sentence: Sentence) -> bool:
+    first, *more = outputs(sentence, False, own_columns(sentence))
+    return not more and not first.confidences
+
+
+def only_tags(format_name: str, sentence: Sentence, words: Field, tags: Field) -> list[str]:
+    """For a format that holds no more. It refuses what would be lost, or not be read back."""
+    first, *more = outputs(sentence, False)
+    if more or first.confidences:
+        extra = "more than one column of tags" if more else "confidence"
+        raise CorpusError(f"{format_name} has no place for {extra}; write another format")
+    words.check(format_name, "word", sentence.words)
+    return as_fields(format_name, first, tags)
 
 
 def written_confidence(value: float) -> str:

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from chaintag._support.patterns import pattern
 from chaintag.data import Sentence
+from chaintag.data.batch import PAUSE
 from chaintag.data.source import Schema, Source, Written
 
 _TEXT_COMMENT = pattern(r"#\s*text\s*=\s*(.*)")
@@ -49,31 +51,27 @@ class Rows(Source):
         return "\n".join([*self.before, *lines, "", *self.after, ""])
 
 
-def sentences_in(blocks: Iterable[tuple[Sentence, Rows] | Sentence]) -> Iterator[Sentence]:
+def sentences_in(blocks: Iterable[Sentence]) -> Iterator[Sentence]:
     """Marks the documents. A block without words joins a neighbour, so that writing keeps it."""
-    held: tuple[Sentence, Rows] | None = None
+    held: list[Sentence] = []
     loose: list[str] = []
     document = None
-    for block in blocks:
-        if isinstance(block, Sentence):  # a pause
-            if held is not None:
-                yield held[0]
-            held = None
-            yield block
-            continue
-        sentence, rows = block
-        if not sentence.words:
+    for sentence in blocks:
+        rows: Any = sentence.source
+        if sentence is PAUSE:
+            yield from (*held, sentence)
+            held = []
+        elif not sentence.words:
             loose += [*rows.lines, ""]
-            continue
-        if held is not None:
-            yield held[0]
-        held = sentence, rows
-        if loose:
-            rows.before, loose = loose, []
-        marks = "\n".join(rows.preamble())
-        if ("newdoc" in marks or "DOCSTART" in marks) and _STARTS_DOCUMENT.search(marks):
-            document = rows.schema.file, sentence.line
-        sentence.document = document
-    if held is not None:
-        held[1].after = loose
-        yield held[0]
+        else:
+            yield from held
+            held, last = [sentence], rows
+            if loose:
+                rows.before, loose = loose, []
+            marks = "\n".join(rows.preamble())
+            if ("newdoc" in marks or "DOCSTART" in marks) and _STARTS_DOCUMENT.search(marks):
+                document = rows.schema.file, sentence.line
+            sentence.document = document
+    if held:
+        last.after = loose
+        yield from held

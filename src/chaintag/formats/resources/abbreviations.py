@@ -11,11 +11,5 @@ from chaintag.tokenizer.sentence_settings import abbreviation, entry_of
 def read_abbreviations(source: FilePath | Iterable[str]) -> tuple[str, ...]:
     if not isinstance(source, str | os.PathLike):
         return tuple(entry_of(*abbreviation(entry)) for entry in source)
-    entries = []
     with open_lines(source, None) as lines:
-        for number, line in filter(None, lines.filled()):
-            try:
-                entries.append(entry_of(*abbreviation(line)))
-            except ValueError as error:
-                raise lines.error(number, error) from None
-    return tuple(entries)
+        return tuple(lines.parsed(lambda _, line: entry_of(*abbreviation(line)), lines.filled()))

@@ -1,4 +1,4 @@
-"""Lists of names: a name a line, or spaCy's patterns in JSON Lines."""
+"""Gazetteers: a name a line, or spaCy's patterns in JSON Lines."""
 
 import math
 import re
@@ -9,9 +9,9 @@ from typing import Any
 from chaintag._support.files import FilePath
 from chaintag._support.patterns import pattern
 from chaintag.data import CorpusError
-from chaintag.formats.csv_layout import split_line
-from chaintag.formats.jsonl import parsed_line
+from chaintag.formats.jsonl import records_by_line
 from chaintag.formats.lines import ENCODING_HINT, Lines, open_lines
+from chaintag.formats.spreadsheet.parser import split_line
 
 _JSON = pattern(r'\[?\s*\{\s*"|\[\s*"')
 _LOCANT = r"(?:\d{1,3}\w?|\w|alpha|beta|cis|trans)['′’]*"
@@ -26,7 +26,10 @@ def read_names(path: FilePath) -> Iterator[tuple[str | None, str]]:
     try:
         with open_lines(path, None) as lines:
             head = [line.strip() for line in lines.head if line.strip()]
-            yield from _patterns(lines) if _JSON.match("".join(head[:3])) else _names(lines, head)
+            if _JSON.match("".join(head[:3])):
+                yield from lines.parsed(lambda _, x: [*names_of_pattern(x)], records_by_line(lines))
+            else:
+                yield from _names(lines, head)
     except CorpusError as error:
         raise CorpusError(str(error).replace(ENCODING_HINT, "save the list as UTF-8")) from None
 
@@ -54,15 +57,6 @@ def _is_between_columns(mark: str, head: list[str]) -> bool:
     return is_under_title or 2 * n_rows >= len(head) or all(map(bare.search, head))
 
 
-def _patterns(lines: Lines) -> Iterator[tuple[str | None, str]]:
-    for number, line in filter(None, lines.filled()):
-        item = parsed_line(lines, number, line)
-        try:
-            yield from names_of_pattern(item)
-        except ValueError as error:
-            raise lines.error(number, error) from None
-
-
 def names_of_pattern(item: Any) -> Iterator[tuple[str | None, str]]:
     label, pattern = (item.get("label"), item.get("pattern")) if isinstance(item, dict) else (0, 0)
     if not isinstance(pattern, str | list) or not isinstance(label, str | None):
@@ -81,7 +75,7 @@ def _spellings(token: Any) -> list[str]:
     words = value.get("IN", value.get("in")) if isinstance(value, dict) else [value]
     if repeat not in ("1", "?") or not (isinstance(words, list) and {*map(type, words)} == {str}):
         raise ValueError(
-            f"{token!r:.60} does not spell a word. A list of names can hold ORTH, TEXT, LOWER and "
+            f"{token!r:.60} does not spell a word. A gazetteer can hold ORTH, TEXT, LOWER and "
             "NORM, with IN and the operator ?"
         )
     return words + [""] * (repeat == "?")

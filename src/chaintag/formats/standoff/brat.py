@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from chaintag._support.files import FilePath
 from chaintag._support.patterns import pattern
 from chaintag.data import CorpusError, Document
 from chaintag.data.document import Origin
 from chaintag.formats.common.head import Head
-from chaintag.formats.lines import BLANK, open_lines
+from chaintag.formats.format import Format, ReadOptions
+from chaintag.formats.lines import BLANK, Lines, open_lines
 from chaintag.formats.standoff.offsets import Draft, Given
 from chaintag.formats.standoff.validator import validated
 
@@ -18,36 +18,30 @@ _SPAN = pattern(r"T\S*\s+(\S+) ((?:[0-9]{1,12} [0-9]{1,12}; ?)*[0-9]{1,12} [0-9]
 _OTHER = pattern(r"[REAMN#*]\S*\s")  # relations, events, attributes and notes
 
 
-def fits(sample: Head) -> bool:
-    lines = [line for line in sample.lines if not _OTHER.match(line)]
+def _fits(head: Head) -> bool:
+    lines = [line for line in head.lines if not _OTHER.match(line)]
     return bool(lines) and all(map(_SPAN.fullmatch, lines))
 
 
-def is_named(path: FilePath) -> bool:
-    """Whether it is either file of a pair, or a folder of pairs."""
-    file = Path(path)
-    if file.is_dir():
-        return any(file.rglob("*.ann"))
-    return file.suffix == ".ann" or (file.suffix == ".txt" and file.with_suffix(".ann").is_file())
+def _files(path: Path) -> list[Path]:
+    """Those with spans, if it is either file of a pair or a folder of pairs; and their texts."""
+    spans = sorted(path.rglob("*.ann")) if path.is_dir() else []
+    if path.suffix == ".ann" or (path.suffix == ".txt" and path.with_suffix(".ann").is_file()):
+        spans = spans or [path.with_suffix(".ann")]
+    return [file for x in spans for file in (x, x.with_suffix(".txt"))]
 
 
-def read(path: FilePath, encoding: str | None) -> Iterator[Document]:
-    return validated(_drafts(path, encoding))
+def _read(lines: Lines, _: ReadOptions) -> Iterator[Document]:
+    path = Path(lines.name)
+    files = _files(path)[::2] or ([] if path.is_dir() else [path])
+    return validated(_draft(file, lines.encoding) for file in files)
 
 
-def _drafts(path: FilePath, encoding: str | None) -> Iterator[Draft]:
-    for file in sorted(Path(path).rglob("*.ann")) if Path(path).is_dir() else [Path(path)]:
-        spans = file.with_suffix(".ann") if file.suffix == ".txt" else file
-        if path == "-" or not file.with_suffix(".txt").is_file():
-            raise CorpusError(
-                f"{os.fspath(file)}: brat's spans need their text beside them, in .txt"
-            )
-        yield _draft(spans, file.with_suffix(".txt"), encoding)
-
-
-def _draft(spans_path: Path, text_path: Path, encoding: str | None) -> Draft:
+def _draft(spans_path: Path, encoding: str) -> Draft:
+    if (text_path := spans_path.with_suffix(".txt")) == spans_path or not text_path.is_file():
+        raise CorpusError(f"{spans_path}: brat's spans need their text beside them, in .txt")
     with open_lines(text_path, encoding) as lines:
-        text = "".join(filter(None, lines.verbatim()))
+        text = lines.text()
     given: list[Given] = []
     with open_lines(spans_path, encoding) as lines:
         for number, line in enumerate(lines, 1):
@@ -66,3 +60,16 @@ def _fragments(match: re.Match[str], line: int) -> list[Given]:
         own, rest = (rest[: end - start], rest[end - start + 1 :]) if edges[1:] else (rest, "")
         fragments.append(Given(start, end, match[1], own or None, line))
     return fragments
+
+
+BRAT = Format(
+    "brat",
+    _read,
+    _fits,
+    suffixes=(".ann",),
+    has_signature=True,
+    companions=_files,
+    takes_column=True,
+    is_standoff=True,
+    opens_itself=True,
+)

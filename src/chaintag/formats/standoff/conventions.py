@@ -24,7 +24,7 @@ from chaintag.formats.standoff.word_edges import CUT, Affixes, oddness
 _IMPOSSIBLE = 4.0
 _PUNCTUATION = 0.5  # at its end, as one character or token too many would often be
 _CASE = 0.1  # all that tells a name from a name with a token more or less
-_STOPS = ".,;:!?。，、；：！？"
+_FINAL_MARKS = ".,;:!?。，、；：！？"
 _MOST_MISFIT = 0.3  # a span, under a convention that is to replace the usual one
 _LEAST_GAIN = 0.05  # a span, from one that moves them all
 _FEWEST_CUTS = 2
@@ -100,7 +100,7 @@ def _fit(draft: Draft, convention: Convention, limits: set[int] | None) -> tuple
             if CUT in (first, last):
                 cut.append(n)
             if moves_all:
-                misfit += _PUNCTUATION * (text[end - 1] in _STOPS)
+                misfit += _PUNCTUATION * (text[end - 1] in _FINAL_MARKS)
             if convention.unit == TOKENS and text[start].isupper():
                 misfit += _CASE * text[start:end].split()[-1].islower()
                 misfit += _CASE * text[end : end + 2].lstrip(" ")[:1].isupper()
@@ -170,7 +170,7 @@ class _Runs:
         return min(self._n_usual, n_others) >= fewest
 
 
-class Evidence:
+class Tally:
     """Add all the texts of a file, and then ask for its convention."""
 
     def __init__(self) -> None:

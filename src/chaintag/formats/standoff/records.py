@@ -1,10 +1,9 @@
 """One record of an annotation tool as a `Draft`: doccano, Prodigy, Label Studio or spaCy."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from chaintag._support.patterns import pattern
-from chaintag.data import Sentence
 from chaintag.data.document import Origin
 from chaintag.data.source import find_name
 from chaintag.formats.common.fields import Column
@@ -39,15 +38,6 @@ def holds_spans(value: Any) -> bool:
 def is_pair(item: Any) -> bool:
     """Whether it is spaCy's (text, {"entities": ...})."""
     return isinstance(item, list | tuple) and list(map(type, item)) == [str, dict]
-
-
-def flattened(parsed: Iterable[Any]) -> Iterator[Any]:
-    """From a sentence or a list for each record."""
-    for found in parsed:
-        if isinstance(found, Sentence):
-            yield found
-        else:
-            yield from found
 
 
 def text_of(record: Any, asked: str | None = None) -> str:

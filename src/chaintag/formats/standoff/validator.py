@@ -14,7 +14,7 @@ from chaintag.data import CorpusError, Document
 from chaintag.data.document import TextSpan
 from chaintag.data.marks import usual_spellings
 from chaintag.formats.lines import OnBad, skipping
-from chaintag.formats.standoff.conventions import Evidence
+from chaintag.formats.standoff.conventions import Tally
 from chaintag.formats.standoff.label_studio import TextFields
 from chaintag.formats.standoff.offsets import (
     TOKENS,
@@ -47,36 +47,36 @@ def validated(items: Iterable[Any], on_bad: OnBad | None = None) -> Iterator[Any
                 size = _RECORD_BYTES + len(item.text) + _TOKEN_BYTES * len(item.tokens or ())
                 waiting.add(item, size)
         file.settle()
-        yield from skipping(file.document, ((x,) for x in waiting), on_bad)
+        yield from skipping(lambda _, x: file.document(x), enumerate(waiting), on_bad)
 
 
 def with_documents_checked(items: Iterable[Any]) -> Iterator[Any]:
     """The items as they are, and then an error if the offsets of the caller's Documents are off."""
-    evidence = Evidence()
+    tally = Tally()
     for item in items:
         if isinstance(item, Document) and not (item.origin.is_checked or item.sentences):
             spans = [Given(*x) for x in Document(item.text, item.entities).entities]
-            evidence.add(Draft(item.text, spans, item.origin))
+            tally.add(Draft(item.text, spans, item.origin))
         yield item
-    evidence.require_characters()
+    tally.require_characters()
 
 
 class _File:
     def __init__(self) -> None:
-        self._evidence, self._passes, self._fields = Evidence(), Passes(), TextFields()
+        self._tally, self._passes, self._fields = Tally(), Passes(), TextFields()
         self._labels, self._spellings = Counter[str](), dict[str, str]()
         self._convention = Convention()
 
     def add(self, draft: Draft) -> bool:
         """Whether it is to be a document, and not part of an earlier one."""
-        self._evidence.add(draft)
+        self._tally.add(draft)
         self._fields.add(draft)
         for span in draft.spans:
             self._labels[span.label] += 1
         return self._passes.add(draft)
 
     def settle(self) -> None:
-        self._convention = self._evidence.convention()
+        self._convention = self._tally.convention()
         self._spellings = usual_spellings(self._labels)
 
     def document(self, draft: Any) -> Any:
@@ -84,7 +84,7 @@ class _File:
             return draft
         self._passes.merge_into(draft)
         self._fields.settle(draft)
-        convention, origin = self._evidence.for_text(draft, self._convention), draft.origin
+        convention, origin = self._tally.for_text(draft, self._convention), draft.origin
         document = Document(draft.text)
         document.entities, document.origin = self._spans(draft, convention), origin
         if draft.tokens or convention.unit == TOKENS:

@@ -9,6 +9,7 @@ from chaintag.data.document import Origin
 from chaintag.data.source import find_name
 from chaintag.formats.common.fields import Column
 from chaintag.formats.common.head import Head
+from chaintag.formats.format import Format, ReadOptions
 from chaintag.formats.lines import BLANK, Lines
 from chaintag.formats.standoff.offsets import Draft, utf16_offsets
 from chaintag.formats.standoff.validator import validated
@@ -23,8 +24,8 @@ _LINKS = ("identifier",)
 _LONGEST_GAP = 1000
 
 
-def fits(sample: Head) -> bool:
-    return any(line.startswith("#FORMAT=WebAnno") for line in sample.head[:5])
+def _fits(head: Head) -> bool:
+    return any(line.startswith("#FORMAT=WebAnno") for line in head.raw[:5])
 
 
 def _unescaped(text: str) -> str:
@@ -46,7 +47,7 @@ class _Feature:
             self.spans[key] = first, end, "" if label == "*" else _unescaped(label)
 
 
-def read(lines: Lines, column: Column) -> Iterator[Document]:
+def _read(lines: Lines, options: ReadOptions) -> Iterator[Document]:
     features, origin = list[_Feature](), Origin(lines.name)
     tokens, starts, pieces = list[tuple[int, int]](), list[int](), list[str]()
     waiting: list[str] = []  # the lines of the next sentence's text
@@ -84,7 +85,7 @@ def read(lines: Lines, column: Column) -> Iterator[Document]:
                 feature.add(cell.strip(BLANK), start, end)
         elif line.strip(BLANK) and not line.startswith("#"):
             raise lines.error(number, f"not a row of WebAnno TSV 3: {line!r:.60}")
-    chosen = _chosen(lines, features, column)
+    chosen = _chosen(lines, features, options.column)
     spans = [
         (start, end, label or x.layer) for x in chosen for start, end, label in x.spans.values()
     ]
@@ -126,3 +127,6 @@ def _chosen(lines: Lines, features: list[_Feature], column: Column) -> list[_Fea
         listed = ", ".join(name for name, x in names.items() if x in found or not found)
         raise lines.error(None, f"the labels could be in {listed}; choose one with `column=`")
     return found
+
+
+WEBANNO = Format("webanno", _read, _fits, has_signature=True, takes_column=True, is_standoff=True)

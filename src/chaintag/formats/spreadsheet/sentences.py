@@ -1,6 +1,6 @@
-"""`csv`: a spreadsheet with a header, and a word, a sentence or a text a row."""
+"""The sentences of a `csv` file, which has a word, a sentence or a raw text in each row."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -9,9 +9,10 @@ from chaintag.data.source import Schema, Source, Values, Written, find_name
 from chaintag.formats import raw
 from chaintag.formats.common import fields
 from chaintag.formats.common.formulas import as_read, as_text
-from chaintag.formats.csv_layout import Heading, Layout, find_heading, split_line
-from chaintag.formats.csv_rows import Row, SentenceNames, grouped, read_rows
 from chaintag.formats.lines import BLANK, Lines
+from chaintag.formats.spreadsheet.header import Heading, SheetLayout, find_heading
+from chaintag.formats.spreadsheet.parser import split_line
+from chaintag.formats.spreadsheet.rows import SentenceNames, grouped, read_rows
 from chaintag.tokenizer import Split, split_by_rule
 
 _SENTENCE_NAMES = ("sentence", "sentence_number", "sentence_index")
@@ -20,7 +21,7 @@ _SENTENCE_NAMES = ("sentence", "sentence_number", "sentence_index")
 @dataclass(slots=True)
 class Cells(Source):
     schema: Schema
-    layout: Layout
+    layout: SheetLayout
     rows: list[list[str]]  # one for each word, or the one row of an empty text
     as_written: Written | None = None
     is_one_row: bool = False  # in the file
@@ -34,6 +35,11 @@ class Cells(Source):
     def numbering(self) -> Sequence[str]:
         return [fields.column_names(self.layout.names)[n] for n in self.layout.sentence]
 
+    def portable(self, is_named: bool) -> Sequence[str]:
+        """An id such as a post's is data."""
+        numbering = [x for x in self.numbering() if fields.Header([x]).sentence]
+        return [name for name in self.names() if name not in numbering]
+
     def lines_before(self, word: int) -> int:
         return 0 if self.is_one_row else word
 
@@ -46,8 +52,7 @@ class Cells(Source):
         return Sentence.parsed(words, tags, line, self)
 
 
-def read(lines: Lines, column: fields.Column, split: Split | None = None) -> Iterator[Sentence]:
-    """`split` is that of a model that is to tag the file."""
+def read(lines: Lines, column: fields.Column, split: Split | None) -> Iterator[Sentence]:
     if not any(line.strip(BLANK) for line in lines.head):
         return
     if (heading := find_heading(lines.head)) is None:
@@ -56,28 +61,25 @@ def read(lines: Lines, column: fields.Column, split: Split | None = None) -> Ite
             1, f"{cause}; rename one, or for a file with no header try `format=` columns"
         )
     start = heading.line + 1
-    try:
+    with lines.at(start):
         choice = heading.header.choose(column, fields.column_names(heading.header.names))
-    except ValueError as error:
-        raise lines.error(start, error) from None
     layout, choice = _layout(lines, heading, choice), choice.at(lines, start)
     named, may_be_prose = None if choice.guessed else layout.tag, bool(split) and column is None
     places = heading.columns_of_sentences(lines.head, named, may_be_prose)
     if places and (layout.tag is None or layout.tag in places):
-        yield from _by_row(lines, layout, choice, read_rows(lines, layout, start), places, split)
+        yield from _by_row(lines, layout, choice, places, split)
     elif heading.holds_text(lines.head, split is not None):
         if column is not None:
             raise lines.error(start, f"the text is raw, and {column!r} has no tag for each word")
         layout = replace(layout, tag=None, was_text=True)
         cause = "the text is raw, and no column has a tag for each word"
         choice = fields.Choice(None, doubt=None if split else cause).at(lines, start)
-        rows = read_rows(lines, layout, start)
-        yield from _by_row(lines, layout, choice, rows, [], split)
+        yield from _by_row(lines, layout, choice, [], split)
     else:
         yield from _by_word(lines, layout, choice, heading)
 
 
-def _layout(lines: Lines, heading: Heading, choice: fields.Choice) -> Layout:
+def _layout(lines: Lines, heading: Heading, choice: fields.Choice) -> SheetLayout:
     index, delimiter, header = heading
     tag = None if choice.name is None else fields.column_names(header.names).index(choice.name)
     names = header.names.copy()
@@ -86,17 +88,17 @@ def _layout(lines: Lines, heading: Heading, choice: fields.Choice) -> Layout:
     keys = (*header.sentence, *header.document) if header.sentence else ()
     title = tuple(tuple(split_line(line, delimiter) or [line]) for line in lines.head[:index])
     word = header.word or 0
-    return Layout(tuple(names), word, tag, keys, delimiter, title, lines.has_byte_order_mark)
+    return SheetLayout(tuple(names), word, tag, keys, delimiter, title, lines.has_byte_order_mark)
 
 
-def _schema(lines: Lines, layout: Layout, choice: fields.Choice) -> Schema:
+def _schema(lines: Lines, layout: SheetLayout, choice: fields.Choice) -> Schema:
     names = fields.column_names(layout.names)
     others = tuple(name for n, name in enumerate(names) if n != layout.word)
     return choice.schema(lines.name, others)
 
 
 def _by_word(
-    lines: Lines, layout: Layout, choice: fields.Choice, heading: Heading
+    lines: Lines, layout: SheetLayout, choice: fields.Choice, heading: Heading
 ) -> Iterator[Sentence]:
     schema, names, header = _schema(lines, layout, choice), SentenceNames(), heading.header
     document, word = None, layout.word
@@ -105,8 +107,9 @@ def _by_word(
         " " in "".join(x[word : word + 1]).strip() for x in heading.rows(lines.head)
     )
 
-    def parse(first: int, rows: list[list[str]], fault: CorpusError | None) -> Sentence:
+    def parse(first: int, group: tuple[list[list[str]], CorpusError | None]) -> Sentence:
         nonlocal document
+        rows, fault = group
         if any(name := [rows[0][n] for n in header.document]):  # it may be given only once
             document = lines.name, *name
         is_empty_text = len(rows) == 1 and bool(layout.sentence) and not rows[0][word]
@@ -125,22 +128,17 @@ def _by_word(
         sentence.document = document
         return sentence
 
-    rows = read_rows(lines, layout, heading.line + 1)
-    return lines.parsed(parse, grouped(lines, rows, layout, header.document))
+    return lines.parsed(parse, grouped(lines, layout, header.document))
 
 
 def _by_row(
-    lines: Lines,
-    layout: Layout,
-    choice: fields.Choice,
-    rows: Iterable[Row | None],
-    places: list[int],
-    split: Split | None,
+    lines: Lines, layout: SheetLayout, choice: fields.Choice, places: list[int], split: Split | None
 ) -> Iterator[Sentence]:
     """Each row becomes a row for each word, with a last column that numbers the sentences.
 
     Its words are raw text to `split`, unless the columns at `places` have a tag for each.
     """
+    rows = (row for row in read_rows(lines, layout) if row is None or row[1][0])
     word, names = layout.word, list(layout.names)
     if layout.was_text:
         names[word] = "word"
@@ -153,9 +151,10 @@ def _by_row(
         table = [[*row[:word], as_text(x), *rest] for x in words or [""]]
         return Cells(schema, layout, table, written, is_one_row=True)
 
-    def parse(number: int, row: list[str], fault: CorpusError | None) -> list[Sentence]:
+    def parse(number: int, checked: tuple[list[str], str | None]) -> list[Sentence]:
+        row, fault = checked
         if fault is not None:
-            raise fault
+            raise ValueError(fault)
         text = as_read(row[word])
         if not places:
             found = raw.written_sentences(lines, number, text, split or split_by_rule)
@@ -163,17 +162,11 @@ def _by_row(
             for sentence in sentences:
                 sentence.document = lines.name, number
             return sentences
-        if fields.is_printed_list(text):
-            raise lines.error(number, fields.WORDS_IN_A_LIST)
-        words = fields.split_spaced(text)
-        cells = spread(row, words)
-        for place in places:
-            tags = fields.split_tags(as_read(row[place]), len(words))
-            if len(words) != len(tags):
-                raise lines.error(number, f"{len(words)} words, but {len(tags)} tags")
+        pairs = [fields.paired(text, as_read(row[place])) for place in places]
+        cells = spread(row, pairs[0][0])
+        for place, (_, tags) in zip(places, pairs, strict=True):
             for own, value in zip(cells.rows, tags, strict=True):
                 own[place] = as_text(value)
         return [cells.sentence(number)]
 
-    for parsed in lines.parsed(parse, (row for row in rows if row is None or row[1])):
-        yield from [parsed] if isinstance(parsed, Sentence) else parsed
+    return lines.parsed(parse, rows)

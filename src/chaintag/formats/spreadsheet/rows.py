@@ -1,19 +1,18 @@
 """The rows of a `csv` file, checked and grouped into sentences."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 from chaintag._support.limits import MAX_SENTENCE_WORDS
 from chaintag.data import CorpusError
-from chaintag.formats import csv_parser
 from chaintag.formats.common import fields
-from chaintag.formats.csv_layout import Layout, split_line
 from chaintag.formats.lines import BLANK, Lines
+from chaintag.formats.spreadsheet.header import SheetLayout
+from chaintag.formats.spreadsheet.parser import read_cells, split_line
 
-# Each stream here has None where input pauses.
-Row: TypeAlias = tuple[int, list[str], CorpusError | None]  # line, cells, and what is wrong
-Group: TypeAlias = tuple[int, list[list[str]], CorpusError | None]
+# A line, its cells or those of the rows that start there, and what is wrong; or None for a pause.
+Row: TypeAlias = tuple[int, tuple[list[str], str | None]] | None
+Group: TypeAlias = tuple[int, tuple[list[list[str]], CorpusError | None]] | None
 
 _PLAIN_DIGITS = {0xFF10 + n: str(n) for n in range(10)}
 _MOST_NAMES = 100_000  # remembered, so that memory stays flat
@@ -36,40 +35,7 @@ class SentenceNames:
         return True
 
 
-def _records(lines: Lines, layout: Layout, skipped: int) -> Iterator[tuple[int, list[str]] | None]:
-    rest = lines.with_pauses()
-    unpaused = (line for line in rest if line is not None)
-    number = 1 + len(list(islice(unpaused, skipped)))
-    waiting: list[str] = []
-    quotes_all = '"' in lines.head[skipped - 1]  # even the header
-
-    def next_line() -> str | None:
-        line = waiting.pop() if waiting else next(unpaused, None)
-        return None if line is None else line.rstrip(BLANK) + "\n"
-
-    feed = iter(next_line, None)
-    reader = csv_parser.reader(feed, delimiter=layout.delimiter, strict=True, skipinitialspace=True)
-    for line in rest:
-        if line is None:
-            yield None
-        elif layout.delimiter == "\t" and not _is_cut_in_quotes(line, layout):
-            yield number, _split_at_tabs(line, layout, quotes_all)
-            number += 1
-        elif '"' not in line:
-            yield number, line.split(layout.delimiter)
-            number += 1
-        else:
-            waiting.append(line)
-            n_read = reader.line_num
-            try:
-                cells = next(reader)
-            except csv_parser.Error as error:
-                raise lines.error(number, csv_parser.cause_of(error)) from None
-            yield number, cells
-            number += reader.line_num - n_read
-
-
-def _split_at_tabs(line: str, layout: Layout, quotes_all: bool) -> list[str]:
+def _split_at_tabs(line: str, layout: SheetLayout, quotes_all: bool) -> list[str]:
     """Most programs write tabs without quoting, so quotes are text unless they had a purpose."""
     plain = line.split("\t")
     cells = split_line(line, "\t") if '"' in line else None
@@ -80,24 +46,33 @@ def _split_at_tabs(line: str, layout: Layout, quotes_all: bool) -> list[str]:
     return cells if quotes_all or is_whole or {*unquoted} & {*'",;\t'} else plain
 
 
-def _is_cut_in_quotes(line: str, layout: Layout) -> bool:
+def _is_cut_in_quotes(line: str, layout: SheetLayout) -> bool:
     """Whether a row of tabs stops early, in a quoted text that goes on in the next line."""
     if not layout.was_text or '"' not in line or line.count("\t") + 1 >= len(layout.names):
         return False
     return line.rpartition("\t")[2].startswith('"') and split_line(line, "\t") is None
 
 
-def read_rows(lines: Lines, layout: Layout, skipped: int) -> Iterator[Row | None]:
+def read_rows(lines: Lines, layout: SheetLayout) -> Iterator[Row]:
     """Each is as wide as the header, or has no cells if it is empty."""
-    width = len(layout.names)
+    width, header = len(layout.names), len(layout.title)
     needed = [layout.word] if layout.tag is None else [layout.word, layout.tag]
-    for record in _records(lines, layout, skipped):
-        if record is None:
+    quotes_all = '"' in lines.head[header]
+
+    def unquoted(line: str) -> list[str] | None:
+        if layout.delimiter == "\t" and not _is_cut_in_quotes(line, layout):
+            return _split_at_tabs(line, layout, quotes_all)
+        return None if '"' in line else line.split(layout.delimiter)
+
+    for piece in read_cells(lines, header, layout.delimiter, unquoted, verbatim=False):
+        if isinstance(piece, CorpusError):  # nothing shows which sentence it is of
+            raise piece
+        if piece is None:
             yield None
             continue
-        number, cells, cause = record[0], [cell.strip(BLANK) for cell in record[1]], None
+        number, cells, cause = piece[0], [cell.strip(BLANK) for cell in piece[1]], None
         if not any(cells) or tuple(cells[:width]) == layout.names:
-            yield number, [], None
+            yield number, ([], None)
             continue
         if any(cells[width:]) or len(cells) <= max(needed):
             cause = f"{len(cells)} cells, where the header has {width}"
@@ -105,8 +80,7 @@ def read_rows(lines: Lines, layout: Layout, skipped: int) -> Iterator[Row | None
             cause = "the word is empty"
         elif not layout.was_text and any(_is_broken(cells[n]) for n in needed):
             cause = "a word or tag holds a line break; is a quote not doubled?"
-        fault = None if cause is None else lines.error(number, cause)
-        yield number, cells[:width] + [""] * (width - len(cells)), fault
+        yield number, (cells[:width] + [""] * (width - len(cells)), cause)
 
 
 def _is_broken(cell: str) -> bool:
@@ -114,9 +88,7 @@ def _is_broken(cell: str) -> bool:
     return "\n" in cell and not fields.printed_items(cell)
 
 
-def grouped(
-    lines: Lines, rows: Iterable[Row | None], layout: Layout, document: Sequence[int]
-) -> Iterator[Group | None]:
+def grouped(lines: Lines, layout: SheetLayout, document: Sequence[int]) -> Iterator[Group]:
     """Sentence names decide once there are any, and empty rows until then.
 
     A new value in one of the `document` columns always starts a sentence.
@@ -124,22 +96,23 @@ def grouped(
     keys = (*layout.sentence, *document)
     group: list[list[str]] = []
     first, named, fault = 0, False, None
-    for item in rows:
+    for item in read_rows(lines, layout):
         if item is None:
             yield None
             continue
-        number, row, own_fault = item
+        number, (row, cause) = item
         if group and (starts_sentence(keys, group[-1], row) if row else not named):
-            yield first, group, fault
+            yield first, (group, fault)
             group, fault = [], None
         if row:
-            first, fault = first if group else number, fault or own_fault
+            first = first if group else number
+            fault = fault or (lines.error(number, cause) if cause else None)
             named = named or any(row[n] for n in layout.sentence[:1])
             group.append(row)
             if len(group) > MAX_SENTENCE_WORDS:
                 lines.check_length(first, len(group))
     if group:
-        yield first, group, fault
+        yield first, (group, fault)
 
 
 def starts_sentence(keys: Sequence[int], previous: list[str], row: list[str]) -> bool:

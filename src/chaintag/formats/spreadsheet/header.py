@@ -1,16 +1,19 @@
 """The shape of a file in `csv`: whether lines have it, its header, and what a row holds."""
 
 import csv
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from chaintag._support.patterns import pattern
-from chaintag.formats import csv_parser
+from chaintag.data.source import find_name
 from chaintag.formats.common import fields
 from chaintag.formats.common.head import MOST, NEARLY_ALL, Head, in_capitals, mark_spans, usual_rows
 from chaintag.formats.lines import BLANK, Lines
+from chaintag.formats.spreadsheet import parser
+from chaintag.formats.spreadsheet.parser import split_line
 
 _DELIMITERS = ",;\t"
 _MOST_TITLE_LINES = 20
@@ -19,7 +22,7 @@ _SEVERAL_WORDS = pattern(r"\S[ \t\n]+\S|\w[，。！？]")
 
 
 @dataclass(frozen=True)
-class Layout:
+class SheetLayout:
     names: tuple[str, ...] = ("sentence", "word")
     word: int = 1
     tag: int | None = None
@@ -39,9 +42,9 @@ class Heading(NamedTuple):
         """The filled rows that follow, as far as they can be read."""
         rows: list[list[str]] = []
         quoting: Any = csv.QUOTE_NONE if self.delimiter == "\t" else csv.QUOTE_MINIMAL
-        with suppress(csv_parser.Error):  # the reader says what is wrong
+        with suppress(parser.Error):  # the reader says what is wrong
             lines = (line + "\n" for line in head[self.line + 1 :])
-            rows += csv_parser.reader(lines, delimiter=self.delimiter, quoting=quoting)
+            rows += parser.reader(lines, delimiter=self.delimiter, quoting=quoting)
         return [row for row in rows if "".join(row).strip(BLANK)]
 
     def correct_roles(self, head: list[str]) -> None:
@@ -99,59 +102,62 @@ def _comes_in_runs(values: list[str]) -> bool:
     return 1 < len(runs) == len(set(runs)) and len(values) >= 1.5 * len(runs)
 
 
-def split_line(line: str, delimiter: str) -> list[str] | None:
-    try:
-        return next(csv_parser.reader([line], delimiter=delimiter, strict=True), [])
-    except csv_parser.Error:
-        return None
+def _candidates(head: list[str]) -> Iterator[Heading]:
+    for index, line in enumerate(head[:_MOST_TITLE_LINES]):
+        for delimiter in _DELIMITERS:
+            yield Heading(index, delimiter, fields.Header(split_line(line[:4096], delimiter) or []))
 
 
 def find_heading(head: list[str]) -> Heading | None:
-    """A convincing one if there is any."""
-    found = []
-    for index, line in enumerate(head[:_MOST_TITLE_LINES]):
-        for delimiter in _DELIMITERS:
-            header = fields.Header(split_line(line[:4096], delimiter) or [])
-            if header.word is not None:
-                found.append(Heading(index, delimiter, header))
+    """One with a column of words, and a convincing one if there is any."""
+    found = (x for x in _candidates(head) if x.header.word is not None)
     heading = min(found, key=lambda x: (not x.header.convincing, x.line), default=None)
     if heading is not None:
         heading.correct_roles(head)
     return heading
 
 
-def holds_texts(lines: Lines) -> bool:
+def heading_with(head: list[str], name: str) -> Heading:
+    """One with a column of that name, or else the first line."""
+    for heading in _candidates(head):
+        if len(heading.header.names) > 1 and find_name(name, heading.header.names) is not None:
+            return heading
+    index, line = next(((n, x) for n, x in enumerate(head) if x.strip(BLANK)), (0, ""))
+    delimiter = max(_DELIMITERS, key=line.count)
+    return Heading(index, delimiter, fields.Header(split_line(line, delimiter) or []))
+
+
+def holds_texts(head: list[str]) -> bool:
     """Whether each row has a raw text, and no tag for each of its words."""
-    heading, head = find_heading(lines.head), lines.head
-    if heading is None or not heading.holds_text(head, True):
+    if (heading := find_heading(head)) is None or not heading.holds_text(head, True):
         return False
     return not heading.columns_of_sentences(head, None, True)
 
 
-def fits(sample: Head) -> bool:
-    if (heading := find_heading(sample.head)) is None:
+def fits(head: Head) -> bool:
+    if (heading := find_heading(head.raw)) is None:
         return False
-    (index, delimiter, header), rows = heading, heading.rows(sample.head)
-    names = sample.head[index].strip(BLANK)
+    (index, delimiter, header), rows = heading, heading.rows(head.raw)
+    names = head.raw[index].strip(BLANK)
     n_full = sum(len(row) == len(header.names) for row in rows)
     if not header.convincing:
         is_table = index == 0 and delimiter in names and " " not in names and n_full == len(rows)
-        return is_table and heading.holds_text(sample.head, sample.may_be_prose)
+        return is_table and heading.holds_text(head.raw, head.may_be_prose)
     if delimiter == "\t":  # "word<tab>POS" is also what a row of columns looks like
         last = "\t" + names.rpartition("\t")[2]
-        after_rows = any("\t" in x.strip(BLANK) for x in sample.head[:index])
-        recurs = any(line.endswith(last) for line in sample.lines if line != names)
+        after_rows = any("\t" in x.strip(BLANK) for x in head.raw[:index])
+        recurs = any(line.endswith(last) for line in head.lines if line != names)
         return not recurs and not (after_rows and not header.sentence)
-    if sample.may_be_prose and index > 0 and n_full < MOST * max(len(rows), 1):
+    if head.may_be_prose and index > 0 and n_full < MOST * max(len(rows), 1):
         return False
-    return 2 * sum(delimiter in line for line in sample.lines) > len(sample.lines)
+    return 2 * sum(delimiter in line for line in head.lines) > len(head.lines)
 
 
-def refuse_headless(sample: Head, lines: Lines) -> None:
-    if sum(map(len, sample.spaced)) >= 2 * len(sample.lines):
+def refuse_headless(head: Head, lines: Lines) -> None:
+    if sum(map(len, head.spaced)) >= 2 * len(head.lines):
         return
     for delimiter in ",;":
-        words, tags = fields.split_at_last(delimiter, sample.lines)
-        if len(words) >= NEARLY_ALL * len(sample.lines) and sample.are_tags(words, tags):
+        words, tags = fields.split_at_last(delimiter, head.lines)
+        if len(words) >= NEARLY_ALL * len(head.lines) and head.are_tags(words, tags):
             cause = f"this looks like csv without a header, such as word{delimiter}tag"
             raise lines.error(1, cause)

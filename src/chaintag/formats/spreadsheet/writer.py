@@ -6,31 +6,29 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from chaintag._support.files import FilePath
 from chaintag.data import Sentence
-from chaintag.formats import inline
 from chaintag.formats.common import fields
-from chaintag.formats.common.formulas import as_text, kept_harmless
-from chaintag.formats.common.output import Field, Grid, Output, outputs
-from chaintag.formats.csv_layout import Layout
-from chaintag.formats.csv_rows import SentenceNames, starts_sentence
+from chaintag.formats.common.formulas import as_text, is_tsv, kept_harmless
+from chaintag.formats.common.output import Field, Grid, Output, outputs, own_columns
 from chaintag.formats.lines import BLANK
-from chaintag.formats.spreadsheet import Cells
+from chaintag.formats.spreadsheet.header import SheetLayout
+from chaintag.formats.spreadsheet.rows import SentenceNames, starts_sentence
+from chaintag.formats.spreadsheet.sentences import Cells
 
 CELL = Field("\r\n\0", BLANK, BLANK)
 
 
-def write(sentences: Iterable[Sentence], delimiter: str | None = None) -> Iterator[str]:
+def write(sentences: Iterable[Sentence], path: FilePath) -> Iterator[str]:
     """Every sentence takes the layout of the first, so that the result is one table."""
-    layout, grid, taken = Layout(), None, SentenceNames()
-    last_row: list[str] = []
+    layout, grid, taken = SheetLayout(), None, SentenceNames()
+    last_row, delimiter = list[str](), "\t" if is_tsv(path) else None
     for number, sentence in enumerate(sentences, 1):
         source = sentence.source
-        if not (sentence.words or isinstance(source, Cells)):
-            continue
         if grid is None and isinstance(source, Cells):
             layout = source.layout
         own = source if isinstance(source, Cells) and source.layout == layout else None
-        columns = outputs(sentence, own is not None, inline.own_columns(sentence))
+        columns = outputs(sentence, own is not None, own_columns(sentence))
         table: list[list[str]] = []
         if grid is None:
             names = fields.column_names(layout.names)
@@ -59,17 +57,17 @@ def write(sentences: Iterable[Sentence], delimiter: str | None = None) -> Iterat
         yield mark + rows_as_text([*table, *rows, *ending], delimiter or layout.delimiter)
 
 
-def rows_as_text(rows: list[list[str]], delimiter: str) -> str:
+def rows_as_text(rows: list[list[str]], delimiter: str, quote_all: bool = False) -> str:
     text = io.StringIO()
     # Unless these are quoted too, a spreadsheet set to another delimiter could split a cell.
-    risky = any(re.search(r"[,;\t\r]", cell) for row in rows for cell in row)
+    risky = quote_all or any(re.search(r"[,;\t\r]", cell) for row in rows for cell in row)
     quoting: Any = csv.QUOTE_ALL if risky else csv.QUOTE_MINIMAL
     csv.writer(text, delimiter=delimiter, lineterminator="\n", quoting=quoting).writerows(rows)
     return text.getvalue()
 
 
 def _is_named(
-    layout: Layout, last_row: list[str], row: list[str], taken: SentenceNames, document: object
+    layout: SheetLayout, last_row: list[str], row: list[str], taken: SentenceNames, document: object
 ) -> bool:
     """Whether a sentence's first row would be read as starting a sentence of its own."""
     name = [row[n] for n in layout.sentence]

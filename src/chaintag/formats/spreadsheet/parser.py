@@ -1,0 +1,70 @@
+"""The standard parser of CSV, with room for a cell as long as a line.
+
+Its limit belongs to the module, so this is a second instance: the caller's `csv` keeps its own.
+"""
+
+import _csv
+from collections.abc import Callable, Iterator
+from importlib.util import module_from_spec
+from itertools import islice
+from typing import Any
+
+from chaintag._support.limits import MAX_LINE_CHARACTERS
+from chaintag.data import CorpusError
+from chaintag.formats.lines import BLANK, Lines
+
+assert _csv.__spec__ is not None and _csv.__spec__.loader is not None
+_own: Any = module_from_spec(_csv.__spec__)
+_csv.__spec__.loader.exec_module(_own)
+_own.field_size_limit(MAX_LINE_CHARACTERS)
+
+reader = _own.reader
+Error: type[Exception] = _own.Error
+
+
+def split_line(line: str, delimiter: str) -> list[str] | None:
+    try:
+        return next(reader([line], delimiter=delimiter, strict=True), [])
+    except Error:
+        return None
+
+
+def read_cells(
+    lines: Lines,
+    header: int,
+    delimiter: str,
+    unquoted: Callable[[str], list[str] | None],
+    verbatim: bool,
+) -> Iterator[tuple[int, list[str]] | CorpusError | None]:
+    """The rows below the `header`'s line, as pieces. One that `unquoted` splits is not parsed."""
+    rest = lines.verbatim() if verbatim else lines.with_pauses()
+    unpaused = (line for line in rest if line is not None)
+    number = 1 + len(list(islice(unpaused, header + 1)))
+    waiting: list[str] = []
+    feed: Iterator[Any] = iter(lambda: waiting.pop() if waiting else next(unpaused, None), None)
+    feed = feed if verbatim else (line.rstrip(BLANK) + "\n" for line in feed)
+    rows = reader(feed, delimiter=delimiter, strict=True, skipinitialspace=not verbatim)
+    for line in rest:
+        if line is None:
+            yield None
+        elif (cells := unquoted(line)) is not None:
+            yield number, cells
+            number += 1
+        else:
+            waiting.append(line)
+            n_read = rows.line_num
+            try:
+                yield number, next(rows)
+            except Error as error:
+                if rows.line_num > n_read + 1:  # skipping it could take good rows along
+                    cause = f"{_cause_of(error)}, so the row has no clear end"
+                    raise lines.error(number, cause) from None
+                yield lines.error(number, _cause_of(error))
+            number += rows.line_num - n_read
+
+
+def _cause_of(error: Exception) -> str:
+    if "field limit" in str(error):
+        limit = f"the limit of {MAX_LINE_CHARACTERS:,} characters"
+        return f"a quote is not closed, or a cell is past {limit}"
+    return f"a quote is not closed or not doubled ({error})"
