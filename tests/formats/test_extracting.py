@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from chaintag import CorpusError, Document, Tagger
 from chaintag.cli import applying, options
 from chaintag.data import batch
-from chaintag.formats import long_text
+from chaintag.formats.text import pieces
 
 CASES = Path(__file__).parents[1] / "cases" / "output"
 FINDER = Tagger.train([Document(*x) for x in toy.marked_texts()])
@@ -120,7 +120,7 @@ GAPS = [" ", " ", "\n", "\r\n", "\n\n", "\r\n\r\n", "\n \n\n"]
 )
 def test_a_long_text_has_the_entities_that_python_finds(extract, write, monkeypatch, parts, tagger):
     for name, size in (("_LONG_TEXT", 400), ("_LONGEST_TEXT", 800), ("_CONTEXT", 300)):
-        monkeypatch.setattr(long_text, name, size)
+        monkeypatch.setattr(pieces, name, size)
     monkeypatch.setattr(batch, "_MOST_DOCUMENT_WORDS", 500)
     text = "".join(map("".join, islice(cycle([*parts, ("It is. So it is.", " ")]), 300)))
     records = extract(write("a.txt", text), tagger=tagger, format="text")
@@ -137,8 +137,8 @@ def test_a_long_text_has_the_entities_that_python_finds(extract, write, monkeypa
 
 
 def test_a_model_of_whole_texts_gets_the_text_whole(extract, write, monkeypatch):
-    monkeypatch.setattr(long_text, "_LONG_TEXT", 400)
-    monkeypatch.setattr(long_text, "_LONGEST_TEXT", 800)
+    monkeypatch.setattr(pieces, "_LONG_TEXT", 400)
+    monkeypatch.setattr(pieces, "_LONGEST_TEXT", 800)
     tagger = Tagger.train([Document(*x) for x in toy.marked_texts()], sentences=False)
     text = "Bob left. Oslo is far.\n\n" * 200
     (record,) = extract(write("a.txt", text), tagger=tagger)
@@ -149,7 +149,7 @@ def test_a_model_of_whole_texts_gets_the_text_whole(extract, write, monkeypatch)
 
 @pytest.mark.parametrize("line", ["Bob left.\n", "\n", "Bob left.\n\n"])
 def test_an_endless_stream_comes_in_bounded_pieces(monkeypatch, line):
-    monkeypatch.setattr(long_text, "_LONG_TEXT", 1000)
-    monkeypatch.setattr(long_text, "_LONGEST_TEXT", 3000)
+    monkeypatch.setattr(pieces, "_LONG_TEXT", 1000)
+    monkeypatch.setattr(pieces, "_LONGEST_TEXT", 3000)
     lines = SimpleNamespace(verbatim=lambda: cycle([line]))
-    assert max(map(len, islice(long_text.pieces(lines, FINDER.models.tokenizer.split), 9))) < 4000
+    assert max(map(len, islice(pieces.pieces(lines, FINDER.models.tokenizer.split), 9))) < 4000

@@ -11,6 +11,7 @@ from chaintag._support.patterns import pattern
 from chaintag.data import Sentence
 from chaintag.data.layer import UNNAMED
 from chaintag.data.matching import unused_name
+from chaintag.data.passage import Excerpt
 from chaintag.data.source import NO_VALUE, Schema, Source, Values, Written, find_name, says_nothing
 from chaintag.formats.common import fields
 from chaintag.formats.common.head import Head
@@ -25,7 +26,6 @@ from chaintag.formats.common.output import (
 from chaintag.formats.common.rows import Rows, sentences_in
 from chaintag.formats.format import Format, ReadOptions
 from chaintag.formats.lines import BLANK, Lines
-from chaintag.formats.marked import Excerpt
 
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 _FORM, _UPOS, _XPOS, _FEATS, _MISC = 1, 3, 4, 5, 9

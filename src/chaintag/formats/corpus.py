@@ -13,19 +13,18 @@ from chaintag.data import CorpusError, Document, Sentence
 from chaintag.data.adjustments import warn_of
 from chaintag.data.document import documents_in
 from chaintag.data.sentence import as_sentence
-from chaintag.formats import inline, marked
+from chaintag.formats import inline
 from chaintag.formats.columns import COLUMNS
 from chaintag.formats.common.fields import Column
 from chaintag.formats.conllu import CONLLU
-from chaintag.formats.format import Format, ReadOptions
+from chaintag.formats.format import ReadOptions
 from chaintag.formats.lines import Lines, OnBad, check_encoding
 from chaintag.formats.opening import open_file
-from chaintag.formats.registry import named, readable
-from chaintag.formats.spreadsheet import CSV
-from chaintag.formats.spreadsheet.records import has_spans
+from chaintag.formats.registry import named
 from chaintag.formats.standoff.offsets import Draft
 from chaintag.formats.standoff.prodigy import reopened
 from chaintag.formats.standoff.records import Records, is_pair
+from chaintag.formats.standoff.sentences import sentences_in
 from chaintag.formats.standoff.validator import validated, with_documents_checked
 from chaintag.formats.text import TEXT
 from chaintag.tokenizer import Split
@@ -102,35 +101,30 @@ def read_items(
             if as_texts and found is inline.TOKENS and format is None:
                 found = TEXT
             lines.on_bad = on_bad
-            yield from _labelled(found, lines, ReadOptions(column, as_texts=as_texts), names)
+            read = found.items(lines, ReadOptions(column, as_texts=as_texts))
+            yield from _labelled(read, lines, names)
 
     return items()
 
 
-def _labelled(
-    format: Format, lines: Lines, options: ReadOptions, labels: list[str] | None
-) -> Iterator[Any]:
-    items = format.items(lines, options)
-    # Spans at offsets have labels of their own.
-    if labels is None or format.opens_itself or (format is CSV and has_spans(lines.head)):
-        return items
-    return _with_labels(sentences_of(items), labels, lines)
-
-
-def _with_labels(
-    sentences: Iterable[Sentence], labels: list[str], lines: Lines
-) -> Iterator[Sentence]:
-    """In place of class numbers. A tag that is already one of them stays."""
+def _labelled(items: Iterator[Any], lines: Lines, labels: list[str] | None) -> Iterator[Any]:
+    """With `labels` in place of class numbers. A tag that is already one of them stays."""
+    if labels is None:
+        yield from items
+        return
     names: dict[str | None, str | None] = {label: label for label in labels}
     names |= {None: None, "-1": None, "-100": None}
     names |= {str(number): label for number, label in enumerate(labels)}
-    for sentence in sentences:
-        try:
-            sentence.tags = [names[tag] for tag in sentence.tags]
-        except KeyError as error:
-            cause = f"`labels=` names the classes 0 to {len(labels) - 1}, but a tag is {error}"
-            raise lines.error(sentence.line, cause) from None
-        yield sentence
+    for item in items:
+        if isinstance(item, Sentence):
+            try:
+                item.tags = [names[tag] for tag in item.tags]
+            except KeyError as error:
+                cause = f"`labels=` names the classes 0 to {len(labels) - 1}, but a tag is {error}"
+                raise lines.error(item.line, cause) from None
+        elif any(span.label.isdecimal() for span in item.entities):
+            raise lines.error(None, "`labels=` names the tags of words, not the labels of spans")
+        yield item
 
 
 @contextmanager
@@ -161,8 +155,8 @@ def open_two_columns(
             raise lines.error(None, f"{cause}; or give a second file")
         gold, twin = gold or ("upos" if found is CONLLU else "-2"), lines.twin()
         yield (
-            sentences_of(_labelled(found, lines, ReadOptions(gold), names)),
-            sentences_of(_labelled(found, twin, ReadOptions(predicted or "-1"), names)),
+            sentences_of(_labelled(found.items(lines, ReadOptions(gold)), lines, names)),
+            sentences_of(_labelled(found.items(twin, ReadOptions(predicted or "-1")), twin, names)),
         )
 
 
@@ -192,13 +186,6 @@ def sentences_of(corpus: Any, split: Split | None = None) -> Iterator[Sentence]:
         if isinstance(item, Sentence):
             yield item
         else:
-            yield from item.sentences or marked.sentences_in(item, split, adjustments)
+            yield from item.sentences or sentences_in(item, split, adjustments)
     if adjustments["texts"]:  # otherwise they are raw texts, which had nothing to lose
         warn_of(adjustments)
-
-
-FORMATS = readable()
-
-
-def check_arguments(path: FilePath, format: str | None, encoding: str | None) -> None:
-    read_items(path, format, None, encoding)

@@ -11,7 +11,7 @@ from chaintag.data import CorpusError
 from chaintag.data.batch import PAUSE
 from chaintag.data.matching import unused_name
 from chaintag.data.source import find_name
-from chaintag.formats import jsonl, long_text, registry
+from chaintag.formats import jsonl, registry
 from chaintag.formats.common.formulas import as_text, is_tsv, kept_harmless
 from chaintag.formats.common.json_values import line_of, value_of
 from chaintag.formats.common.output import written_confidence
@@ -21,6 +21,7 @@ from chaintag.formats.spreadsheet import CSV
 from chaintag.formats.spreadsheet.writer import rows_as_text
 from chaintag.formats.standoff.records import TEXT_FIELD, is_pair, text_of
 from chaintag.formats.text import TEXT
+from chaintag.formats.text.pieces import pieces
 from chaintag.tokenizer import Split
 
 _ENTITY_COLUMNS = ("start", "end", "label", "text", "probability")
@@ -108,7 +109,7 @@ def _of_lines(lines: Lines) -> Iterator[Text | None]:
 def _of_plain_text(lines: Lines, split: Split) -> Iterator[Text | None]:
     """One text, unless it is long or pauses. Each later piece says where it starts."""
     offset = 0
-    for piece in long_text.pieces(lines, split):
+    for piece in pieces(lines, split):
         if piece is not None:
             yield Text(piece, {"text": piece}, 0, offset=offset)
             offset += len(piece)

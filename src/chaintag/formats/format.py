@@ -19,6 +19,7 @@ class ReadOptions(NamedTuple):
     column: Column = None
     split: Split | None = None  # the tokenizer of a model that is to tag the file
     by_line: bool = False  # whether each line of raw text is one sentence
+    in_blocks: bool = False  # whether raw text comes as (text, Segmentation), or None at a pause
     as_texts: bool = False  # whether raw text is wanted as it stands, in Documents
 
 

@@ -14,16 +14,17 @@ from chaintag._support.patterns import pattern
 from chaintag.data import Document, Sentence
 from chaintag.data.document import Origin
 from chaintag.data.matching import unused_name
-from chaintag.data.source import Schema, Source, Values
+from chaintag.data.passage import Excerpt
+from chaintag.data.source import Schema, Source, Values, find_name
 from chaintag.formats.common import fields
 from chaintag.formats.common.head import Head
 from chaintag.formats.common.json_values import cause_of, line_of, value_of
 from chaintag.formats.common.output import new_name, outputs
 from chaintag.formats.format import Format, ReadOptions, RecordFile
 from chaintag.formats.lines import Lines, Piece
-from chaintag.formats.marked import Excerpt, sentences_in
 from chaintag.formats.standoff.offsets import Draft, utf16_offsets
 from chaintag.formats.standoff.records import UNLABELLED, Records, holds_spans
+from chaintag.formats.standoff.sentences import sentences_in
 from chaintag.formats.standoff.validator import validated
 from chaintag.tokenizer import Split
 
@@ -103,11 +104,14 @@ class _Reader:
     def __init__(self, lines: Lines, column: fields.Column, split: Split | None) -> None:
         self._lines, self._column, self._split = lines, column, split
         self._choice, self._records = fields.Choice(None), Records(lines.name, column, lines.unit)
+        self._has_chosen_spans = False
 
     def parse(self, number: int, item: Any) -> Sentence | list[Sentence] | list[Draft]:
-        if (key := word_key(item, self._split is None)) is not None:
+        key = word_key(item, self._split is None)
+        if key is not None and not self._are_spans_chosen(item, key):
             return self._of_words(number, item, key)
-        if self._choice.name is not None or (self._split and self._column is not None):
+        has_tags = self._choice.name is not None and not self._has_chosen_spans
+        if has_tags or (self._split and self._column is not None):
             raise ValueError('no list named "tokens", and raw text has no column of tags')
         if self._split is None:
             return list(self._records.drafts(item, number))
@@ -116,6 +120,13 @@ class _Reader:
         document = Document(item["text"])
         document.origin = Origin(self._lines.name, number, fields=item, is_labelled=False)
         return sentences_in(document, self._split, Counter())
+
+    def _are_spans_chosen(self, item: dict[str, Any], word_key: str) -> bool:
+        """Once the chosen column has shown that it lists spans, texts are read and not words."""
+        if self._column is not None and self._split is None and "text" in item:
+            chosen = item.get(find_name(str(self._column), item) or "")
+            self._has_chosen_spans |= holds_spans(chosen) or chosen == [] != item[word_key]
+        return self._has_chosen_spans
 
     def _of_words(self, number: int, item: dict[str, Any], word_key: str) -> Sentence:
         lists = [key for key in item if key != word_key and _could_be_tags(item[key])]

@@ -45,11 +45,9 @@ def open_file(
 
 def _of_path(path: FilePath, may_be_prose: bool) -> Format | None:
     """Where prose is wanted, a text stays one whatever spans lie beside it."""
-    suffix = suffix_of(path)
-    joint = (
-        x for x in FORMATS if not (may_be_prose and x.is_standoff) and x.companions(Path(path))
-    )
-    return next(joint, None) or next((x for x in FORMATS if suffix in x.suffixes), None)
+    formats = [x for x in FORMATS if not (may_be_prose and x.is_standoff)]
+    joint = next((x for x in formats if x.companions(Path(path))), None)
+    return joint or next((x for x in formats if suffix_of(path) in x.suffixes), None)
 
 
 def _of_lines(lines: Lines, tagset: Collection[str], may_be_prose: bool) -> Format:

@@ -5,21 +5,22 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from chaintag._support.files import FilePath
+from chaintag._support.unicode import PARAGRAPH_BREAK
 from chaintag.data import Document, Sentence
-from chaintag.formats import jsonl, raw, registry
+from chaintag.formats import jsonl, registry
 from chaintag.formats.columns import COLUMNS, ColumnRows
 from chaintag.formats.common.formulas import is_tsv
 from chaintag.formats.common.json_values import line_of
 from chaintag.formats.format import Format, ReadOptions
 from chaintag.formats.lines import BLANK, Lines
-from chaintag.formats.marked import keeps_texts_whole
 from chaintag.formats.opening import open_file
 from chaintag.formats.spreadsheet import CSV
 from chaintag.formats.spreadsheet.records import has_records, write_records
 from chaintag.formats.standoff.records import text_of
+from chaintag.formats.standoff.sentences import keeps_texts_whole
 from chaintag.formats.text import TEXT
 from chaintag.formats.writing import texts_of
-from chaintag.tokenizer import PARAGRAPH_BREAK, Split
+from chaintag.tokenizer import Split
 
 
 class Pool(NamedTuple):
@@ -80,7 +81,7 @@ def _of_text(lines: Lines, split: Split) -> Pool:
     if keeps_texts_whole(split):
         texts = list(filter(None, map(str.strip, PARAGRAPH_BREAK.split("\n".join(lines)))))
         return Pool(texts, texts, TEXT, partial(_as_lines, "\n\n"))
-    sentences = list(raw.read(lines, None, split))
+    sentences = list(TEXT.read(lines, ReadOptions(split=split)))
     texts = [x.written.text for x in sentences if x.written]
     return Pool(sentences, texts, TEXT, partial(_as_lines, "\n\n"))
 

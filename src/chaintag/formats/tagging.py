@@ -7,8 +7,9 @@ from typing import Any
 from chaintag._support.files import FilePath
 from chaintag.data import Sentence
 from chaintag.data.marks import OUTSIDE_TAGS
+from chaintag.data.passage import Excerpt, Passage
 from chaintag.data.source import NO_VALUE
-from chaintag.formats import raw, registry
+from chaintag.formats import registry
 from chaintag.formats.columns import COLUMNS
 from chaintag.formats.common.fields import Column, names_tags
 from chaintag.formats.common.formulas import is_tsv
@@ -17,7 +18,6 @@ from chaintag.formats.common.plain import Plain
 from chaintag.formats.format import ReadOptions
 from chaintag.formats.inline import TOKENS
 from chaintag.formats.lines import Live
-from chaintag.formats.marked import Excerpt
 from chaintag.formats.opening import open_file
 from chaintag.formats.spreadsheet.sentences import Cells
 from chaintag.formats.text import TEXT
@@ -35,11 +35,9 @@ def open_for_model(
     live: Live | None = None,
     by_line: bool = False,
     split_in_bulk: Split | None = None,
+    in_blocks: bool = False,
 ) -> Iterator[tuple[str, Iterator[Any]]]:
-    """The format and the sentences. With `live`, PAUSE stands among them where input waits.
-
-    With `split_in_bulk`, raw text comes a block at a time, as lists of lists of words.
-    """
+    """The format and the sentences. With `live`, PAUSE stands among them where input waits."""
     with open_file(path, format, encoding, tagset, column is None, live) as (found, lines):
         if found.is_standoff or not found.streams:
             cause = (
@@ -47,12 +45,10 @@ def open_for_model(
             )
             raise lines.error(None, f"{cause}, and `format=` text reads any file as it stands")
         if split_in_bulk and found is TEXT:
-            yield (
-                found.name,
-                (x.sentences.words(x.text) for x in raw.blocks(lines, split_in_bulk) if x),
-            )
-        else:
-            yield found.name, found.items(lines, ReadOptions(column, split, by_line))
+            blocks = found.items(lines, ReadOptions(column, split, by_line, True))
+            yield found.name, (x[1].words(x[0]) for x in blocks if x)
+            return
+        yield found.name, found.items(lines, ReadOptions(column, split, by_line, in_blocks))
 
 
 def output_format(found: str, first: Sequence[Sentence], path: FilePath, asked: str | None) -> str:
@@ -114,7 +110,7 @@ class OldLabels:
             # A text's spans stay in its record, beside the new tags.
             if (
                 source is None
-                or isinstance(source, raw.Passage)
+                or isinstance(source, Passage)
                 or source.schema.find(column) != column
             ):
                 continue

@@ -13,6 +13,7 @@ from chaintag.formats.format import ReadOptions
 from chaintag.formats.jsonl import JSON, records_in_array
 from chaintag.formats.opening import open_file
 from chaintag.formats.pools import item_of
+from chaintag.formats.registry import FORMATS
 from chaintag.formats.text import TEXT
 from chaintag.tokenizer import Split
 
@@ -95,7 +96,8 @@ def _of_path(path: Path, split: Split, encoding: str | None) -> Iterator[list[st
                 yield from _of_path(inner, split, encoding)
         return
     name = "-" if str(path) == "-" else path
-    with open_file(name, None, encoding, may_be_prose=True) as (found, lines):
+    has_spans = any(x.is_standoff and path.suffix in x.suffixes for x in FORMATS)
+    with open_file(name, None, encoding, may_be_prose=not has_spans) as (found, lines):
         if found is JSON or (path.suffix == ".json" and found is TEXT):
             yield from _of_items(records_in_array(lines), split)
         elif found.is_standoff:

@@ -151,6 +151,3 @@ def write_texts(texts: Iterable[str], path: FilePath) -> None:
                 near = text[max(error.start - 20, 0) : error.end + 20]
                 raise _not_utf8(error, f"in {near!r:.80}") from None
         file.flush()
-
-
-WRITERS = registry.writable()

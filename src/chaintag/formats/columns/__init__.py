@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from chaintag._support.files import FilePath
-from chaintag.data import Sentence
+from chaintag.data import Document, Sentence
 from chaintag.data.source import NO_VALUE, Schema, Source, Values, Written
 from chaintag.formats._rows import tabbed
 from chaintag.formats.columns.layout import METADATA, NAMES, ColumnLayout, find_layout, fits
@@ -139,6 +139,12 @@ def _write(sentences: Iterable[Sentence], path: FilePath) -> Iterator[str]:
     for sentence in sentences:
         table = table or _Table(sentence, path)
         yield table.text_of(sentence)
+
+
+def text_of(document: Document) -> str:
+    own = document.token_columns
+    assert own is not None
+    return plain_text(own.words(), list(map(own.values, range(len(own.layers)))))
 
 
 def plain_text(sentences: list[list[str]], layers: list[list[list[str]]]) -> str:

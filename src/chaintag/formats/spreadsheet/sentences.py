@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from chaintag.data import CorpusError, Sentence
+from chaintag.data.passage import written_at
+from chaintag.data.segmentation import words_at
 from chaintag.data.source import Schema, Source, Values, Written, find_name
-from chaintag.formats import raw
 from chaintag.formats.common import fields
 from chaintag.formats.common.formulas import as_read, as_text
 from chaintag.formats.lines import BLANK, Lines
@@ -151,17 +152,24 @@ def _by_row(
         table = [[*row[:word], as_text(x), *rest] for x in words or [""]]
         return Cells(schema, layout, table, written, is_one_row=True)
 
+    def of_text(number: int, row: list[str], text: str) -> list[Sentence]:
+        found, sentences, last_end = list((split or split_by_rule)(text)) or [[]], [], 0
+        for spans in found:
+            lines.check_length(number, len(spans))
+            written = written_at(text, spans, last_end)
+            if spans is found[-1]:  # nothing is joined to it
+                written = written._replace(space_after=True)
+            sentences.append(spread(row, words_at(text, spans), written).sentence(number))
+            sentences[-1].document, last_end = (lines.name, number), spans[-1][1] if spans else 0
+        return sentences
+
     def parse(number: int, checked: tuple[list[str], str | None]) -> list[Sentence]:
         row, fault = checked
         if fault is not None:
             raise ValueError(fault)
         text = as_read(row[word])
         if not places:
-            found = raw.written_sentences(lines, number, text, split or split_by_rule)
-            sentences = [spread(row, *x).sentence(number) for x in found]
-            for sentence in sentences:
-                sentence.document = lines.name, number
-            return sentences
+            return of_text(number, row, text)
         pairs = [fields.paired(text, as_read(row[place])) for place in places]
         cells = spread(row, pairs[0][0])
         for place, (_, tags) in zip(places, pairs, strict=True):

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from chaintag._support.limits import MAX_LINE_CHARACTERS
-from chaintag.data.segmentation import words_at
+from chaintag._support.unicode import PARAGRAPH_BREAK
 from chaintag.formats.lines import Lines
-from chaintag.tokenizer import PARAGRAPH_BREAK, Split
+from chaintag.tokenizer import Split
 
 _LONG_TEXT = 200_000  # characters; a longer one is cut at a blank line
 _LONGEST_TEXT = 2_000_000  # and this one at the start of any sentence
@@ -49,12 +49,9 @@ def _cut_between(text: str, start: int, end: int, split: Split) -> int | None:
 
 def _first_clean(text: str, cuts: Iterable[int], split: Split) -> int | None:
     """The first that changes no word and no sentence. Some models take a text as one sequence."""
-
-    def words(piece: str) -> list[list[str]]:
-        return [words_at(piece, spans) for spans in split(piece)]
-
     for cut in islice(cuts, _MOST_TRIES):
         before, after = text[max(cut - _CONTEXT, 0) : cut], text[cut : cut + _CONTEXT]
-        if words(before) + words(after) == words(before + after):
+        first, second, whole = (split(x).words(x) for x in (before, after, before + after))
+        if first + second == whole:
             return cut
     return None

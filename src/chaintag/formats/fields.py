@@ -1,5 +1,0 @@
-"""Moved."""
-
-from chaintag.formats.common.fields import Column
-
-__all__ = ["Column"]

@@ -1,5 +1,0 @@
-"""Moved."""
-
-from chaintag.formats.lines import Live
-
-__all__ = ["Live"]
