@@ -3,7 +3,6 @@
 from chaintag.inference.decoding import DECODERS, Decoding, DecodingOptions, check_decoder
 from chaintag.inference.documents import TextEntity
 from chaintag.inference.entities import Entity
-from chaintag.inference.extraction import extract
 from chaintag.inference.streams import decode_stream, predict, tag_stream
 
 __all__ = [
@@ -14,7 +13,6 @@ __all__ = [
     "TextEntity",
     "check_decoder",
     "decode_stream",
-    "extract",
     "predict",
     "tag_stream",
 ]
