@@ -207,7 +207,21 @@ def test_from_pretrained_fills_the_layer_and_keeps_what_was_saved(
     assert all(0 < x.abs().max() <= 0.1 for x in model.crf.parameters())
     model.crf.transitions.data += 3
     model.save_pretrained(tmp_path)
-    assert_close(WithCrf.from_pretrained(tmp_path).crf.state_dict(), model.crf.state_dict())
+    saved = model.crf.state_dict()
+    for options in ({}, {"ignore_mismatched_sizes": True}):
+        assert_close(WithCrf.from_pretrained(tmp_path, **options).crf.state_dict(), saved)
+
+    lacking = {x: y for x, y in model.state_dict().items() if x != "crf.end_transitions"}
+    model.save_pretrained(tmp_path, state_dict=lacking)
+    layer = WithCrf.from_pretrained(tmp_path).crf
+    assert_close(layer.transitions, saved["transitions"])
+    assert 0 < layer.end_transitions.abs().max() <= 0.1
+
+    with torch.device("meta"):
+        model.crf = CRF(5)
+    model.crf.load_state_dict({x: y.clone() for x, y in saved.items()}, assign=True)
+    model.initialize_weights()
+    assert_close(model.crf.state_dict(), saved)
 
 
 @pytest.mark.parametrize("value", [torch.inf, -torch.inf, torch.nan])

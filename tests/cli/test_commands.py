@@ -26,6 +26,13 @@ def test_train_evaluate_and_info(run, treebank):
     assert builds.NAME in facts and "hmm" in facts
 
 
+def test_info_is_a_screenful_and_its_json_has_every_tag(run):
+    lines = (shown := run("info")).splitlines()
+    assert len(lines) <= 24 and max(map(len, lines)) <= 80
+    assert "17 tags: ADJ ADP" in shown and "49 tags\n" in shown and "3 types: LOC ORG PER" in shown
+    assert len(json.loads(run("info", "--json"))["layers"]["xpos"]["tags"]) == 49
+
+
 def test_tag_raw_text(run):
     assert (
         run("tag", stdin="The café is open.\n")

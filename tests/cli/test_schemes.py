@@ -47,8 +47,8 @@ def test_train_says_what_it_read(run, write):
         "  Tags: 3 (B-LOC B-PER O)",
         "  Unlabelled words: 2",
         "  Span scheme: IOB2",
-        "  Tags mended to fit it: 1",
+        "  Tags repaired to fit it: 1",
         "Unused columns: 2",
-        "Raw text will be split at white space and punctuation",
+        "Tokenizer: splits at white space and punctuation",
         "Saved model: crf",
     ]

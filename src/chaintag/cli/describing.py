@@ -1,15 +1,20 @@
 """The commands that look inside a model."""
 
+import textwrap
 from typing import Annotated
 
 import chaintag
 from chaintag._support.threads import default_threads
 from chaintag.chain import builds
-from chaintag.cli import listings, options, outputs
+from chaintag.cli import display, listings, options, outputs, summary
 from chaintag.cli.messages import inert
 from chaintag.cli.parser import Argument, Option
-from chaintag.cli.summary import splitting
 from chaintag.explain import explain_text, html_page
+
+_MARGIN = 16
+_WRAPPER = textwrap.TextWrapper(
+    80, subsequent_indent=" " * _MARGIN, break_long_words=False, break_on_hyphens=False
+)
 
 
 def explain(
@@ -34,31 +39,20 @@ def explain(
 
 def info(
     model: Annotated[str | None, Argument("Default: the English model.", "MODEL")] = None,
+    json: Annotated[bool, Option("Print `describe()` as JSON, with every tag.")] = False,
 ) -> None:
     """Describe a model, and name the kernels in use."""
     outputs.check_printing(model)
     facts = options.load(model, None, usual=None).describe()
-    lines = [
-        ("chaintag", chaintag.__version__),
-        ("Kernels", builds.NAME),
-        ("Threads", default_threads()),
-        ("Model", model or "en (included)"),
-        ("Kind", facts["kind"]),
-        ("Known words", f"{facts['known_words']:,}"),
-        ("Reads columns", ", ".join(facts["features"]) or None),
-        (
-            "Lists of names",
-            ", ".join(f"{x} ({n:,})" for x, n in facts["gazetteers"].items()) or None,
-        ),
-        ("Word classes", " and ".join(facts["word_classes"]) or None),
-        ("Splits text", splitting(facts)),
-        ("Credit", facts["credit"]),
-    ]
-    for name, layer in facts["layers"].items():
-        tags = f"{len(layer['tags']):,}: {' '.join(layer['tags'])}"
-        lines += [("Layer", name), ("  Tags", tags), ("  Span scheme", layer["scheme"])]
-        lines.append(("  No value is", layer["blank"]))
-        lines.append(("  Mentions", "count within a document" if layer["uses_mentions"] else None))
-    for name, value in lines:
-        if value is not None:
-            print(f"{name + ':':16}{inert(value)}")
+    if json:
+        display.print_json(facts)
+        return
+    lines = {
+        "chaintag": chaintag.__version__,
+        "Kernels": builds.NAME,
+        "Threads": str(default_threads()),
+        "Model": model or "en (included)",
+    }
+    for name, value in (*lines.items(), *summary.model_summary(facts)):
+        first = inert(f"{name}: ").ljust(_MARGIN)
+        print(_WRAPPER.fill(first + inert(value)))

@@ -1,20 +1,61 @@
-"""What `train` says of the corpus that it read, so that a misreading shows."""
+"""What `info` says of a model, and `train` of its corpus, so that a misreading shows."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from chaintag.data.adjustments import ADJUSTMENTS
 from chaintag.data.edits import is_lemma
+from chaintag.data.spans import SpanTags
 
 _MOST_TAGS = 12
+_LONGEST_LIST = 110  # characters; a longer one is only counted
 
 
-def splitting(facts: Mapping[str, Any]) -> str:
+def model_summary(facts: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """Headings and values, from `describe()`."""
+    gazetteers = [f"{label} ({n:,})" for label, n in facts["gazetteers"].items()]
+    lines = {
+        "Kind": facts["kind"],
+        "Vocabulary": f"{facts['known_words']:,} word types",
+        "Input columns": ", ".join(facts["features"]),
+        "Gazetteers": gazetteers and _counted(gazetteers, "label"),
+        "Word clusters": _clusters(facts),
+        "Tokenizer": _tokenizer(facts),
+        **{f"Layer {name}": _layer(name, x) for name, x in facts["layers"].items()},
+        "Credit": facts["credit"],
+    }
+    return ((name, value) for name, value in lines.items() if value)
+
+
+def _layer(name: str, layer: Mapping[str, Any]) -> str:
+    tags, scheme = layer["tags"], layer["scheme"]
+    if is_lemma(name):
+        return f"{len(tags):,} edit scripts"
+    parts = [
+        f"{scheme} spans of {_counted(SpanTags(tags, scheme).labels, 'type')}"
+        if scheme
+        else _counted(tags, "tag"),
+        layer["blank"] is not None and f"{layer['blank']} means no value",
+        layer["uses_mentions"] and "uses other mentions in the document",
+    ]
+    return "; ".join(filter(None, parts))
+
+
+def _counted(names: Sequence[str], noun: str) -> str:
+    count, listed = f"{len(names):,} {noun}{'s' * (len(names) != 1)}", " ".join(names)
+    return f"{count}: {listed}" if 0 < len(listed) <= _LONGEST_LIST else count
+
+
+def _clusters(facts: Mapping[str, Any]) -> str | None:
+    return f"from {' and '.join(sources)}" if (sources := facts["word_classes"]) else None
+
+
+def _tokenizer(facts: Mapping[str, Any]) -> str:
     how = "as learnt" if facts["learnt_splitting"] else "at white space and punctuation"
     if facts["keeps_punctuation"]:
         how = "at white space, with punctuation kept on its words"
     how += ", and within words where spans ended" * bool(facts["learnt_span_edges"])
-    return how + "; each text is one sequence" * (not facts["sentences"])
+    return f"splits {how}" + "; each text is one sequence" * (not facts["sentences"])
 
 
 def texts_summary(counts: Mapping[str, int]) -> Iterator[str]:
@@ -37,15 +78,13 @@ def training_summary(facts: Mapping[str, Any], formats: Iterable[str]) -> Iterat
     if corpus["untagged_sentences"]:
         yield f"Sentences left out for having no tags: {corpus['untagged_sentences']:,}"
     if n_copies := corpus.get("dev_copies"):
-        yield f"Dev sentences left out for being copies of training ones: {n_copies:,}"
+        yield f"Dev sentences left out as near-duplicates of training ones: {n_copies:,}"
     for name, layer in facts["layers"].items():
         read, tags = corpus["layers"][name], layer["tags"]
         source = "" if read["column"] in (None, name) else f", from column {read['column']}"
-        shown = (", " if is_lemma(name) else " ").join(tags[:_MOST_TAGS]) + " ..." * (
-            len(tags) > _MOST_TAGS
-        )
+        shown = [*tags[:_MOST_TAGS], *["..."] * (len(tags) > _MOST_TAGS)]
         yield f"Layer {name}{source}"
-        yield f"  Tags: {len(tags):,} ({shown})"
+        yield f"  Tags: {len(tags):,} ({(', ' if is_lemma(name) else ' ').join(shown)})"
         if layer["reads"]:
             yield f"  Reads the layers: {', '.join(layer['reads'])}"
         yield f"  Unlabelled words: {read['unlabelled_words']:,}"
@@ -53,12 +92,12 @@ def training_summary(facts: Mapping[str, Any], formats: Iterable[str]) -> Iterat
             yield f"  No value is: {layer['blank']}"
         yield f"  Span scheme: {layer['scheme'] or 'none'}"
         if layer["scheme"] is not None:
-            yield f"  Tags mended to fit it: {read['mended_tags']:,}"
+            yield f"  Tags repaired to fit it: {read['mended_tags']:,}"
         if "base" in read:
             new = " ".join(read["new_tags"][:_MOST_TAGS]) or "none"
-            yield f"  Goes on from the base's {read['base']}; new tags: {new}"
+            yield f"  Fine-tuned from the base's {read['base']}; new tags: {new}"
             for label, n in read["base_spans"].items():
-                yield f"  Spans of {label} that the base marked, as the corpus has none: {n:,}"
+                yield f"  Spans of {label} labelled by the base, as the corpus has none: {n:,}"
     if left := corpus.get("unused_base_layers"):
         yield f"Layers of the base that are not in this model: {', '.join(left)}"
     if types := corpus.get("base_types"):
@@ -73,14 +112,13 @@ def training_summary(facts: Mapping[str, Any], formats: Iterable[str]) -> Iterat
     if "untagged_words" in corpus:
         yield f"Untagged words: {corpus['untagged_words']:,}"
         if n_copies := corpus["untagged_copies"]:
-            yield f"  Sentences left out for being the corpus's own: {n_copies:,}"
+            yield f"  Sentences left out as near-duplicates of the corpus's: {n_copies:,}"
         if "taught_words" in corpus:
-            yield f"  Labelled by the teacher: {corpus['taught_words']:,}"
-    if facts["word_classes"] or ("untagged_words" in corpus and facts["kind"] == "crf"):
-        sources = " and ".join(facts["word_classes"])
-        yield f"Word classes: {f'from {sources}' if sources else 'none, as the text is too short'}"
+            yield f"  Pseudo-labelled by the teacher: {corpus['taught_words']:,}"
+    if _clusters(facts) or ("untagged_words" in corpus and facts["kind"] == "crf"):
+        yield f"Word clusters: {_clusters(facts) or 'none, as the text is too short'}"
     if corpus["unused_columns"]:
         yield f"Unused columns: {', '.join(corpus['unused_columns'])}"
-    yield f"Raw text will be split {splitting(facts)}"
+    yield f"Tokenizer: {_tokenizer(facts)}"
     if not facts["sentences"]:
         yield "  A plain file is one text; if it has one a line, tag or extract it with --lines"

@@ -24,7 +24,7 @@ class CRF(FillsWhatWasNotLoaded):
     """A linear-chain CRF over emissions [length, batch, tags], or [batch, length, tags].
 
     A mask may have holes and left padding: each row is its kept positions, closed up.
-    With `tagset`, the names of the tags, only moves that their scheme allows are possible.
+    With `tagset`, the names of the tags, only transitions that their scheme allows are possible.
     `scheme` is IOB1, IOB2, IOBES or BILOU, and by default is told from the names.
     """
 
@@ -55,7 +55,7 @@ class CRF(FillsWhatWasNotLoaded):
     def reset_parameters(self) -> None:
         for parameter in (self.start_transitions, self.end_transitions, self.transitions):
             self.fill(parameter)
-        self._unfilled = set()
+        self._unfilled = frozenset()
 
     def extra_repr(self) -> str:
         return f"num_tags={self.num_tags}" + (f", scheme={self.scheme}" if self.scheme else "")
