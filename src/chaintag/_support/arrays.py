@@ -26,6 +26,12 @@ def offsets_from(lengths: Sequence[int] | Integers) -> Integers:
     return offsets
 
 
+def distinct(values: Sequence[int] | Integers) -> Integers:
+    """In order. `np.unique` imports `numpy.ma`, which would slow every command's start."""
+    ordered = np.sort(values)
+    return np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
+
+
 def edges(offsets: Integers) -> tuple[Integers, Integers]:
     """The first and the last word of each sentence that has words."""
     first, end = offsets[:-1], offsets[1:]

@@ -3,9 +3,9 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
-from typing import TypeVar
+from functools import cache
+from typing import Any, TypeVar
 
 from chaintag._support.arguments import whole_number
 
@@ -22,17 +22,17 @@ class _ThreadState(threading.local):
 
 
 _state = _ThreadState()
-_pool: ThreadPoolExecutor
 
 
-def _new_pool() -> None:
-    global _pool
-    _pool = ThreadPoolExecutor(_MOST_THREADS, thread_name_prefix="chaintag")
+@cache
+def _pool() -> Any:
+    from concurrent.futures import ThreadPoolExecutor  # slow to import, and a short run needs none
+
+    return ThreadPoolExecutor(_MOST_THREADS, thread_name_prefix="chaintag")
 
 
-_new_pool()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_new_pool)  # a child inherits no threads
+    os.register_at_fork(after_in_child=_pool.cache_clear)  # a child inherits no threads
 
 
 def check_threads(threads: int | None) -> int | None:
@@ -51,6 +51,8 @@ def raise_if_abandoned() -> None:
     loop of short calls must do so itself, or report its progress.
     """
     if any(_state.failures):
+        from concurrent.futures import CancelledError
+
         raise CancelledError
 
 
@@ -91,7 +93,7 @@ def thread_map(
         helpers = []
         with suppress(RuntimeError):  # no thread can be had, as at exit; this one does it all
             for _ in range(n_threads - 1):
-                helpers.append(_pool.submit(work))
+                helpers.append(_pool().submit(work))
         work(0)
         for helper in helpers:
             if not helper.cancel():

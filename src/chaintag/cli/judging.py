@@ -16,7 +16,7 @@ from chaintag.data.adjustments import without_span_warnings
 from chaintag.data.schemes import AUTO, scheme_named
 from chaintag.evaluation.alignment import score_files
 from chaintag.evaluation.texts import score_documents
-from chaintag.explain import mistakes_page
+from chaintag.explain import errors_page
 from chaintag.formats import sentences_of
 from chaintag.formats.corpus import open_two_columns, read_items
 from chaintag.formats.pools import read_pool
@@ -75,13 +75,13 @@ def evaluate(
             judgement = review.judge(tagger.models, items, settings, decoder)
         mistakes = judgement.mistakes if errors else []
         if html is not None:
-            outputs.write_page(html, mistakes_page(judgement, reports[decoder], corpus))
+            outputs.write_page(html, errors_page(judgement, reports[decoder], corpus))
     if json:
         values = {name: report.to_dict() for name, report in reports.items()}
         listed = {"errors": [mistake.to_dict() for mistake in mistakes]} if errors else {}
         display.print_json(values.get(decoder, values) | listed)
         return
-    listings.print_mistakes(mistakes)
+    listings.print_errors(mistakes)
     if len(next(iter(reports.values())).layers) > 1:
         display.print_layers(reports)
     else:

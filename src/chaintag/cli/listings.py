@@ -1,4 +1,4 @@
-"""Mistakes, suspects and explanations, for a terminal of 80 columns."""
+"""Errors, likely label errors and explanations, for a terminal of 80 columns."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from chaintag.review import Mistake, Suspect
 _WIDTH = 78
 
 
-def _marked(text: str, span: TextSpan | None, around: tuple[int, int], room: int) -> str:
+def _bracketed(text: str, span: TextSpan | None, around: tuple[int, int], room: int) -> str:
     """The part of a text `around` those offsets, with the span in brackets."""
     start, end = around
     middle = text[start:end]
@@ -24,7 +24,7 @@ def _marked(text: str, span: TextSpan | None, around: tuple[int, int], room: int
     return inert(" ".join(f"{before}{middle}{after}".split()))
 
 
-def print_mistakes(mistakes: Sequence[Mistake]) -> None:
+def print_errors(mistakes: Sequence[Mistake]) -> None:
     for kind, place, sentence, gold, predicted, probability in mistakes:
         spans = [span for span in (gold, predicted) if span is not None]
         around = min(span.start for span in spans), max(span.end for span in spans)
@@ -32,13 +32,13 @@ def print_mistakes(mistakes: Sequence[Mistake]) -> None:
         labels += [f"predicted {predicted.label} at {probability:.0%}"] if predicted else []
         print(inert(f"{kind.capitalize()}: {', '.join(labels)}" + (f" ({place})" if place else "")))
         if len({span[:2] for span in spans}) == 1:
-            print(f"  {_marked(sentence, spans[0], around, _WIDTH)}")
+            print(f"  {_bracketed(sentence, spans[0], around, _WIDTH)}")
         else:
-            print(f"  gold:      {_marked(sentence, gold, around, _WIDTH - 11)}")
-            print(f"  predicted: {_marked(sentence, predicted, around, _WIDTH - 11)}")
+            print(f"  gold:      {_bracketed(sentence, gold, around, _WIDTH - 11)}")
+            print(f"  predicted: {_bracketed(sentence, predicted, around, _WIDTH - 11)}")
     if mistakes:
         counts = Counter(mistake.kind for mistake in mistakes).most_common()
-        print(f"\nMistakes: {', '.join(f'{n:,} {kind}' for kind, n in counts)}\n")
+        print(f"\nErrors: {', '.join(f'{n:,} {kind}' for kind, n in counts)}\n")
 
 
 def print_suspects(suspects: Sequence[Suspect], n: int) -> None:
@@ -47,7 +47,7 @@ def print_suspects(suspects: Sequence[Suspect], n: int) -> None:
     def row(x: Suspect) -> list[object]:
         start = sum(len(word) + 1 for word in x.words[: x.position - x.offset])
         around = start, start + len(x.word)
-        context = _marked(" ".join(x.words), TextSpan(*around, ""), around, 40)
+        context = _bracketed(" ".join(x.words), TextSpan(*around, ""), around, 40)
         place = f"{x.file}:{x.line or ''}" if several or x.line is None else x.line
         return [place, x.tag, x.suggested, f"{x.probability:.0%}", context]
 
@@ -65,19 +65,19 @@ def print_explanation(explanation: Explanation) -> None:
             words[end - 1] += f"]({label} {probability:.0%})"
         print(inert(" ".join(words)), end="\n\n")
     rows = (
-        [x.word, x.tag, percent(x.confidence), x.rival or "-", percent(x.rival_confidence)]
+        [x.word, x.tag, percent(x.confidence), x.runner_up or "-", percent(x.runner_up_confidence)]
         for x in choices
     )
     print_table(["Word", "Tag", "Confidence", "Runner-up", "Confidence"], rows, "013")
     print()
     reasons = [
-        [*([x.word, f"{x.tag}, not {x.rival}"] if n == 0 else ["", ""]), f"{weight:+.1f}", name]
+        [*([x.word, f"{x.tag}, not {x.runner_up}"] if n == 0 else ["", ""]), f"{weight:+.1f}", name]
         for x in choices
         for n, (name, weight) in enumerate(x.reasons)
     ]
     if reasons:
         print_table(["Word", "Why", "Weight", "Feature"], reasons, "013")
         print()
-    taggings = ([percent(p), " ".join(tags)] for tags, p in explanation.taggings)
-    print_table(["Probability", "Best taggings"], taggings, "1")
+    nbest = ([percent(p), " ".join(tags)] for tags, p in explanation.nbest)
+    print_table(["Probability", "Best tag sequences"], nbest, "1")
     print()

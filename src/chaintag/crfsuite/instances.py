@@ -32,10 +32,8 @@ class Instances:
         if isinstance(yseq, str | bytes) or not isinstance(yseq, Iterable):
             Encoder(Names(), False).add(xseq, x)  # if that is wrong too, it is the likelier cause
             raise TypeError(f"{y} is {yseq!r:.40}, where a list of labels belongs")
-        labels, groups = (
-            yseq.tolist() if isinstance(yseq, np.ndarray) else list(yseq),
-            array("q", [group]),
-        )
+        labels = yseq.tolist() if isinstance(yseq, np.ndarray) else list(yseq)
+        groups = array("q", [group])  # raises before anything has changed
         for t, label in enumerate(labels if not {*map(type, labels)} <= {str} else ()):
             if not isinstance(label, str | bytes | int | np.integer):
                 raise TypeError(f"{y}[{t}] is {label!r:.40}; a label is a string or an integer")
@@ -57,47 +55,30 @@ class Instances:
         order, n_learnt = np.argsort(~is_learnt, kind="stable"), int(is_learnt.sum())
         check_tag_count(n_learnt)
         labels = list(map(list(self.labels).__getitem__, order.tolist()))
-        legal, renumbered = (
-            legal_moves(labels[:n_learnt], None),
-            np.argsort(order).astype(np.int32)[tags],
-        )
-        whole = Examples(
-            self._encoder.features(), renumbered, offsets_from(lengths), legal, weights
-        )
+        tags, legal = np.argsort(order).astype(np.int32)[tags], legal_moves(labels[:n_learnt], None)
+        whole = Examples(self._encoder.features(), tags, offsets_from(lengths), legal, weights)
         if self._is_for_once:
             del self._encoder
-        return (
-            labels,
-            n_learnt,
-            _part(whole, is_kept),
-            _part(whole, is_held) if is_held.any() else None,
-        )
+        held = _part(whole, is_held) if is_held.any() else None
+        return labels, n_learnt, _part(whole, is_kept), held
 
     def start(self, n_labels: int) -> Fit | None:
         """The earlier model's weights, among so many labels."""
         if self._earlier is None:
             return None
-        transitions = np.pad(
-            self._earlier.moves.transitions, (0, n_labels - len(self._earlier.labels))
-        )
+        n_new = n_labels - len(self._earlier.labels)
+        transitions = np.pad(self._earlier.moves.transitions, (0, n_new))
         return Fit(self._earlier.states, Moves(n_labels, transitions, dtype=np.float64))
 
 
 def _part(whole: Examples, is_kept: Booleans) -> Examples:
     lengths, weights = np.diff(whole.offsets), whole.sentence_weights
-    part = replace(
-        whole,
-        offsets=offsets_from(lengths[is_kept]),
-        sentence_weights=None if weights is None else weights[is_kept],
-    )
+    weights = None if weights is None else weights[is_kept]
+    part = replace(whole, offsets=offsets_from(lengths[is_kept]), sentence_weights=weights)
     if (words := is_kept.repeat(lengths)).all():
         return part
     starts, numbers, values, n_features = whole.features[:4]
     uses = words.repeat(sizes := np.diff(starts))
-    features = Features(
-        offsets_from(sizes[words]),
-        numbers[uses],
-        None if values is None else values[uses],
-        n_features,
-    )
+    values = None if values is None else values[uses]
+    features = Features(offsets_from(sizes[words]), numbers[uses], values, n_features)
     return replace(part, features=features, tags=whole.tags[words])

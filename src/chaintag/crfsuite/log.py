@@ -49,22 +49,16 @@ class TrainingLog:
 
 def scores_of(fit: Fit, held: Examples, labels: Sequence[Any]) -> dict[str, Any]:
     starts, numbers, values, n_features = held.features[:4]
-    weights = fit.table.laid_out(fit.moves)
     rows = np.full(n_features, len(fit.table.keys), np.int32)
     rows[fit.table.keys] = np.arange(len(fit.table.keys))
     is_known = rows[numbers] < len(fit.table.keys)
-    own = Features(
-        np.append(0, is_known.cumsum())[starts],
-        rows[numbers][is_known],
-        None if values is None else values[is_known],
-        0,
-    )
-    emissions = PlacedFeatures(own, weights).scores(0, len(held.tags))
+    values = None if values is None else values[is_known]
+    own = Features(np.append(0, is_known.cumsum())[starts], rows[numbers][is_known], values, 0)
+    emissions = PlacedFeatures(own, fit.table.laid_out(fit.moves)).scores(0, len(held.tags))
     best = Chain.from_moves(emissions, fit.moves, held.offsets).viterbi()[0]
     is_right = best == held.tags
-    counts = (
-        np.bincount(x, minlength=len(labels)).tolist() for x in (best[is_right], best, held.tags)
-    )
+    columns = best[is_right], best, held.tags
+    counts = (np.bincount(x, minlength=len(labels)).tolist() for x in columns)
     scores = {label: _label_score(*row) for label, *row in zip(labels, *counts, strict=True)}
     items = Fraction(int(is_right.sum()), len(best))
     whole = np.logical_and.reduceat(is_right, held.offsets[:-1])
@@ -84,11 +78,8 @@ def scores_of(fit: Fit, held: Examples, labels: Sequence[Any]) -> dict[str, Any]
 
 
 def _label_score(match: int, model: int, ref: int) -> LabelScore:
-    if not ref:
-        return LabelScore(match, model, ref, None, None, None)
-    return LabelScore(
-        match, model, ref, match / max(model, 1), match / ref, 2 * match / (model + ref)
-    )
+    rates = (match / max(model, 1), match / ref, 2 * match / (model + ref)) if ref else (None,) * 3
+    return LabelScore(match, model, ref, *rates)
 
 
 def lines_of(entry: dict[str, Any]) -> Iterator[str]:

@@ -28,9 +28,8 @@ class Model:
         """With only the attributes that have a weight."""
         keys = fit.table.keys
         attributes = list(map(names.__getitem__, keys.tolist()))
-        return cls(
-            tuple(labels), attributes, fit.table._replace(keys=np.arange(len(keys))), fit.moves
-        )
+        table = fit.table._replace(keys=np.arange(len(keys)))
+        return cls(tuple(labels), attributes, table, fit.moves)
 
     @cached_property
     def _names(self) -> Names:
@@ -56,9 +55,8 @@ class Model:
         return Chain.from_moves(emissions, self.moves, offsets_from(lengths), threads=threads)
 
     def state_features(self) -> dict[tuple[str, Any], float]:
-        return self._named(
-            self.attributes, self.states.entry_keys(), self.states.tags, self.states.values
-        )
+        table = self.states
+        return self._named(self.attributes, table.entry_keys(), table.tags, table.values)
 
     def transitions(self) -> dict[tuple[Any, Any], float]:
         pairs = np.nonzero(self.moves.transitions)

@@ -54,16 +54,13 @@ def read(content: bytes) -> Model:
     features = chunk.array(12, int(chunk.array(8, 1)[0]), _FEATURE)
     is_sound = (np.abs(features["weight"]) <= _LARGEST_WEIGHT) & (features["label"] < n_labels)
     require((is_sound & (features["kind"] <= _TRANSITION)).all(), "a weight is out of range")
-    moves = _referred(content, header.off_labelrefs, b"LFRF", n_labels, features, _TRANSITION)
+    pairs = _referred(content, header.off_labelrefs, b"LFRF", n_labels, features, _TRANSITION)
     states = _referred(content, header.off_attrrefs, b"AFRF", n_attributes, features, _STATE)
     transitions = np.zeros((n_labels, n_labels))
-    transitions[moves["source"], moves["label"]] = moves["weight"]
-    counts = np.bincount(states["source"].astype(np.int64), minlength=n_attributes).astype(
-        np.uint16
-    )
-    table = Table(
-        np.arange(n_attributes), counts, states["label"].astype(np.uint16), states["weight"].copy()
-    )
+    transitions[pairs["source"], pairs["label"]] = pairs["weight"]
+    counts = np.bincount(states["source"].astype(np.int64), minlength=n_attributes)
+    tags, values = states["label"].astype(np.uint16), states["weight"].copy()
+    table = Table(np.arange(n_attributes), counts.astype(np.uint16), tags, values)
     return Model(tuple(labels), attributes, table, Moves(n_labels, transitions, dtype=np.float64))
 
 
@@ -89,10 +86,8 @@ def write(model: Model) -> bytes:
     table, (before, after) = model.states, np.nonzero(model.moves.transitions)
     features = np.zeros(len(table.tags) + len(before), _FEATURE)
     features["kind"][len(table.tags) :] = _TRANSITION
-    features["source"], features["label"] = (
-        np.append(table.entry_keys(), before),
-        np.append(table.tags, after),
-    )
+    features["source"] = np.append(table.entry_keys(), before)
+    features["label"] = np.append(table.tags, after)
     features["weight"] = np.append(table.values, model.moves.transitions[before, after])
     labels = [str(label) for label in model.labels]
     if len(set(labels)) < len(labels):
@@ -100,10 +95,10 @@ def write(model: Model) -> bytes:
     parts = [b"FEAT" + words(12 + features.nbytes, len(features)) + features.tobytes()]
     parts += strings.write(labels), strings.write(model.attributes)
     parts[-1] += bytes(-sum(map(len, parts)) % 4)
-    n_moves = np.bincount(before, minlength=len(labels))
+    n_transitions = np.bincount(before, minlength=len(labels))
     # The labels have two more places, which are empty, for the edges of a sequence.
     for name, sizes, first, n_spare in (
-        (b"LFRF", n_moves, len(table.tags), 2),
+        (b"LFRF", n_transitions, len(table.tags), 2),
         (b"AFRF", table.counts, 0, 0),
     ):
         parts.append(_references(name, _HEADER_BYTES + sum(map(len, parts)), sizes, first, n_spare))

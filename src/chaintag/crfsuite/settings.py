@@ -90,11 +90,8 @@ class Settings:
         if (above := PARAMETERS[name].above) is not None and number <= above:
             raise ValueError(f"{shown} must be above {above}, not {value}")
         if kind is int:
-            whole_number(
-                shown,
-                int(number) if number.is_integer() else value,
-                most=2 if name == "type" else 2**62,
-            )
+            most = 2 if name == "type" else 2**62
+            whole_number(shown, int(number) if number.is_integer() else value, most=most)
         self.values[name] = kind(number)
 
     def trainer(self, more: Mapping[str, Any]) -> SupportedTrainer:

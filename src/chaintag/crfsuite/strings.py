@@ -25,18 +25,11 @@ def read(content: bytes, start: int, count: int) -> list[str]:
     offsets = chunk.array(links, count).astype(np.int64)
     starts, sizes = offsets + 8, chunk.words_at(offsets + 4)
     require(np.array_equal(chunk.words_at(offsets), np.arange(count)), "a string is misnumbered")
-    fit = (
-        sizes.sum() <= len(chunk.content)
-        and ((sizes > 0) & (starts + sizes <= len(chunk.content))).all()
-    )
-    require(fit, "a string runs past its chunk")
-    keys = [
-        chunk.content[first:end]
-        for first, end in zip(starts.tolist(), (starts + sizes).tolist(), strict=True)
-    ]
-    slots = np.concatenate([chunk.array(offset, 2 * size) for offset, size in tables]).reshape(
-        -1, 2
-    )
+    ends, content = starts + sizes, chunk.content
+    do_fit = sizes.sum() <= len(content) and ((sizes > 0) & (ends <= len(content))).all()
+    require(do_fit, "a string runs past its chunk")
+    keys = [content[first:end] for first, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+    slots = np.concatenate([chunk.array(start, 2 * size).reshape(-1, 2) for start, size in tables])
     filled = slots[slots[:, 1] > 0]
     listed, own = filled[filled[:, 1].argsort()], offsets.argsort()
     hashes = np.fromiter(map(hash_of, keys), np.int64, count)
@@ -58,10 +51,5 @@ def write(strings: Sequence[str]) -> bytes:
     table_starts = (first_table + 8 * (np.cumsum(table_sizes) - table_sizes)) * (table_sizes > 0)
     links = first_table + 8 * len(slots)
     head = words(links + 4 * len(keys), 0, _BYTE_ORDER, len(keys), links * bool(keys))
-    return (
-        _NAME
-        + head
-        + words(np.column_stack([table_starts, table_sizes]))
-        + records
-        + words(slots, offsets)
-    )
+    tables = words(np.column_stack([table_starts, table_sizes]))
+    return b"".join([_NAME, head, tables, records, words(slots, offsets)])

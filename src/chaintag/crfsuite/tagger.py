@@ -102,10 +102,8 @@ class Tagger:
     def probability(self, yseq: Iterable[str]) -> float:
         opened = self._open()
         chain, tags = opened.chain(), np.array(list(map(opened.number_of, yseq)), np.int64)
-        if len(tags) != len(chain.emissions):
-            raise ValueError(
-                f"the sequence has {len(chain.emissions)} items, but {len(tags)} labels"
-            )
+        if len(tags) != (n_items := len(chain.emissions)):
+            raise ValueError(f"the sequence has {n_items} items, but {len(tags)} labels")
         return math.exp(chain.log_likelihood(tags)[0])
 
     def marginal(self, y: str, pos: int) -> float:

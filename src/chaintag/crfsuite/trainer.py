@@ -118,15 +118,10 @@ class BaseTrainer:
             self._say("on_prepared", [f"Training by {self.settings.algorithm}", *values, ""])
 
         def watch(step: Iteration) -> None:
-            entry = {
-                "num": step.number,
-                "scores": {},
-                "loss": step.loss,
-                **step.facts,
-                "time": lap(),
-            }
-            log.iterations.append(entry | (scores_of(step.fit(), held, labels) if held else {}))
-            self._say("on_iteration", lines_of(log.iterations[-1]), log.iterations[-1])
+            entry = {"num": step.number, "scores": {}, "loss": step.loss, **step.facts}
+            entry |= {"time": lap(), **(scores_of(step.fit(), held, labels) if held else {})}
+            log.iterations.append(entry)
+            self._say("on_iteration", lines_of(entry), entry)
 
         self._say("on_start", ["Feature generation"])
         more = {"threads": threads, "start": self.instances.start(n_learnt)}

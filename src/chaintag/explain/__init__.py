@@ -1,7 +1,7 @@
 """What a tagger thought of a sentence or got wrong in a corpus, as numbers and as pages."""
 
+from chaintag.explain.errors_page import errors_page
 from chaintag.explain.explanation import Explanation, explain_text
-from chaintag.explain.mistakes_page import mistakes_page
 from chaintag.explain.page import html_page
 
-__all__ = ["Explanation", "explain_text", "html_page", "mistakes_page"]
+__all__ = ["Explanation", "errors_page", "explain_text", "html_page"]

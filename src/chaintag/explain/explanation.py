@@ -1,5 +1,6 @@
 """The figures behind one sentence's tags."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from chaintag.features.grammar import terms_of
 from chaintag.inference import Decoding, DecodingOptions, Entity
 from chaintag.tagger import Tagger
 
-_TAGGINGS = 5
+_N_BEST = 5
 _SWEEP_COUNTS = tuple(2**power for power in range(1, 13))
 _RUNS = 8
 _SURE = 0.95
@@ -24,9 +25,9 @@ class Choice(NamedTuple):
     word: str
     tag: str
     confidence: float
-    rival: str | None
-    rival_confidence: float | None
-    reasons: list[tuple[str, float]]  # the strongest for the tag, then the strongest for its rival
+    runner_up: str | None = None
+    runner_up_confidence: float | None = None
+    reasons: Sequence[tuple[str, float]] = ()  # the strongest for the tag, then against it
 
 
 @dataclass(frozen=True)
@@ -35,13 +36,13 @@ class Explanation:
     chain: Chain
     marginals: Floats
     choices: list[Choice]
-    taggings: list[tuple[list[str], float]]  # with their probabilities, best first
+    nbest: list[tuple[list[str], float]]  # with their probabilities, best first
     entities: list[Entity]
     path: list[int]  # the best, as columns of the marginals
 
     @property
     def gibbs_shows_something(self) -> bool:
-        """Not if no word is in doubt, nor if forbidden moves make each sweep an exact draw."""
+        """Not if no word is in doubt, nor if constraints make each sweep an exact draw."""
         in_doubt = min(choice.confidence for choice in self.choices) < _SURE
         return in_doubt and len(self.choices) > 1 and not self.chain.moves.constrained
 
@@ -64,36 +65,28 @@ def explain_text(tagger: Tagger, text: str) -> list[Explanation]:
     if reasons and model.state.agreement:
         reasons[_MENTIONS] = emissions - sum(reasons.values())
     entities = decoding.entities() if model.layer.scheme else [[]] * len(sentences)
-    explanations, value = [], model.layer.value_of
+    explanations, layer = [], model.layer
     for words, first, found in zip(batch.words, batch.offsets.tolist(), entities, strict=False):
         if not words:
             continue
         own = slice(first, first + len(words))
-        chain = Chain.from_moves(emissions[own], model.moves)
+        chain, path = Chain.from_moves(emissions[own], model.moves), tags[own].tolist()
         marginals, choices = chain.marginals(), []
-        for t, (tag, row) in enumerate(zip(tags[own].tolist(), marginals, strict=True)):
-            rival = next(
-                (k for k in np.argsort(-row)[:2].tolist() if k != tag and row[k] > 0), None
-            )
-            choice = Choice(words[t], value(words[t], tag), float(row[tag]), None, None, [])
-            if rival is not None:
-                weights = {
-                    x: float(y[first + t, tag] - y[first + t, rival]) for x, y in reasons.items()
-                }
-                is_plain = (
-                    row[tag] >= _SURE and model.layer.scheme and model.layer.spans.label[tag] < 0
-                )
+        for t, (word, tag, row) in enumerate(zip(words, path, marginals, strict=True)):
+            choice = Choice(word, layer.value_of(word, tag), float(row[tag]))
+            if others := [k for k in np.argsort(-row)[:2].tolist() if k != tag and row[k] > 0]:
+                k = others[0]
+                weights = {x: float(y[own][t, tag] - y[own][t, k]) for x, y in reasons.items()}
+                is_plain = row[tag] >= _SURE and layer.scheme and layer.spans.label[tag] < 0
                 strongest = [] if is_plain else _strongest(weights, words, t)
-                choice = Choice(*choice[:3], value(words[t], rival), float(row[rival]), strongest)
+                choice = Choice(*choice[:3], layer.value_of(word, k), float(row[k]), strongest)
             choices.append(choice)
-        log_z, paths = chain.log_partition()[0], chain.nbest(_TAGGINGS)[0]
-        taggings = [
-            (list(map(value, words, path.tolist())), min(np.exp(x - log_z), 1.0))
-            for path, x in paths
+        log_z, paths = chain.log_partition()[0], chain.nbest(_N_BEST)[0]
+        nbest = [
+            (list(map(layer.value_of, words, x.tolist())), min(np.exp(score - log_z), 1.0))
+            for x, score in paths
         ]
-        explanations.append(
-            Explanation(tagset, chain, marginals, choices, taggings, found, tags[own].tolist())
-        )
+        explanations.append(Explanation(tagset, chain, marginals, choices, nbest, found, path))
     return explanations
 
 

@@ -1,6 +1,6 @@
 """What the pages share. Every word and tag is escaped, and no script can run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from html import escape
 from pathlib import Path
 from string import Template
@@ -39,3 +39,37 @@ def table(header: Iterable[str], rows: Iterable[Iterable[object]], kind: str = "
 
     body = "".join(cells("td", row) for row in rows)
     return f'<table class="{kind}">{cells("th", header)}{body}</table>'
+
+
+def chart(
+    width: int,
+    axes: Mapping[str, Mapping[float, str]],
+    dots: Iterable[tuple[float, float, float, str]],
+    line: Iterable[tuple[float, float]],
+) -> str:
+    """`axes` has the title and ticks of x, then of y. A dot has a place, a radius and a note.
+
+    Places run from 0 to 1 on each axis.
+    """
+    left, top, height = 62, 14, 200
+    (across, x_ticks), (upward, y_ticks) = axes.items()
+
+    def at(x: float, y: float) -> str:
+        return f"{left + width * x:.1f},{top + height * (1 - y):.1f}"
+
+    def text(kind: str, x: float, y: float, then: str, words: str) -> str:
+        return f'<text class="{kind}" transform="translate({at(x, y)}) {then}">{words}</text>'
+
+    parts = [
+        *(f'<polyline class="grid" points="{at(0, y)} {at(1, y)}"/>' for y in y_ticks),
+        *(text("tag", 0, y, "translate(-5,4)", name) for y, name in y_ticks.items()),
+        *(text("number", x, 0, "translate(0,16)", name) for x, name in x_ticks.items()),
+        text("number", 0.5, 0, "translate(0,32)", across),
+        text("number", 0, 0.5, "translate(-52,0) rotate(-90)", upward),
+        f'<polyline class="trend" points="{" ".join(at(*x) for x in line)}"/>',
+    ]
+    for x, y, radius, note in dots:
+        place = f'r="{radius:.1f}" transform="translate({at(x, y)})"'
+        parts.append(f'<circle class="dot" {place}><title>{note}</title></circle>')
+    size = f'width="{left + width + 20}" height="{top + height + 38}"'
+    return f'<svg {size} role="img" aria-label="{upward} by {across}">{"".join(parts)}</svg>'

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterable
 from html import escape
-from itertools import accumulate
+from itertools import accumulate, repeat
 
 import numpy as np
 
 from chaintag.explain.explanation import Explanation
-from chaintag.explain.html import highlighted, page, table
+from chaintag.explain.html import chart, highlighted, page, table
 
 _MOST_TAGS = 60  # rows of the heat map; the likeliest, if there are more
 _WORDS_PER_MAP = 30
@@ -33,23 +33,19 @@ def _section(explanation: Explanation) -> str:
     )
     gibbs = ""
     if explanation.gibbs_shows_something:
-        chart = _error_chart(explanation.gibbs_errors())
-        gibbs = f"<div><h3>Gibbs sampling closes in on the exact marginals</h3>{chart}</div>"
+        drawn = _error_chart(explanation.gibbs_errors())
+        gibbs = f"<div><h3>Gibbs sampling converges to the exact marginals</h3>{drawn}</div>"
     return f"""<section>
 <h2 dir="auto">{highlighted(" ".join(words), entities, "found")}</h2>
 <p>Darker cells are likelier tags, with their probability in percent. The line is the best path.</p>
 <div class="maps">{maps}</div>
-<div class="pair">{gibbs}<div><h3>Best taggings</h3>{_taggings(explanation)}</div></div>
+<div class="pair">{gibbs}<div><h3>Best tag sequences</h3>{_nbest(explanation)}</div></div>
 {_reasons(explanation)}</section>"""
 
 
 def _reasons(explanation: Explanation) -> str:
     rows = [
-        [
-            x.word,
-            f"{x.tag}, not {x.rival}",
-            *(f"{weight:+.1f} {name}" for name, weight in x.reasons),
-        ]
+        [x.word, f"{x.tag}, not {x.runner_up}", *(f"{y:+.1f} {name}" for name, y in x.reasons)]
         for x in explanation.choices
         if x.reasons
     ]
@@ -113,44 +109,26 @@ def _heat_map(explanation: Explanation, words: slice) -> str:
 
 def _error_chart(errors: dict[int, float]) -> str:
     """Both axes are logarithmic."""
-    left, right, top, bottom = 62, 440, 10, 170
-    logs = [math.log10(max(error, 1e-7)) for error in errors.values()]
-    low = math.floor(min(logs))
-    high = max(math.ceil(max(logs)), low + 1)
-
-    def y_of(log_error: float) -> float:
-        return round(bottom - (bottom - top) * (log_error - low) / (high - low), 1)
-
-    xs = np.linspace(left + 10, right - 10, len(errors)).round(1).tolist()
-    parts = [
-        f'<line class="grid" x1="{left}" x2="{right}" y1="{y_of(power)}" y2="{y_of(power)}"/>'
-        f'<text class="tag" x="{left - 5}" y="{y_of(power) + 4}">{10.0**power:g}</text>'
-        for power in range(low, high + 1)
-    ]
-    for x, log_error, (sweeps, error) in zip(xs, logs, errors.items(), strict=True):
-        parts.append(
-            f'<circle class="cell" cx="{x}" cy="{y_of(log_error)}" r="3.5">'
-            f"<title>{sweeps} sweeps: off by {error:.2g}</title></circle>"
-            f'<text class="number" x="{x}" y="{bottom + 16}">{sweeps}</text>'
-        )
-    points = " ".join(f"{x},{y_of(y)}" for x, y in zip(xs, logs, strict=True))
-    return (
-        '<svg width="450" height="208" role="img" aria-label="Error of Gibbs sampling by sweeps">'
-        f'{"".join(parts)}<polyline class="trend" points="{points}"/>'
-        f'<text class="number" x="{(left + right) // 2}" y="204">sweeps</text>'
-        '<text class="number" transform="translate(10,90) rotate(-90)">largest error</text></svg>'
-    )
+    logs = np.log10(np.maximum(list(errors.values()), 1e-7))
+    low = math.floor(logs.min())
+    high = max(math.ceil(logs.max()), low + 1)
+    xs, ys = np.linspace(0.03, 0.97, len(errors)).tolist(), ((logs - low) / (high - low)).tolist()
+    axes = {
+        "sweeps": dict(zip(xs, map(str, errors), strict=True)),
+        "largest error": {(n - low) / (high - low): f"{10.0**n:g}" for n in range(low, high + 1)},
+    }
+    notes = (f"{sweeps} sweeps: off by {error:.2g}" for sweeps, error in errors.items())
+    return chart(400, axes, zip(xs, ys, repeat(3.5), notes), zip(xs, ys, strict=True))
 
 
-def _taggings(explanation: Explanation) -> str:
+def _nbest(explanation: Explanation) -> str:
     rows = []
-    for tags, probability in explanation.taggings:
+    for tags, probability in explanation.nbest:
         changes = [
             f"<bdi>{escape(choice.word)}</bdi> as <b>{escape(tag)}</b>"
             for choice, tag in zip(explanation.choices, tags, strict=True)
             if tag != choice.tag
         ]
-        rows.append(
-            f"<tr><td>{probability:.1%}</td><td>{', '.join(changes) or 'the best path'}</td></tr>"
-        )
-    return f"<table class=taggings>{''.join(rows)}</table>"
+        described = ", ".join(changes) or "the best path"
+        rows.append(f"<tr><td>{probability:.1%}</td><td>{described}</td></tr>")
+    return f"<table class=nbest>{''.join(rows)}</table>"

@@ -1,4 +1,4 @@
-"""A corpus's likeliest mistakes: each word is judged by a model that has not seen its sentence."""
+"""Label-error detection by cross-validation: each word is judged by a model that did not see it."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -57,21 +57,18 @@ def audit(source: Any, scheme: str, run: Run) -> list[Suspect]:
     found = [_doubted(chain, temperature, words, labels.tags[words]) for chain, words in chains]
     numbers = np.flatnonzero([bool(sentence.words) for sentence in sentences])[corpus.tagged]
     suspects = []
-    place: tuple[Any, Any]
-    verdict: tuple[Any, Any, Any]
     for _, word, best, probability in sorted(row for rows in found for row in rows):
         owner = int(np.searchsorted(offsets, word, side="right")) - 1
         number, index = int(numbers[owner]), int(word - offsets[owner])
         sentence, tags = sentences[number], labels.layer.tags
-        place = (sentence.schema and sentence.schema.file) or None, sentence.line_of(index)
-        verdict = sentence.tags[index] or tags[labels.tags[word]], tags[best], min(probability, 1.0)
-        if verdict[0] != verdict[1]:
+        if (tag := sentence.tags[index] or tags[labels.tags[word]]) != tags[best]:
             words, first = sentence.words, 0
             if len(words) > _WHOLE:
                 first = max(index - _CONTEXT, 0)
                 words = words[first : index + _CONTEXT + 1]
-            word = sentence.words[index]
-            suspects.append(Suspect(*place, number, index, word, *verdict, words, first))
+            file = (sentence.schema and sentence.schema.file) or None
+            place = file, sentence.line_of(index), number, index, sentence.words[index]
+            suspects.append(Suspect(*place, tag, tags[best], min(probability, 1.0), words, first))
     return suspects
 
 

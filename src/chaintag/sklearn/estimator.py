@@ -30,7 +30,7 @@ class CRF(BaseEstimator):  # type: ignore[misc]
 
     X is a list of sequences, each a list with one dict of features for each word. The arguments
     are those of `sklearn_crfsuite.CRF`, where None means CRFsuite's default, and two more:
-    `warm_start` goes on from the last fit's weights, and `threads` limits the threads used.
+    `warm_start` starts from the last fit's weights, and `threads` limits the threads used.
     """
 
     training_log_: TrainingLog | None = None
@@ -89,23 +89,17 @@ class CRF(BaseEstimator):  # type: ignore[misc]
             check_writable(path)
         # Never from `model_filename`, where a clone would find what another fold has learnt.
         earlier = self._found if given["warm_start"] and self.training_log_ is not None else None
-        instances = trainer.instances = Instances(
-            earlier.model if earlier else None, is_for_once=True
-        )
+        instances = trainer.instances = Instances(earlier and earlier.model, is_for_once=True)
         for n, pair in enumerate(pairs_of(X, y)):
             instances.add(*pair, 0, f"X[{n}]", f"y[{n}]")
         weights = sentence_weights(sample_weight, len(instances.lengths))
-        for n, pair in enumerate(
-            () if X_dev is None or y_dev is None else pairs_of(X_dev, y_dev, "_dev")
-        ):
-            instances.add(*pair, _DEV, f"X_dev[{n}]", f"y_dev[{n}]")
+        if X_dev is not None and y_dev is not None:
+            for n, pair in enumerate(pairs_of(X_dev, y_dev, "_dev")):
+                instances.add(*pair, _DEV, f"X_dev[{n}]", f"y_dev[{n}]")
         if path and not all(isinstance(x, str) for x in instances.labels):
             raise TypeError("with model_filename, labels must be strings: the file has no others")
-        model = trainer.fitted(
-            _DEV,
-            np.pad(weights, (0, len(instances.lengths) - len(weights)), constant_values=1),
-            threads,
-        )
+        weights = np.pad(weights, (0, len(instances.lengths) - len(weights)), constant_values=1)
+        model = trainer.fitted(_DEV, weights, threads)
         self._fitted, self.training_log_ = Fitted.of(model), trainer.logparser
         self.n_iter_ = len(trainer.logparser.iterations)
         if path:

@@ -28,9 +28,8 @@ class Fitted:
         _, counts, tags, values = model.states
         shape = len(model.attributes), len(model.labels)
         states = sparse.csr_array((values, tags, offsets_from(counts)), shape)
-        return cls(
-            model.labels, {x: n for n, x in enumerate(model.attributes)}, states, model.moves
-        )
+        columns = {name: n for n, name in enumerate(model.attributes)}
+        return cls(model.labels, columns, states, model.moves)
 
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

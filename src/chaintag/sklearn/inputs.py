@@ -26,9 +26,8 @@ def checked_trainer(given: Mapping[str, Any]) -> BaseTrainer:
         raise ValueError(
             f"trainer_cls must be a subclass of chaintag.crfsuite.Trainer, not {kind!r}"
         )
-    trainer: BaseTrainer = kind(
-        algorithm=given["algorithm"] or "lbfgs", params={}, verbose=given["verbose"]
-    )
+    algorithm = given["algorithm"] or "lbfgs"
+    trainer: BaseTrainer = kind(algorithm=algorithm, params={}, verbose=given["verbose"])
     for name, parameter in PARAMETERS.items():
         if given[parameter.field] is not None:
             trainer.settings.set(name, given[parameter.field], parameter.field)

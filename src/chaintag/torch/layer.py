@@ -80,20 +80,11 @@ class CRF(FillsWhatWasNotLoaded):
             if tags.dim() == 3:
                 raise ValueError("a subclass with its own scores cannot take partial labels")
             scores, kept, gold = self._by_time(emissions, mask, tags)
-            values = self._compute_score(scores, gold, kept) - self._compute_normalizer(
-                scores, kept
-            )
+            values = self._compute_score(scores, gold, kept)
+            values = values - self._compute_normalizer(scores, kept)
         elif reduction != "none" and torch.is_grad_enabled() and _is_eager():
-            inputs = (
-                emissions,
-                *self.moves(),
-                tags,
-                mask,
-                self.batch_first,
-                _may_overflow(emissions),
-            )
-            total: Tensor = operators.EagerLogLikelihood.apply(*inputs, 1 / int(divisor))  # type: ignore[no-untyped-call]
-            return total
+            inputs = self._operands(emissions, tags, mask, self.batch_first)
+            return operators.eager_log_likelihood(*inputs, 1 / int(divisor))
         else:
             values = self._log_likelihood(emissions, tags, mask, self.batch_first)
         return values if reduction == "none" else values.sum() / divisor
@@ -101,17 +92,16 @@ class CRF(FillsWhatWasNotLoaded):
     def _log_likelihood(
         self, emissions: Tensor, tags: Tensor | None, mask: Tensor | None, batch_first: bool
     ) -> Tensor:
-        inputs = emissions, *self.moves(), tags, mask, batch_first, _may_overflow(emissions)
-        values: Tensor
+        inputs = self._operands(emissions, tags, mask, batch_first)
         if _is_eager():
-            values = operators.EagerLogLikelihood.apply(*inputs, None)  # type: ignore[no-untyped-call]
-        elif torch.compiler.is_compiling() or _is_tracing():
-            values = operators.log_likelihood(*inputs)
-        else:
-            values = recurrence.log_likelihood(
-                emissions, list(self.moves()), tags, mask, batch_first
-            )
-        return values
+            return operators.eager_log_likelihood(*inputs, None)
+        if torch.compiler.is_compiling() or _is_tracing():
+            values: Tensor = operators.log_likelihood(*inputs)
+            return values
+        return recurrence.log_likelihood(emissions, list(inputs[1:4]), tags, mask, batch_first)
+
+    def _operands(self, emissions: Tensor, *others: Any) -> tuple[Any, ...]:
+        return emissions, *self.moves(), *others, _may_overflow(emissions)
 
     def loss(
         self, emissions: Tensor, tags: Tensor, mask: Tensor | None = None, reduction: str = "mean"
@@ -201,11 +191,9 @@ class CRF(FillsWhatWasNotLoaded):
         self, emissions: Tensor, mask: Tensor | None, tags: Tensor | None = None
     ) -> list[Tensor]:
         """The emissions, a mask and any tags, as those three take them: each row closed up."""
-        kept = torch.ones_like(emissions[..., 0], dtype=torch.bool) if mask is None else mask != 0
-        tensors = [emissions, kept]
+        tensors = [emissions, recurrence.kept_positions(emissions, tags, mask)]
         if tags is not None:
-            is_tag = tags.long() != IGNORED
-            tensors = [emissions, kept & is_tag, torch.where(is_tag, tags, 0)]
+            tensors.append(torch.where(tags.long() != IGNORED, tags, 0))
         tensors = [x.transpose(0, 1) if self.batch_first else x for x in tensors]
         times = tensors[1].logical_not().byte().argsort(dim=0, stable=True)
         return [x[times, torch.arange(times.shape[1], device=times.device)] for x in tensors]

@@ -1,5 +1,6 @@
 """`PaddedBatch` as operators that autograd, `torch.compile` and tracing can see through."""
 
+from collections.abc import Callable
 from typing import Any, List, Optional  # noqa: UP035  # as PyTorch before 2.7 needs them
 
 import torch
@@ -53,9 +54,8 @@ def marginals(scores: Tensors, mask: MaybeTensor, batch_first: bool) -> Tensor:
 
 @log_likelihood.register_fake
 def _(emissions: Tensor, *others: Any) -> Tensor:
-    return emissions.new_empty(
-        emissions.shape[0 if others[-2] else 1], dtype=result_type(emissions)
-    )
+    n_rows = emissions.shape[0 if others[-2] else 1]
+    return emissions.new_empty(n_rows, dtype=result_type(emissions))
 
 
 @log_likelihood_backward.register_fake
@@ -95,10 +95,9 @@ def _differentiable(ctx: Any, upstream: Tensor) -> list[Tensor | None]:
     scores = [x.view_as(x) for x in saved]
     values = recurrence.log_likelihood(scores[0], scores[1:], tags, mask, ctx.batch_first)
     wanted = [x for x in scores if x.requires_grad]
+    upstream = upstream.expand_as(values)
     found = iter(
-        torch.autograd.grad(
-            values, wanted, upstream.expand_as(values), create_graph=True, allow_unused=True
-        )
+        torch.autograd.grad(values, wanted, upstream, create_graph=True, allow_unused=True)
     )
     return [next(found) if x.requires_grad else None for x in scores]
 
@@ -130,3 +129,6 @@ class EagerLogLikelihood(torch.autograd.Function):
         else:
             gradients = ctx.gradients(upstream.item())
         return *gradients, None, None, None, None, None
+
+
+eager_log_likelihood: Callable[..., Tensor] = EagerLogLikelihood.apply

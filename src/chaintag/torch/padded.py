@@ -39,7 +39,7 @@ class PaddedBatch:
         batch_first: bool,
         may_overflow: bool = False,
     ) -> None:
-        """`scores` are the emissions and the moves. If they `may_overflow`, that gives NaN."""
+        """`scores` are emissions and transitions. If they `may_overflow`, that gives NaN."""
         self._inputs, self._batch_first, self._may_overflow = scores, batch_first, may_overflow
         emissions, *self._moves = map(_as_array, scores)
         rows = self._by_row(emissions)
@@ -49,10 +49,8 @@ class PaddedBatch:
             kept = labels != IGNORED if kept is None else kept & (labels != IGNORED)
         self._shape = n_rows, length = rows.shape[:2]
         self._kept = None if kept is None or kept.all() else kept
-        self._labels, self._emissions = (
-            None if labels is None else self._pack(labels),
-            self._pack(rows),
-        )
+        self._labels = None if labels is None else self._pack(labels)
+        self._emissions = self._pack(rows)
         if self._kept is None:
             self._offsets = np.arange(n_rows + 1) * length
         else:
@@ -121,10 +119,9 @@ class PaddedBatch:
     def log_likelihood(self) -> Tensor:
         """Of each row. Without tags, it is -log Z."""
         try:
-            chain, labels = self.chain, self._labels
-            return self._tensor(
-                -chain.log_partition() if labels is None else chain.log_likelihood(labels)
-            )
+            if self._labels is None:
+                return self._tensor(-self.chain.log_partition())
+            return self._tensor(self.chain.log_likelihood(self._labels))
         except ValueError as error:
             self._explain(error)
             return self._tensor(np.full(self._shape[0], np.nan))

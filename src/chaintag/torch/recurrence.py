@@ -21,14 +21,14 @@ def _log_partition(emissions: Tensor, moves: list[Tensor], kept: Tensor) -> Tens
     return torch.where(has_begun[:, 0], (alpha + stop).logsumexp(1), 0)
 
 
-def _kept(emissions: Tensor, tags: Tensor | None, mask: Tensor | None) -> Tensor:
+def kept_positions(emissions: Tensor, tags: Tensor | None, mask: Tensor | None) -> Tensor:
     kept = torch.ones_like(emissions[..., 0], dtype=torch.bool) if mask is None else mask != 0
     return kept & (tags.long() != IGNORED) if tags is not None and tags.dim() == 2 else kept
 
 
 def path_score(emissions: Tensor, moves: list[Tensor], tags: Tensor, mask: Tensor | None) -> Tensor:
     """Here time is the first dimension."""
-    kept, dtype = _kept(emissions, tags, mask), result_type(emissions)
+    kept, dtype = kept_positions(emissions, tags, mask), result_type(emissions)
     emissions, transitions, start, stop = (x.to(dtype) for x in (emissions, *moves))
     tags, places = torch.where(kept, tags.long(), 0), torch.arange(len(tags), device=tags.device)
     latest = torch.where(kept, places[:, None], -1).cummax(0).values
@@ -60,7 +60,7 @@ def log_likelihood(
 def _log_likelihood(
     emissions: Tensor, moves: list[Tensor], tags: Tensor | None, mask: Tensor | None
 ) -> Tensor:
-    kept = _kept(emissions, tags, mask)
+    kept = kept_positions(emissions, tags, mask)
     emissions = torch.where(kept[..., None], emissions, 0)
     tops = emissions.detach().amax(2, keepdim=True).nan_to_num(neginf=0)
     emissions = emissions - tops

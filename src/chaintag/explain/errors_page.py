@@ -7,18 +7,18 @@ from html import escape
 import numpy as np
 
 from chaintag.evaluation import Report
-from chaintag.explain.html import highlighted, page, table
+from chaintag.explain.html import chart, highlighted, page, table
 from chaintag.review import Judgement, Mistake
 
-_MOST_MISTAKES = 5000
+_MOST_ERRORS = 5000
 _MOST_LABELS = 60
 _MOST_ROWS = 15
-_CONTEXT = 200  # characters on either side of a mistake
+_CONTEXT = 200  # characters on either side of an error
 _BINS = 10
 
 
-def mistakes_page(judgement: Judgement, report: Report, corpus: str) -> str:
-    mistakes, shown = judgement.mistakes, judgement.mistakes[:_MOST_MISTAKES]
+def errors_page(judgement: Judgement, report: Report, corpus: str) -> str:
+    mistakes, shown = judgement.mistakes, judgement.mistakes[:_MOST_ERRORS]
     kinds = _numbered(Counter(mistake.kind for mistake in shown), "kind")
     labels = _numbered(Counter(x for mistake in shown for x in _labels(mistake)), "label")
     items = "".join(_item(x, [kinds[x.kind], *map(labels.get, _labels(x))]) for x in shown)
@@ -27,12 +27,12 @@ def mistakes_page(judgement: Judgement, report: Report, corpus: str) -> str:
         for name, _ in (*kinds.values(), *labels.values())
     )
     cut = f", of which the first {len(shown):,} are listed" * (len(shown) < len(mistakes))
-    body = f"""<h1>{escape(corpus)}</h1><p>{_headline(report)}. {len(mistakes):,} mistakes{cut}.</p>
+    body = f"""<h1>{escape(corpus)}</h1><p>{_headline(report)}. {len(mistakes):,} errors{cut}.</p>
 <div class="pair"><div><h3>Scores</h3>{_scores(report)}</div>
 <div><h3>Confusions</h3>{_confusions(mistakes)}</div>
-<div><h3>Confidence against accuracy</h3>
+<div><h3>Calibration</h3>
 {_reliability(judgement, report.f1 is not None)}</div></div>
-<h3>Mistakes: <mark class="gold">gold</mark> and <mark class="found">predicted</mark></h3>
+<h3>Errors: <mark class="gold">gold</mark> and <mark class="found">predicted</mark></h3>
 <div>{_filter(labels, "labels")}<br>{_filter(kinds, "kinds")}<ol>{items}</ol></div>"""
     return page(f"chaintag evaluate {corpus}", body, style)
 
@@ -49,9 +49,8 @@ def _labels(mistake: Mistake) -> list[str]:
 
 def _numbered(counts: Counter[str], prefix: str) -> dict[str, tuple[str, int]]:
     """A name for styles, and the count, of each of the commonest."""
-    return {
-        x: (f"{prefix}{n}", size) for n, (x, size) in enumerate(counts.most_common(_MOST_LABELS))
-    }
+    commonest = counts.most_common(_MOST_LABELS)
+    return {x: (f"{prefix}{n}", size) for n, (x, size) in enumerate(commonest)}
 
 
 def _filter(options: dict[str, tuple[str, int]], group: str) -> str:
@@ -77,9 +76,8 @@ def _item(mistake: Mistake, groups: Iterable[tuple[str, int] | None]) -> str:
         for x, look, note in rows
     )
     classes = " ".join(group[0] for group in groups if group)
-    return (
-        f'<li class="{classes}"><p><b>{kind}</b> {escape(place or "")}</p>{"".join(lines)}</li>\n'
-    )
+    heading = f"<p><b>{kind}</b> {escape(place or '')}</p>"
+    return f'<li class="{classes}">{heading}{"".join(lines)}</li>\n'
 
 
 def _scores(report: Report) -> str:
@@ -94,7 +92,7 @@ def _scores(report: Report) -> str:
 def _confusions(mistakes: list[Mistake]) -> str:
     def name(mistake: Mistake) -> str:
         gold, guess = (x.label if x else "nothing" for x in (mistake.gold, mistake.predicted))
-        return f"{gold} → {'other edges' if gold == guess else guess}"
+        return f"{gold} → {'other boundaries' if gold == guess else guess}"
 
     counts = Counter(map(name, mistakes)).most_common(_MOST_ROWS)
     return table(["Gold → predicted", "Times"], ([x, f"{n:,}"] for x, n in counts))
@@ -102,29 +100,13 @@ def _confusions(mistakes: list[Mistake]) -> str:
 
 def _reliability(judgement: Judgement, of_spans: bool) -> str:
     """A dot for each tenth of the range. Below the diagonal, the model is too sure."""
-    left, top, size, noun = 48, 14, 220, "spans" if of_spans else "words"
-    probabilities = np.array(judgement.probabilities)
+    probabilities, are_right = np.array(judgement.probabilities), np.array(judgement.are_right)
     bins = np.minimum(probabilities * _BINS, _BINS - 1).astype(int)
-    parts = [f'<line class="grid" x1="{left}" y1="{top + size}" x2="{left + size}" y2="{top}"/>']
-    for percent in range(0, 101, 25):
-        x, y = left + size * percent / 100, top + size * (1 - percent / 100)
-        parts.append(
-            f'<line class="grid" x1="{left}" x2="{left + size}" y1="{y}" y2="{y}"/>'
-            f'<text class="tag" x="{left - 5}" y="{y + 4}">{percent}%</text>'
-            f'<text class="number" x="{x}" y="{top + size + 15}">{percent}%</text>'
-        )
+    noun, dots = "spans" if of_spans else "words", []
     for own in (bins == n for n in np.unique(bins)):
-        sure, right = probabilities[own].mean(), np.array(judgement.are_right)[own].mean()
-        x, y = left + size * sure, top + size * (1 - right)
-        parts.append(
-            f'<circle class="cell" cx="{x:.1f}" cy="{y:.1f}"'
-            f' r="{2.5 + 8 * np.sqrt(own.mean()):.1f}" fill-opacity="0.8"><title>{own.sum():,} '
-            f"{noun}: {sure:.0%} sure, {right:.0%} right</title></circle>"
-        )
-    return (
-        f'<svg width="{left + size + 20}" height="{top + size + 36}" role="img" '
-        f'aria-label="Accuracy by confidence">{"".join(parts)}<text class="number" '
-        f'x="{left + size / 2}" y="{top + size + 31}">confidence of predicted {noun}</text>'
-        f'<text class="number" transform="translate(9,{top + size / 2}) rotate(-90)">share that '
-        "are right</text></svg>"
-    )
+        sure, right = probabilities[own].mean(), are_right[own].mean()
+        note = f"{own.sum():,} {noun}: {sure:.0%} sure, {right:.0%} right"
+        dots.append((sure, right, 2.5 + 8 * np.sqrt(own.mean()), note))
+    ticks = {n / 4: f"{25 * n}%" for n in range(5)}
+    axes = {f"confidence of predicted {noun}": ticks, "share that are right": ticks}
+    return chart(200, axes, dots, [(0, 0), (1, 1)])
