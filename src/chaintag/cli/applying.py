@@ -21,7 +21,6 @@ from chaintag.formats.extracting import Text, entity_table, open_texts, table_de
 from chaintag.formats.tagging import OldLabels, may_hold_labels, output_format, what_is_lost
 from chaintag.formats.writing import texts_of
 from chaintag.inference import DecodingOptions, TextEntity
-from chaintag.inference.streams import values_of
 
 
 def tag(
@@ -55,7 +54,7 @@ def tag(
     is_plain = (  # and then raw text needs no Sentences, which cost more than their tags
         (decoder, confidence, threshold, column, lines) == ("viterbi", False, None, None, False)
         and output_format("text", [], output, to) == "columns"
-        and not any(x.needs.documents or x.needs.columns for x in models)
+        and not any(x.needs.columns for x in models)
         and not target.is_in_place
     )
     with (
@@ -64,7 +63,7 @@ def tag(
     ):
         if is_plain and found == "text":
             blocks = counted(given, progress, "Tagging passages")
-            target.write(columns.plain_text(x, values_of(models, x)) for x in blocks)
+            target.write(map(columns.text_of, tagger.models.annotate(blocks, one_document=True)))
             return
         tagged = tagger.tag_corpus(
             counted(given, progress, "Tagging sentences"),

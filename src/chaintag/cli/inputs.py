@@ -46,12 +46,10 @@ def open_for(
     column: str | None,
     encoding: str | None,
     by_line: bool = False,
-    as_words: bool = False,
+    in_blocks: bool = False,
 ) -> AbstractContextManager[tuple[str, Iterator[Any]]]:
     if by_line and (column is not None or format not in (None, "text", "tokens")):
         raise ValueError("--lines reads raw text, or words with --format tokens, and no columns")
     format = format or ("text" if by_line else None)
-    split = tagger.models.tokenizer.split
-    places = split if as_words else None
-    how = tagger.tagset, split, live(by_line), by_line, places
-    return open_for_model(path, format, column, encoding, *how)
+    how = tagger.tagset, tagger.models.tokenizer.split, live(by_line), by_line
+    return open_for_model(path, format, column, encoding, *how, in_blocks=in_blocks)
