@@ -43,12 +43,13 @@ def teacher(corpus: list[Sentence], data: Path, work: Path) -> Path:
 def prune(model: dict, most: int) -> None:
     """Keeps the features whose weights are large and often of use, as each costs its key too."""
     table = Table(**model["weights"])
-    worth = np.abs(table.values, dtype=np.float32) * np.sqrt(model["evidence"] + 1.0)
+    accumulators = model["evidence"]  # AdaGrad's, under their name in the file
+    worth = np.abs(table.values, dtype=np.float32) * np.sqrt(accumulators + 1.0)
     best = np.maximum.reduceat(worth, np.cumsum(table.counts, dtype=np.int64) - table.counts)
     worth = np.minimum(worth, best.repeat(table.counts) / 2)
     kept = worth > np.sort(worth)[-min(most, len(worth))]
     entries = (x[kept] for x in (table.entry_keys(), table.tags, table.values))
-    model.update(weights=Table.from_entries(*entries)._asdict(), evidence=model["evidence"][kept])
+    model.update(weights=Table.from_entries(*entries)._asdict(), evidence=accumulators[kept])
 
 
 def unlist(contents: storage.Contents) -> None:

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 
 from chaintag import CorpusError, Sentence, Tagger, read_corpus
 from chaintag.data import Batch
-from chaintag.features.context import attributes_in
+from chaintag.features.attributes import attributes_in
 from chaintag.features.spelling import spell
 from chaintag.features.templates import Templates
 from chaintag.features.word_types import ATTRIBUTES, WordTypes, class_keys
@@ -87,7 +87,7 @@ def test_the_hmms_fast_scores_are_its_interpolated_counts(n_tags):
 
 
 @pytest.mark.usefixtures("every_build")
-def test_the_splitters_scores_are_the_sum_of_its_features():
+def test_the_tokenizers_scores_are_the_sum_of_its_features():
     english = Tagger.from_bytes(Tagger.pretrained().to_bytes())
     gaps = english._set.tokenizer.gaps._model
     weights, lookup = gaps._weights, gaps._lookup

@@ -90,7 +90,7 @@ def test_more_lemmas_than_the_limit_of_tags():
     assert Tagger.train(corpus, layers="lemma").evaluate(corpus).word_accuracy > 0.99
 
 
-def test_lemmas_go_on_from_a_base():
+def test_lemmas_are_fine_tuned():
     new = [Sentence(["mice", "went"], columns={"upos": ["NOUN", "VERB"], "lemma": ["mouse", "go"]})]
     tagger = Tagger.train(new * 3, layers=["lemma", "upos"], base=TAGGER)
     assert tagger.evaluate(UNSEEN + new).word_accuracy == 1

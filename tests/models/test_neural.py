@@ -11,7 +11,7 @@ from chaintag.data.pieces import words_in
 from chaintag.formats import sentences_of
 from chaintag.inference.pipeline import Pipeline
 from chaintag.models import Run
-from chaintag.training.dataset import Wanted, read_training_set
+from chaintag.training.dataset import Wanted, read_dataset
 
 torch = pytest.importorskip("torch")
 
@@ -54,7 +54,7 @@ def test_any_encoder_trains_several_layers_and_is_saved(monkeypatch):
         Sentence(x.words, columns={"ner": x.tags, "long": [str(len(w) > 4) for w in x.words]})
         for x in sentences_of(toy.entities())
     ]
-    corpus = read_training_set(sentences, Wanted(["ner", "long"]))
+    corpus = read_dataset(sentences, Wanted(["ner", "long"])).corpus
     settings, run = Settings(8, 0.05, 64, torch.device("cpu")), Run(0, None, silent)
     trained = train_network(lambda: Table(corpus.vocabulary), corpus, None, settings, run)
     tagger = Tagger(Pipeline(tuple(TableModel.of(corpus.vocabulary, *trained))))

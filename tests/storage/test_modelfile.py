@@ -14,7 +14,7 @@ import pytest
 import toy
 
 from chaintag import ModelFileError, Sentence, Tagger, storage
-from chaintag.storage import modelfile, version1
+from chaintag.storage import migration, modelfile
 from chaintag.storage.record import Contents, encode_tree
 
 SAVED = Path(__file__).parent.parent / "saved"
@@ -70,12 +70,12 @@ def sealed_v2(index, blocks):
     return head + hashlib.sha256(head).digest() + b"".join(blocks)
 
 
-def index_of(parts, splitter):
+def index_of(parts, tokenizer):
     entries = [
         [[len(block), len(block), hashlib.sha256(block).hexdigest()] for block in blocks]
         for blocks in parts
     ]
-    index = {"shared": entries.pop(0), "splitter": entries.pop(0) if splitter else None}
+    index = {"shared": entries.pop(0), "splitter": entries.pop(0) if tokenizer else None}
     return json.dumps(index | {"layers": [[f"layer{n}", x] for n, x in enumerate(entries)]})
 
 
@@ -88,7 +88,7 @@ def fields_of_v1(kind):
     if kind == "transformer":
         pytest.skip("version 1 has no such kind")
     with (SAVED / f"v1-{kind}.chaintag").open("rb") as file:
-        return version1.unpack(file, file.read(modelfile._START.size))
+        return migration.unpack_version1(file, file.read(modelfile._START.size))
 
 
 def blocks_of(fields):
@@ -109,8 +109,8 @@ def test_bytes_damaged_under_a_good_checksum_in_version_1(kind):
 
 
 def test_bytes_damaged_under_a_good_checksum_in_version_2(kind):
-    shared, splitter, layers = contents_of(f"v2-{kind}")
-    whole = [blocks_of(x) for x in (shared, splitter, *layers.values()) if x is not None]
+    shared, tokenizer, layers = contents_of(f"v2-{kind}")
+    whole = [blocks_of(x) for x in (shared, tokenizer, *layers.values()) if x is not None]
     generator, refused = random.Random(0), 0
     for trial in range(600):
         parts = [list(blocks) for blocks in whole]
@@ -118,7 +118,7 @@ def test_bytes_damaged_under_a_good_checksum_in_version_2(kind):
         n = generator.choice([0, generator.randrange(len(blocks))])
         if trial % 5 and blocks[n]:
             blocks[n] = damaged(blocks[n], generator, generator.choice([trial, 4]))
-        index = index_of(parts, splitter).encode()
+        index = index_of(parts, tokenizer).encode()
         if not trial % 5:
             index = damaged(index, generator, generator.randrange(6))
         refused += is_refused(sealed_v2(index, [x for blocks in parts for x in blocks]))
@@ -149,14 +149,14 @@ def test_a_file_with_a_good_checksum_and_bad_values_never_reaches_a_kernel(kind,
 
 
 def test_nor_do_bad_settings_for_raw_text():
-    shared, splitter, layers = contents_of("v3-hmm")
+    shared, tokenizer, layers = contents_of("v3-hmm")
     for name, kind in (("sentences", bool), ("parted_marks", str)):
         for value in (*spoilt_forms(shared[name]), True, "\ud800 \n]^"):
-            storage.write(file := io.BytesIO(), Contents(shared | {name: value}, splitter, layers))
+            storage.write(file := io.BytesIO(), Contents(shared | {name: value}, tokenizer, layers))
             assert is_refused(file.getvalue()) != isinstance(value, kind | None)
 
 
-def test_nor_do_bad_lists_of_names_or_word_classes():
+def test_nor_do_bad_gazetteers_or_word_clusters():
     check_bad_values("knowledge", 2)
 
 
@@ -169,9 +169,9 @@ def check_bad_values(kind, version):
         if version == 1:
             text, *arrays = blocks_of(fields)
             return sealed_v1(text, b"".join(arrays))
-        parts = [fields["shared"], fields["splitter"], *fields["layers"].values()]
+        parts = [fields["shared"], fields["tokenizer"], *fields["layers"].values()]
         parts = [blocks_of(part) for part in parts if part is not None]
-        index = index_of(parts, fields["splitter"] is not None).encode()
+        index = index_of(parts, fields["tokenizer"] is not None).encode()
         return sealed_v2(index, [block for blocks in parts for block in blocks])
 
     refused = 0

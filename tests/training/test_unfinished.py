@@ -8,7 +8,7 @@ import pytest
 import toy
 
 from chaintag import CorpusError, Document, Sentence, Tagger, read_corpus, score_tags, write_corpus
-from chaintag.training.dataset import Wanted, read_training_set
+from chaintag.training.dataset import Wanted, read_dataset
 
 CORPUS, TEST = toy.rare_names(600, 0), toy.rare_names(300, 1)
 
@@ -105,5 +105,5 @@ def test_sentences_that_truly_have_no_spans_may_come_in_one_run():
     ],
 )
 def test_finished_corpora_are_not_stopped(data, name):
-    corpus = read_training_set(read_corpus(data / name), Wanted(unmarked="auto"))
-    assert corpus.summary["untagged_sentences"] == 0
+    read = read_dataset(read_corpus(data / name), Wanted(unmarked="auto"))
+    assert read.summary["untagged_sentences"] == 0

@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
+from chaintag._support.arrays import Integers
 from chaintag._support.patterns import pattern
 from chaintag.data.edits import Edits
 from chaintag.data.marks import OUTSIDE_TAGS, are_mostly_span_tags, mark_of
@@ -33,6 +36,11 @@ class Layer:
     @cached_property
     def spans(self) -> SpanTags:
         return SpanTags(self.tags, self.scheme)
+
+    def numbers_in(self, wider: "Layer") -> Integers:
+        """Of each tag among those of a layer that has them all, and then of the sentence's edge."""
+        numbers = {tag: n for n, tag in enumerate(wider.tags)}
+        return np.array([*map(numbers.__getitem__, self.tags), len(wider.tags)], np.uint16)
 
     def check_fits(self, counts: Mapping[str, int], corpus: str) -> None:
         """Refuse a corpus with these counts of tags if they are mostly of another kind."""

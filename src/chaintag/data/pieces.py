@@ -18,7 +18,7 @@ def training_pieces(
 ) -> Integers:
     """[n, 2]: the first word and the end of each run of words that makes one update.
 
-    `layers` has the tags and the legal moves of each layer that learns from them.
+    `layers` has the tags and the legal transitions of each layer that learns from them.
     """
     bounds = [offsets]
     long = np.flatnonzero(np.diff(offsets) > 2 * longest)
@@ -53,22 +53,22 @@ def short_pieces(offsets: Integers, tags: Integers, longest: int) -> Integers:
 def hold_back(
     pieces: Integers,
     offsets: Integers,
-    family: Integers | None,
+    originals: Integers | None,
     most_words: int = _HELD_BACK_WORDS[1],
 ) -> tuple[Integers, Integers]:
-    """The pieces held back, and the rest: a few runs of neighbours, with their copies.
+    """The pieces held back, and the rest: a few runs of neighbours, with their duplicates.
 
-    `family` has, for each sentence, a number that it shares with its copies alone.
+    `originals` has, for each sentence, the first of its near-duplicates.
     """
     sizes = pieces[:, 1] - pieces[:, 0]
     wanted = min(_HELD_BACK_SHARE * int(sizes.sum()), _HELD_BACK_WORDS[1], most_words)
     if wanted < _HELD_BACK_WORDS[0]:
         return pieces[:0], pieces
     first = np.arange(len(pieces))  # of the pieces that must stay together
-    if family is not None:
-        own = family[np.searchsorted(offsets, pieces[:, 0], side="right") - 1]
+    if originals is not None:
+        own = originals[np.searchsorted(offsets, pieces[:, 0], side="right") - 1]
         _, firsts, groups = np.unique(own, return_index=True, return_inverse=True)
-        first = np.where(np.bincount(family)[own] > 1, firsts[groups], first)
+        first = np.where(np.bincount(originals)[own] > 1, firsts[groups], first)
     weights = np.bincount(first, sizes, len(pieces))
     places = (np.cumsum(weights) - weights / 2) / sizes.sum() * _HELD_BACK_RUNS % 1
     held = ((places > 1 - wanted / sizes.sum()) & (weights <= max(wanted, _LONGEST_PIECE)))[first]

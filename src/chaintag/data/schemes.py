@@ -105,7 +105,7 @@ def _refuse_odd_ones(marks: list[Mark], counts: Counter[str], scheme: str) -> No
         raise StrayTagError(rare, f"is written {usual!r} elsewhere")
 
 
-def mended(
+def repaired(
     names: Sequence[str], tags: Integers, offsets: Integers, scheme: str
 ) -> tuple[list[str], Integers]:
     """A tag set, and tags in it, that mark the same spans legally, as conlleval reads them."""

@@ -1,8 +1,8 @@
-"""Lists of names, matched against runs of words however those are split.
+"""Gazetteers, matched against runs of words however those are split.
 
 A name is a hash of its letters in lower case. A gap counts only between two letters of a script
 that uses spaces, so "H&M" matches the words H, &, M. The list also holds each start of a name at
-which a word could end, so a match is given up as soon as no name goes on like it.
+which a word could end, so a match is given up as soon as no name begins like it.
 Model files hold these hashes, so they must never change.
 """
 
@@ -84,7 +84,7 @@ cdef inline str checked(word):
 
 
 def keys_of(names):
-    """The distinct keys of a list of names, in order."""
+    """The distinct keys of a gazetteer's names, in order."""
     cdef list texts = [checked(name) for name in names]
     cdef uint64_t[::1] keys = np.empty(sum(map(len, texts)) + 1, np.uint64)
     cdef Py_ssize_t n = 0

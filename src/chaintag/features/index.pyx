@@ -56,7 +56,7 @@ cdef class Index:
         self.table, self.memory = larger, memory
 
     cdef add(self, cnp.ndarray keys, int64_t* starts, int32_t* numbers):
-        """Goes on from numbers[starts[0]]. Key 0 is no feature."""
+        """Continues from numbers[starts[0]]. Key 0 is no feature."""
         cdef Py_ssize_t n_words = keys.shape[0], width = keys.shape[1], n_keys = n_words * width
         cdef const uint64_t* key = <uint64_t*>memory_of(keys, cnp.NPY_UINT64, n_keys)
         cdef Py_ssize_t t, n, end = starts[0], work_done = 0

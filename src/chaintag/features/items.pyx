@@ -188,7 +188,7 @@ cdef class Encoder:
             weights.places, cnp.NPY_INT32, len(self.names.names)
         )
         memory_of(weights.values, cnp.NPY_FLOAT64, 0)
-        cdef cnp.npy_intp[2] shape = [self.n_items, weights.layout.n_tags]
+        cdef cnp.npy_intp[2] shape = [self.n_items, weights.view.n_tags]
         cdef cnp.npy_intp size = shape[0] * shape[1] + SPARE, n
         memory = cnp.PyArray_EMPTY(1, &size, cnp.NPY_FLOAT64, 0)
         cdef void* out = cnp.PyArray_DATA(memory)

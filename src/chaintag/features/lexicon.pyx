@@ -17,7 +17,7 @@ from chaintag.features._letters cimport (
 )
 from chaintag.features.spelling cimport spell
 
-from chaintag._support.unicode import normalized
+from chaintag._support.unicode import composed
 
 cdef extern from "Python.h":
     bint is_string "PyUnicode_Check"(PyObject* item)
@@ -158,7 +158,7 @@ cdef class Lexicon:
         for n in range(n_missed):
             word, t = others[n], missed[n]
             if PyUnicode_KIND(<PyObject*>word) > 1:  # Latin-1 has no combining marks
-                word = normalized("NFC", word)
+                word = composed(word)
                 keys[t] = key_of_word(<PyObject*>word)
                 known = find(&self.table, keys[t])
                 if known.key and known.value < n_known:

@@ -9,7 +9,7 @@ from chaintag._support.runtime cimport aligned, count_work, memory_of, prefetch,
 from chaintag.chain.vectors cimport SPARE
 from chaintag.features._hash_table cimport Slot, find, new_table, prefetch_slot
 from chaintag.features.templates cimport RUN
-from chaintag.linear.weights cimport Layout, Terms, prefetch_weights
+from chaintag.linear.weights cimport Terms, WeightsView, prefetch_weights
 
 cnp.import_array()
 
@@ -34,7 +34,7 @@ cdef class Lookup:
         cdef const int32_t* place = <int32_t*>memory_of(weights.places, cnp.NPY_INT32, n_keys)
         cdef const float* total = <float*>memory_of(totals, cnp.NPY_FLOAT32, n_keys)
         memory_of(weights.values, cnp.NPY_FLOAT32, 0)
-        self.weights, self.n_tags = weights, weights.layout.n_tags
+        self.weights, self.n_tags = weights, weights.view.n_tags
         self.memory = new_table(&self.table, n_keys)
         self.sieve = np.zeros(self.table.mask // 16 + 1, np.uint64)
         with nogil:
@@ -51,7 +51,7 @@ cdef class Lookup:
         Waiting for memory is most of the cost, so each pass asks for what the next one needs.
         """
         cdef HashTable table = self.table
-        cdef Layout layout = self.weights.layout
+        cdef WeightsView view = self.weights.view
         cdef const uint64_t* sieve = &self.sieve[0]
         cdef uint64_t key
         cdef Py_ssize_t s, n, first = 0, n_keys = 0
@@ -66,7 +66,7 @@ cdef class Lookup:
             prefetch_slot(&table, asked.keys[n])
         for n in range(n_keys):
             asked.places[n] = find(&table, asked.keys[n]).value
-            prefetch_weights(&layout, asked.places[n])
+            prefetch_weights(&view, asked.places[n])
         self.weights.score(Terms(asked.starts, asked.places, NULL), n_sums, ready, n_ready, out)
 
     def emissions(self, const uint64_t[:, ::1] keys not None):

@@ -1,6 +1,6 @@
 from chaintag._support.arrays import Floats
 from chaintag.data import Batch
-from chaintag.features.context import Attribute
+from chaintag.features.attributes import Attribute
 from chaintag.features.lexicon import Lexicon
 from chaintag.features.lookup import Lookup
 from chaintag.features.word_types import WordTypes

@@ -10,7 +10,7 @@ cdef enum:  # the attributes after those of spelling, in the order of ATTRIBUTES
     N_ATTRIBUTES
 
 
-cdef class WordGroups:
+cdef class ClusterTable:
     cdef HashTable table
     cdef object memory
     cdef readonly object keys, values
@@ -18,7 +18,7 @@ cdef class WordGroups:
 
 cdef class WordTypes:
     cdef HashTable classes
-    cdef WordGroups groups
+    cdef ClusterTable clusters
     cdef object memory
 
     cdef inline uint64_t class_of(self, uint64_t key) noexcept nogil

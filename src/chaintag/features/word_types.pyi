@@ -5,7 +5,7 @@ ATTRIBUTES: tuple[str, ...]
 def class_keys(words: list[str]) -> Array: ...
 def vector_keys(keys: Array) -> Array: ...
 
-class WordGroups:
+class ClusterTable:
     keys: Array
     values: Integers
     def __init__(self, keys: Array, values: Integers) -> None: ...
@@ -15,6 +15,6 @@ class WordTypes:
         self,
         keys: Array | None = None,
         classes: Integers | None = None,
-        groups: WordGroups | None = None,
+        clusters: ClusterTable | None = None,
     ) -> None: ...
     def attributes(self, spellings: Array) -> Array: ...

@@ -35,7 +35,7 @@ ATTRIBUTES = (
     "stem_class",   # the same, for the longest known word that it begins with
     "ending",       # what follows that word
     "first_class", "last_class",  # of its parts
-    "group1", "group2",              # its classes in untagged text, a coarse and a fine one
+    "group1", "group2",              # its clusters in untagged text, a coarse and a fine one
     "plain_group1", "plain_group2",  # the same, for all words with its plain spelling
     "vector1", "vector2",            # the clusters of its vector
 )
@@ -68,8 +68,8 @@ def vector_keys(keys):
     return keys ^ np.uint64(OF_VECTORS)
 
 
-cdef class WordGroups:
-    """Each value has two classes from 1, in its low and its high 16 bits."""
+cdef class ClusterTable:
+    """Each value has two clusters from 1, in its low and its high 16 bits."""
 
     def __cinit__(self, keys, values):
         cdef Py_ssize_t n_keys = len(keys), n
@@ -81,10 +81,10 @@ cdef class WordGroups:
             find(&self.table, key[n])[0] = Slot(key[n], value[n], 0)
 
 
-cdef inline void add_groups(
+cdef inline void add_clusters(
     const HashTable* table, const uint64_t* word, uint64_t* out, Py_ssize_t stride
 ) noexcept nogil:
-    """A word that is not in the table has a class of its own, 0."""
+    """A word that is not in the table has a cluster of its own, 0."""
     cdef uint64_t form = as_key(word[FORM]), plain = plain_key(word[PLAIN])
     cdef uint32_t[3] values = [
         find(table, form).value,
@@ -98,12 +98,12 @@ cdef inline void add_groups(
 
 
 cdef class WordTypes:
-    def __cinit__(self, keys=None, classes=None, WordGroups groups=None):
+    def __cinit__(self, keys=None, classes=None, ClusterTable clusters=None):
         """`classes[n]` is the ambiguity class of `keys[n]`, a key from `class_keys`."""
         cdef Py_ssize_t n_keys = 0 if keys is None else len(keys), n
         cdef const uint64_t* key = <const uint64_t*>memory_of(keys, cnp.NPY_UINT64, n_keys)
         cdef const int32_t* value = <const int32_t*>memory_of(classes, cnp.NPY_INT32, n_keys)
-        self.groups, self.memory = groups, new_table(&self.classes, n_keys)
+        self.clusters, self.memory = clusters, new_table(&self.classes, n_keys)
         for n in range(n_keys if value else 0):
             find(&self.classes, key[n])[0] = Slot(key[n], value[n], 0)
 
@@ -136,8 +136,8 @@ cdef class WordTypes:
             word, out = spellings + t * N_COLUMNS, columns + t
             out[CLASS * stride] = self.class_of(as_key(word[FORM]))
             out[PLAIN_CLASS * stride] = self.class_of(plain_key(word[PLAIN]))
-            if self.groups is not None:
-                add_groups(&self.groups.table, word, out, stride)
+            if self.clusters is not None:
+                add_clusters(&self.clusters.table, word, out, stride)
             if word[LAST_PART]:
                 out[FIRST_CLASS * stride] = self.class_of(plain_key(word[FIRST_PART]))
                 out[LAST_CLASS * stride] = self.class_of(plain_key(word[LAST_PART]))

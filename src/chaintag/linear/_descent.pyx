@@ -18,7 +18,7 @@ from chaintag.linear._dropout cimport Dropout
 from chaintag.linear._loss cimport SentenceLoss
 from chaintag.linear._shortlist cimport Shortlist
 from chaintag.linear.placed cimport PlacedFeatures
-from chaintag.linear.weights cimport LAST_ENTRY, PIECE, TAG_BITS, Layout, Terms, part, tag_at
+from chaintag.linear.weights cimport LAST_ENTRY, PIECE, TAG_BITS, Terms, WeightsView, part, tag_at
 
 cnp.import_array()
 
@@ -62,7 +62,7 @@ cdef class Descent:
         A score's gradient is skipped if it is `negligible`: most words are soon right.
         `rates`, laid out like the weights, replaces `rate` for the features.
         """
-        cdef Py_ssize_t n_tags = features.weights.layout.n_tags
+        cdef Py_ssize_t n_tags = features.weights.view.n_tags
         self.features, self.dropout, self.loss = features, dropout, loss
         self.shortlist, self.rate, self.negligible = loss.shortlist, rate, negligible
         self.gold, self.moves, self.squares_of_moves = gold, moves, np.zeros_like(moves)
@@ -111,17 +111,17 @@ cdef class Descent:
         self, Py_ssize_t first, Py_ssize_t length, const int32_t* borders, float weight,
         Py_ssize_t* work_done,
     ) except -1 nogil:
-        cdef const Layout* layout = &self.features.weights.layout
+        cdef const WeightsView* view = &self.features.weights.view
         cdef Terms terms
         self.features.open_terms(first, first + length, &terms)
         cdef const int32_t* gold = &self.gold[first]
         cdef float* emissions = &self.emissions[0]
-        cdef Py_ssize_t n_tags = layout.n_tags, last = length - 1, t
+        cdef Py_ssize_t n_tags = view.n_tags, last = length - 1, t
         cdef Border entry = Border(borders[0] >= 0, borders[0] * (n_tags + 1), 1)
         cdef Border exit = Border(borders[1] >= 0, borders[1], n_tags + 1)
-        self.dropout.thin_out(&terms, length, layout)
+        self.dropout.thin_out(&terms, length, view)
         self.features.weights.score(terms, length, NULL, 0, emissions)
-        count_work(work_done, terms.starts[length] * (layout.n_tags + 16))
+        count_work(work_done, terms.starts[length] * (view.n_tags + 16))
         if not self.shortlist.is_whole:
             self.shortlist.choose(emissions, gold, length)
             self.loss.load_moves(&self.moves[0, 0])
@@ -171,8 +171,8 @@ cdef class Descent:
     cdef inline void update_features(
         self, const int32_t* places, const float* factors, Py_ssize_t size, Py_ssize_t n_moved
     ) noexcept nogil:
-        cdef Layout layout = self.features.weights.layout
-        cdef float* weights = <float*>layout.values
+        cdef WeightsView view = self.features.weights.view
+        cdef float* weights = <float*>view.values
         cdef float* squares = self.weight_squares
         cdef const float* gradient = &self.gradient[0]
         cdef const int32_t* moved = &self.moved[0]
@@ -185,7 +185,7 @@ cdef class Descent:
         for n in range(size):
             prefetch(squares + places[n])
         cdef Py_ssize_t n_dense = part(
-            &layout, weights, places, factors, size, &rows[0], &row_factors[0], &sparse[0]
+            &view, weights, places, factors, size, &rows[0], &row_factors[0], &sparse[0]
         )
         for n in range(n_dense):
             factor = row_factors[n] if factors else 1
@@ -200,7 +200,7 @@ cdef class Descent:
             if self.rates:
                 rate = self.rates[place]
             while not tag & LAST_ENTRY:
-                tag = tag_at(&layout, place)
+                tag = tag_at(&view, place)
                 step(weights + place, squares + place, factor * gradient[tag & TAG_BITS], rate)
                 place += 1
 

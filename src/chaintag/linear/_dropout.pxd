@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
-from chaintag.linear.weights cimport Layout, Terms
+from chaintag.linear.weights cimport Terms, WeightsView
 
 
 cdef class Dropout:
@@ -12,4 +12,6 @@ cdef class Dropout:
     cdef float[::1] factors
     cdef uint64_t[::1] dice
 
-    cdef int thin_out(self, Terms* terms, Py_ssize_t n_words, const Layout* layout) except -1 nogil
+    cdef int thin_out(
+        self, Terms* terms, Py_ssize_t n_words, const WeightsView* view
+    ) except -1 nogil

@@ -12,7 +12,9 @@ cdef class Dropout:
         self.scale = 256.0 / (256 - self.share)
         self.starts, self.places = np.zeros(0, np.int64), np.zeros(0, np.int32)
 
-    cdef int thin_out(self, Terms* terms, Py_ssize_t n_words, const Layout* layout) except -1 nogil:
+    cdef int thin_out(
+        self, Terms* terms, Py_ssize_t n_words, const WeightsView* view
+    ) except -1 nogil:
         """Points `terms` at the survivors, until the next call, and asks for their weights."""
         cdef Py_ssize_t first = terms.starts[0], size = terms.starts[n_words] - first
         if n_words >= self.starts.shape[0] or size >= self.places.shape[0]:
@@ -37,7 +39,7 @@ cdef class Dropout:
                 kept += dice[n - first] >= share
             self.starts[t + 1] = kept
         for n in range(kept):
-            prefetch_weights(layout, places[n])
+            prefetch_weights(view, places[n])
         terms.starts, terms.places = &self.starts[0], places
         if factors:
             terms.factors = &self.factors[0]

@@ -15,7 +15,14 @@ from chaintag._support.runtime cimport count_work
 from chaintag.chain.kernels cimport Kernels
 from chaintag.chain.vectors cimport SPARE, widest_row
 from chaintag.linear.placed cimport PlacedFeatures
-from chaintag.linear.weights cimport LAST_ENTRY, TAG_BITS, Layout, Terms, prefetch_weights, tag_at
+from chaintag.linear.weights cimport (
+    LAST_ENTRY,
+    TAG_BITS,
+    Terms,
+    WeightsView,
+    prefetch_weights,
+    tag_at,
+)
 
 cnp.import_array()
 
@@ -42,7 +49,7 @@ cdef class Sentences:
     def __cinit__(self, PlacedFeatures features not None, examples, transitions, has_weight, *_):
         """Changes the features' float64 weights and the flat `transitions`. Dense rows are full."""
         self.features, self.gold, self.offsets = features, examples.tags, examples.offsets
-        self.n_tags, self.states = features.weights.layout.n_tags, features.weights.values
+        self.n_tags, self.states = features.weights.view.n_tags, features.weights.values
         self.n_states, self.transitions = len(self.states), transitions
         self.has_weight, lengths = has_weight.view(np.uint8), np.diff(examples.offsets)
         self.sentence_weights = examples.weights_of(examples.offsets[:len(lengths)])
@@ -67,7 +74,7 @@ cdef class Sentences:
         self.length, self.tags = self.offsets[sentence + 1] - first, &self.gold[first]
         self.features.open_terms(first, first + self.length, &self.terms)
         for n in range(self.terms.starts[0], self.terms.starts[self.length]):
-            prefetch_weights(&self.features.weights.layout, self.terms.places[n])
+            prefetch_weights(&self.features.weights.view, self.terms.places[n])
         self.features.weights.score(self.terms, self.length, NULL, 0, &self.emissions[0])
         for n in range(self.length * self.n_tags if scale != 1 else 0):
             self.emissions[n] *= scale
@@ -169,7 +176,7 @@ cdef class Corrections(Sentences):
             self.note(self.n_states + before * self.n_tags + tag, change)
 
     cdef inline void note_word(self, Py_ssize_t t) noexcept nogil:
-        cdef const Layout* layout = &self.features.weights.layout
+        cdef const WeightsView* view = &self.features.weights.view
         cdef const double* factors = <const double*>self.terms.factors
         cdef Py_ssize_t right = self.tags[t], wrong = self.best[t], n, place
         cdef double factor
@@ -181,12 +188,12 @@ cdef class Corrections(Sentences):
             return
         for n in range(self.terms.starts[t], self.terms.starts[t + 1]):
             place, factor, tag = self.terms.places[n], factors[n] if factors else 1, 0
-            if place < layout.dense_size:
+            if place < view.dense_size:
                 self.note(place + right, factor)
                 self.note(place + wrong, -factor)
                 continue
             while not tag & LAST_ENTRY:
-                tag = tag_at(layout, place)
+                tag = tag_at(view, place)
                 if tag & TAG_BITS == right or tag & TAG_BITS == wrong:
                     self.note(place, factor if tag & TAG_BITS == right else -factor)
                 place += 1

@@ -16,9 +16,8 @@ from chaintag.linear._loss import SentenceLoss
 from chaintag.linear._shortlist import Shortlist
 from chaintag.linear.examples import Examples
 from chaintag.linear.placed import PlacedFeatures
-from chaintag.linear.start import Start
 from chaintag.linear.table import Table
-from chaintag.linear.trainer import Fit, Trainer
+from chaintag.linear.trainer import Fit, Start, Trainer
 from chaintag.linear.weights import Weights
 
 # In steps of the learning rate: the least weight kept, and the least for a feature's largest.
@@ -54,8 +53,10 @@ class AdaGrad(Trainer):
         fit = replace(self, start=used).fit_by_key(examples, names, None, progress)
         kept = unused.table._replace(values=unused.table.values.astype(np.float16))
         table = Table(*map(np.concatenate, zip(fit.table, kept, strict=True)))
-        assert fit.evidence is not None
-        return fit._replace(table=table, evidence=np.append(fit.evidence, unused.evidence))
+        assert fit.accumulators is not None
+        return fit._replace(
+            table=table, accumulators=np.append(fit.accumulators, unused.accumulators)
+        )
 
     def fit(self, examples: Examples, progress: Progress = silent) -> Fit:
         random = np.random.default_rng(self.seed)
@@ -74,15 +75,15 @@ class AdaGrad(Trainer):
         if self.start is not None:
             weights.values[start_cells] = self.start.table.values
             _hold_missing_weights(descent.squares, weights, self.start, examples.n_tags)
-            descent.squares[start_cells] = self.start.evidence
+            descent.squares[start_cells] = self.start.accumulators
             moves += np.nan_to_num(self.start.moves, neginf=0)
-            descent.squares_of_moves[:] = self.start.move_evidence
+            descent.squares_of_moves[:] = self.start.move_accumulators
 
         holds_back = self.calibrate and self.epochs > 1
         held_back, chosen = hold_back(
             pieces,
             examples.offsets,
-            examples.families,
+            examples.originals,
             affordable_words(examples.n_tags) * holds_back,
         )
         temperature = _USUAL_TEMPERATURE if self.calibrate else 1.0
@@ -130,9 +131,9 @@ def _by_cell(weights: Weights, values: Floats) -> Floats:
 def _hold_missing_weights(squares: Floats, weights: Weights, start: Start, n_tags: int) -> None:
     """One that `start` lacks was too small to keep. Its corpus still held it near zero."""
     keys = start.table.entry_keys().astype(np.int64)
-    evidence = np.bincount(keys, start.evidence, len(weights.places))
+    accumulators = np.bincount(keys, start.accumulators, len(weights.places))
     common = weights.dense_features
-    squares[weights.places[common, None] + np.arange(n_tags)] = evidence[common, None]
+    squares[weights.places[common, None] + np.arange(n_tags)] = accumulators[common, None]
 
 
 def _temperature(

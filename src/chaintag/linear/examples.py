@@ -26,7 +26,7 @@ class Examples:
     offsets: Integers
     legal: LegalMoves
     sentence_weights: Floats | None = None  # None if all are 1
-    families: Integers | None = None  # for each sentence, a number that its copies share
+    originals: Integers | None = None  # for each sentence, the first of its near-duplicates
 
     @property
     def n_tags(self) -> int:

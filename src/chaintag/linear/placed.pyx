@@ -8,7 +8,7 @@ from libc.string cimport memmove
 
 from chaintag._support.runtime cimport count_work, memory_of
 from chaintag.chain.vectors cimport SPARE
-from chaintag.linear.weights cimport Layout, prefetch_weights
+from chaintag.linear.weights cimport WeightsView, prefetch_weights
 
 cnp.import_array()
 
@@ -26,7 +26,7 @@ cdef class PlacedFeatures:
         self.weights, self.n_words = weights, len(starts) - 1
         self.arrays = starts, numbers, factors
         cdef Py_ssize_t size = len(numbers), n_features = len(weights.places)
-        cdef Py_ssize_t width = weights.layout.item_size, t, n, first = 0, kept = 0
+        cdef Py_ssize_t width = weights.view.item_size, t, n, first = 0, kept = 0
         cdef int64_t* start = <int64_t*>memory_of(starts, cnp.NPY_INT64, 1)
         cdef int32_t* number = <int32_t*>memory_of(numbers, cnp.NPY_INT32, size)
         cdef char* factor = <char*>memory_of(factors, cnp.PyArray_TYPE(weights.values), size)
@@ -56,47 +56,47 @@ cdef class PlacedFeatures:
         """[words, K], for the words from `first` to `end`."""
         cdef Terms terms
         self.open_terms(first, end, &terms)
-        cdef Layout layout = self.weights.layout
+        cdef WeightsView view = self.weights.view
         cdef Py_ssize_t n_words = end - first, t, n, work_done = 0
-        result = np.empty(n_words * layout.n_tags + SPARE, self.weights.values.dtype)
+        result = np.empty(n_words * view.n_tags + SPARE, self.weights.values.dtype)
         cdef char* out = <char*>cnp.PyArray_DATA(result)
         with nogil:
             for t from 0 <= t < n_words by RUN:
-                n = prefetch_next_run(&layout, terms, n_words - t)
+                n = prefetch_next_run(&view, terms, n_words - t)
                 self.weights.score(terms, min(n_words - t, RUN), NULL, 0, out)
                 terms.starts += RUN
-                out += RUN * layout.n_tags * layout.item_size
-                count_work(&work_done, n * layout.n_tags)
-        return result[:n_words * layout.n_tags].reshape(n_words, layout.n_tags)
+                out += RUN * view.n_tags * view.item_size
+                count_work(&work_done, n * view.n_tags)
+        return result[:n_words * view.n_tags].reshape(n_words, view.n_tags)
 
     def add_gradient(self, Py_ssize_t first, cnp.ndarray of_scores not None, sums):
         """From the gradient [words, K] of the scores of the words from `first` on.
 
         `sums` is shaped like the weights' values, and comes from `spare_zeros`.
         """
-        cdef Layout layout = self.weights.layout
+        cdef WeightsView view = self.weights.view
         cdef Py_ssize_t n_words = len(of_scores), t, n, work_done = 0
         cdef Terms terms
         self.open_terms(first, first + n_words, &terms)
         cdef int kind = cnp.PyArray_TYPE(self.weights.values)
-        cdef const char* rows = <char*>memory_of(of_scores, kind, n_words * layout.n_tags)
-        layout.values = memory_of(sums, kind, len(self.weights.values))
+        cdef const char* rows = <char*>memory_of(of_scores, kind, n_words * view.n_tags)
+        view.values = memory_of(sums, kind, len(self.weights.values))
         memory_of(sums.base, kind, len(sums) + 2 * SPARE)
         with nogil:
             for t from 0 <= t < n_words by RUN:
-                n = prefetch_next_run(&layout, terms, n_words - t)
-                self.weights.add_gradient(terms, min(n_words - t, RUN), rows, layout.values)
+                n = prefetch_next_run(&view, terms, n_words - t)
+                self.weights.add_gradient(terms, min(n_words - t, RUN), rows, view.values)
                 terms.starts += RUN
-                rows += RUN * layout.n_tags * layout.item_size
-                count_work(&work_done, n * layout.n_tags)
+                rows += RUN * view.n_tags * view.item_size
+                count_work(&work_done, n * view.n_tags)
 
 
 cdef inline Py_ssize_t prefetch_next_run(
-    const Layout* layout, Terms terms, Py_ssize_t n_words
+    const WeightsView* view, Terms terms, Py_ssize_t n_words
 ) noexcept nogil:
     """Returns how many features it has."""
     cdef Py_ssize_t first = terms.starts[min(RUN, n_words)], n
     cdef Py_ssize_t end = terms.starts[min(2 * RUN, n_words)]
     for n in range(first, end):
-        prefetch_weights(layout, terms.places[n])
+        prefetch_weights(view, terms.places[n])
     return end - first

@@ -26,6 +26,10 @@ class Table(NamedTuple):
         counts = np.diff(firsts, append=len(keys)).astype(np.uint16)
         return cls(keys[firsts], counts, tags.astype(np.uint16), values)
 
+    @classmethod
+    def empty(cls) -> "Table":
+        return cls.from_entries(np.zeros(0, np.int32), np.zeros(0, int), np.zeros(0, np.float32))
+
     def entry_keys(self) -> Array:
         return np.repeat(self.keys, self.counts)
 

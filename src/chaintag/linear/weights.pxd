@@ -10,7 +10,7 @@ cdef enum:
     PIECE = 128          # features of one word that are taken together
     MOST_READY = 16      # rows that `score` can be given for each word
 
-cdef struct Layout:
+cdef struct WeightsView:
     void* values           # the dense rows, then the sparse entries
     const uint16_t* tags   # of the sparse entries
     Py_ssize_t n_tags
@@ -25,7 +25,7 @@ cdef struct Terms:  # word t's scores are a sum over the features from starts[t]
 
 
 cdef class Weights:
-    cdef Layout layout
+    cdef WeightsView view
     cdef Vectors vectors
     cdef readonly object values, places, dense_features
     cdef object entry_tags
@@ -39,7 +39,7 @@ cdef class Weights:
 
 
 cdef inline Py_ssize_t part(
-    const Layout* layout, floating* values, const int32_t* places, const floating* factors,
+    const WeightsView* view, floating* values, const int32_t* places, const floating* factors,
     Py_ssize_t size, floating** rows, floating* row_factors, int32_t* sparse,
 ) noexcept nogil:
     """Sorts at most PIECE features into dense and sparse, without a branch that depends on them.
@@ -47,7 +47,7 @@ cdef inline Py_ssize_t part(
     Lists the dense ones' rows in `values` with their factors, and the indices of the sparse ones.
     Returns how many are dense.
     """
-    cdef Py_ssize_t n, n_dense = 0, dense_size = layout.dense_size
+    cdef Py_ssize_t n, n_dense = 0, dense_size = view.dense_size
     for n in range(size):
         rows[n_dense], sparse[n - n_dense] = values + places[n], n
         if factors:
@@ -56,16 +56,16 @@ cdef inline Py_ssize_t part(
     return n_dense
 
 
-cdef inline uint16_t tag_at(const Layout* layout, Py_ssize_t place) noexcept nogil:
+cdef inline uint16_t tag_at(const WeightsView* view, Py_ssize_t place) noexcept nogil:
     """A sparse entry's tag, with LAST_ENTRY."""
-    return layout.tags[place - layout.dense_size]
+    return view.tags[place - view.dense_size]
 
 
-cdef inline void prefetch_weights(const Layout* layout, Py_ssize_t place) noexcept nogil:
+cdef inline void prefetch_weights(const WeightsView* view, Py_ssize_t place) noexcept nogil:
     """The start of a dense row, or a sparse feature's entries with their tags."""
-    cdef size_t first = <size_t>layout.values + place * layout.item_size
-    cdef size_t tags = <size_t>layout.tags + 2 * (place - layout.dense_size)
-    cdef size_t dense = -<size_t>(place < layout.dense_size)
+    cdef size_t first = <size_t>view.values + place * view.item_size
+    cdef size_t tags = <size_t>view.tags + 2 * (place - view.dense_size)
+    cdef size_t dense = -<size_t>(place < view.dense_size)
     prefetch(<void*>first)
     prefetch(<void*>(dense & (first + 64) | ~dense & tags))
     prefetch(<void*>(first + (dense & 124)))

@@ -66,7 +66,7 @@ cdef class Weights:
         self.dense_features = dense_features
         self.values = spare_zeros(dense_size + len(self.entry_tags), dtype)
         self.vectors = builds.MODULES[dtype].Vectors()
-        self.layout = Layout(
+        self.view = WeightsView(
             cnp.PyArray_DATA(self.values),
             <uint16_t*>memory_of(self.entry_tags, cnp.NPY_UINT16, 0),
             n_tags, row_size, dense_size, self.values.itemsize,
@@ -75,9 +75,9 @@ cdef class Weights:
     def cells_of(self, counts, tags):
         """Where in `values` each entry lies, given the `counts` and `tags` that these came from."""
         cells = np.repeat(self.places, counts)
-        is_sparse = cells >= self.layout.dense_size
+        is_sparse = cells >= self.view.dense_size
         cells += tags
-        cells[is_sparse] = np.arange(self.layout.dense_size, len(self.values), dtype=np.int32)
+        cells[is_sparse] = np.arange(self.view.dense_size, len(self.values), dtype=np.int32)
         return cells
 
     def fill(self, const uint16_t[::1] counts, const uint16_t[::1] tags, const float[::1] values):
@@ -88,32 +88,32 @@ cdef class Weights:
         for feature in range(min(counts.shape[0], places.shape[0])):
             for n in range(min(counts[feature], size - first)):
                 cell = places[feature]
-                cell += tags[first + n] if cell < self.layout.dense_size else n
+                cell += tags[first + n] if cell < self.view.dense_size else n
                 own[min(cell, own.shape[0] - 1)] = values[first + n]
             first += counts[feature]
 
     def owners_of(self, cells):
         """The feature and the tag of each of these places in `values`, which ascend."""
-        dense, sparse = np.split(cells, [np.searchsorted(cells, self.layout.dense_size)])
-        rows, tags = np.divmod(dense, self.layout.row_size)
+        dense, sparse = np.split(cells, [np.searchsorted(cells, self.view.dense_size)])
+        rows, tags = np.divmod(dense, self.view.row_size)
         features = [self.dense_features[rows - 1]]
         if len(sparse):
-            others = np.flatnonzero(self.places >= self.layout.dense_size)
+            others = np.flatnonzero(self.places >= self.view.dense_size)
             features.append(others[np.searchsorted(self.places[others], sparse, "right") - 1])
-        sparse_tags = self.entry_tags[sparse - self.layout.dense_size] & TAG_BITS
+        sparse_tags = self.entry_tags[sparse - self.view.dense_size] & TAG_BITS
         return np.concatenate(features), np.concatenate([tags, sparse_tags])
 
     def parts(self, Py_ssize_t size):
         """Slices of `values` that cut no feature: about `size` dense weights each, then others."""
-        step = max(size // self.layout.row_size, 1) * self.layout.row_size
-        bounds = [*range(0, self.layout.dense_size, step), self.layout.dense_size, len(self.values)]
+        step = max(size // self.view.row_size, 1) * self.view.row_size
+        bounds = [*range(0, self.view.dense_size, step), self.view.dense_size, len(self.values)]
         return list(map(slice, bounds, bounds[1:]))
 
     cdef void score(
         self, Terms terms, Py_ssize_t n_words, const void** ready, Py_ssize_t n_ready, void* out
     ) noexcept nogil:
         """out[t] also gets the rows ready[t, :n_ready], which are sums made earlier."""
-        if self.layout.item_size == 4:
+        if self.view.item_size == 4:
             score_words(self, terms, n_words, ready, n_ready, <float*>out)
         else:
             score_words(self, terms, n_words, ready, n_ready, <double*>out)
@@ -122,7 +122,7 @@ cdef class Weights:
         self, Terms terms, Py_ssize_t n_words, const void* of_scores, void* sums
     ) noexcept nogil:
         """From a gradient with respect to the scores. `sums` is laid out like `values`."""
-        if self.layout.item_size == 4:
+        if self.view.item_size == 4:
             add_words(self, terms, n_words, <float*>of_scores, <float*>sums)
         else:
             add_words(self, terms, n_words, <double*>of_scores, <double*>sums)
@@ -132,8 +132,8 @@ cdef inline void score_words(
     Weights weights, Terms terms, Py_ssize_t n_words, const void** ready, Py_ssize_t n_ready,
     floating* out,
 ) noexcept nogil:
-    cdef Layout layout = weights.layout
-    cdef floating* values = <floating*>layout.values
+    cdef WeightsView view = weights.view
+    cdef floating* values = <floating*>view.values
     cdef const floating* factors = NULL
     cdef floating* rows[MOST_READY + PIECE]
     cdef floating[MOST_READY + PIECE] row_factors
@@ -150,32 +150,32 @@ cdef inline void score_words(
             if terms.factors:
                 factors = <const floating*>terms.factors + first
             n_dense = part(
-                &layout, values, terms.places + first, factors, size, &rows[n_rows],
+                &view, values, terms.places + first, factors, size, &rows[n_rows],
                 &row_factors[n_rows], &sparse[0],
             )
             weights.vectors.sum_rows(
                 <const void**>rows, &row_factors[0] if factors else NULL, n_rows + n_dense,
-                layout.n_tags, out,
+                view.n_tags, out,
             )
             for n in range(size - n_dense):
                 place, tag = terms.places[first + sparse[n]], 0
                 factor = factors[sparse[n]] if factors else 1
                 while not tag & LAST_ENTRY:
-                    tag = tag_at(&layout, place)
+                    tag = tag_at(&view, place)
                     out[tag & TAG_BITS] += factor * values[place]
                     place += 1
             first += PIECE
             if first >= terms.starts[t + 1]:
                 break
             rows[0], row_factors[0], n_rows = out, 1, 1
-        out += layout.n_tags
+        out += view.n_tags
 
 
 # sums[f, k] += factor[t, f] * of_scores[t, k]
 cdef inline void add_words(
     Weights weights, Terms terms, Py_ssize_t n_words, const floating* of_scores, floating* sums
 ) noexcept nogil:
-    cdef Layout layout = weights.layout
+    cdef WeightsView view = weights.view
     cdef const floating* factors = NULL
     cdef floating* rows[PIECE]
     cdef floating[PIECE] row_factors
@@ -189,18 +189,18 @@ cdef inline void add_words(
             if terms.factors:
                 factors = <const floating*>terms.factors + first
             n_dense = part(
-                &layout, sums, terms.places + first, factors, size, &rows[0], &row_factors[0],
+                &view, sums, terms.places + first, factors, size, &rows[0], &row_factors[0],
                 &sparse[0],
             )
             weights.vectors.add_to_rows(
-                <void**>rows, &row_factors[0] if factors else NULL, n_dense, layout.n_tags,
+                <void**>rows, &row_factors[0] if factors else NULL, n_dense, view.n_tags,
                 of_scores,
             )
             for n in range(size - n_dense):
                 place, tag = terms.places[first + sparse[n]], 0
                 factor = factors[sparse[n]] if factors else 1
                 while not tag & LAST_ENTRY:
-                    tag = tag_at(&layout, place)
+                    tag = tag_at(&view, place)
                     sums[place] += factor * of_scores[tag & TAG_BITS]
                     place += 1
-        of_scores += layout.n_tags
+        of_scores += view.n_tags

@@ -10,13 +10,12 @@ import numpy as np
 from chaintag._support.arrays import Floats
 from chaintag._support.progress import Progress
 from chaintag.chain import Chain, Moves
-from chaintag.data import Batch
+from chaintag.data import Batch, Layer
 from chaintag.data.batch import Needs
 from chaintag.features.lexicon import Lexicon
-from chaintag.models.clusters import NO_CLUSTERS, WordClusters
-from chaintag.models.gazetteers import NO_GAZETTEERS, Gazetteers
 from chaintag.models.mentions import support
-from chaintag.models.state import LayerState
+from chaintag.models.resources import NO_RESOURCES, Resources
+from chaintag.models.state import Counts, LayerState
 from chaintag.storage.record import Fields
 
 
@@ -27,11 +26,9 @@ class Run(NamedTuple):
     threads: int | None
     progress: Progress
     temperatures: Sequence[float] | None = None  # for each layer, if they are known already
-    gazetteers: Gazetteers = NO_GAZETTEERS
-    groups: WordClusters = NO_CLUSTERS
-    bases: Sequence["Model | None"] = ()  # for each layer, the model that it goes on from
-    is_lesson: bool = False  # whether the labels are a teacher's, and the corpus is still to come
-    had_lessons: bool = False  # whether the bases are from such labels
+    resources: Resources = NO_RESOURCES
+    bases: Sequence["Model | None"] = ()  # for each layer, the model to fine-tune
+    most_weights: int | None = None  # for each layer of a model that can be pruned
 
     def base_of(self, layer: int) -> Any:
         return self.bases[layer] if self.bases else None
@@ -50,7 +47,7 @@ class Model(ABC):
     # Whether it gains from scoring small batches in several threads.
     scores_in_threads = True
 
-    gazetteers, groups = NO_GAZETTEERS, NO_CLUSTERS
+    resources = NO_RESOURCES
     helpers: tuple["Model", ...] = ()  # whose tags it reads
 
     def __init__(self, state: LayerState, lexicon: Lexicon) -> None:
@@ -94,20 +91,22 @@ class Model(ABC):
         return Moves.from_square(self.layer.legal.scores())
 
     def commonest_words(self, n: int) -> dict[str, list[str]]:
-        """For each tag, in training. A file of version 1 does not say."""
+        """For each tag, in training."""
         found: dict[str, list[str]] = {tag: [] for tag in self.layer.tags}
-        if self.state.counts is not None:
-            pairs = self.state.counts.word_tags
-            order = np.argsort(-pairs.values, kind="stable")
-            for word, tag in zip(
-                pairs.entry_keys()[order].tolist(), pairs.tags[order].tolist(), strict=True
-            ):
-                if len(words := found[self.layer.tags[tag]]) < n:
-                    words += self.lexicon.words[word : word + 1]
+        pairs = self.state.counts.word_tags
+        order = np.argsort(-pairs.values, kind="stable")
+        for word, tag in np.column_stack([pairs.entry_keys(), pairs.tags])[order].tolist():
+            if len(words := found[self.layer.tags[tag]]) < n:
+                words += self.lexicon.words[word : word + 1]
         return found
 
-    def temperature_to_go_on(self) -> float:
-        return self.state.temperature
+    def counts_for(self, layer: Layer) -> Counts:
+        """Its own, in the terms of a layer with more tags."""
+        (words, moves), numbers = self.state.counts, self.layer.numbers_in(layer)
+        if (words.keys >= len(self.lexicon.words)).any() or (moves.keys >= len(numbers)).any():
+            raise ValueError("the counts in the model of `base=` do not fit its words or tags")
+        moves = moves._replace(keys=numbers[moves.keys].astype(np.int32))
+        return Counts(*(x._replace(tags=numbers[x.tags]) for x in (words, moves)))
 
     def reasons(self, batch: Batch) -> dict[str, Floats]:
         """What each of its feature templates adds to the emissions, if it has such."""

@@ -17,7 +17,6 @@ from chaintag.linear import Table
 from chaintag.models.base import Model, Run
 from chaintag.models.state import Counts, LayerState
 from chaintag.models.training_set import TrainingSet
-from chaintag.models.warm_start import earlier_counts
 from chaintag.storage import Record
 from chaintag.storage.record import Fields
 from chaintag.storage.weights import read_table
@@ -73,13 +72,14 @@ class Hmm(Model):
     ) -> list["Hmm"]:
         """`smoothing` scales how far every count is pulled towards its fall-back estimate."""
         for base in filter(None, run.bases):
-            if base.state.counts is None:
-                raise ValueError("the hmm of `base=` is from release 0.1.0, which kept no counts")
+            if not base.state.counts.has_words:
+                raise ValueError("the hmm of `base=` has no counts to add to; train it again")
             corpus = corpus.after(base.lexicon.words)
         layers = []
         for n, labels in enumerate(corpus.labels):
             counts = labels.counts(corpus.words, corpus.offsets)
-            counts = counts.plus(earlier_counts(run.base_of(n), labels.layer))
+            if base := run.base_of(n):
+                counts = counts.plus(base.counts_for(labels.layer))
             layers.append((labels.layer, counts, run.temperatures[n] if run.temperatures else 1.0))
         return cls.from_counts(corpus.vocabulary, layers, smoothing)
 
@@ -108,8 +108,8 @@ class Hmm(Model):
         return models
 
     # Smoothing and the temperature leave scores that are no longer probabilities. Dividing tag k's
-    # emissions by their sum Z_k, and multiplying the moves into k by it, changes no path's score.
-    # The moves M then become distributions again by factors that cancel along every path:
+    # emissions by their sum Z_k, and multiplying the transitions into k by it, changes no score.
+    # The transitions M then become distributions again by factors that cancel along every path:
     #   beta_i = stop_i + sum_j M_ij beta_j / c        P(j | i) = M_ij beta_j / (c beta_i)
     # Any c above M's largest eigenvalue gives the same posteriors; this one keeps sentences about
     # as long as they were.

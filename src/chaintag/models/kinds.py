@@ -52,6 +52,9 @@ class Kind(NamedTuple):
         found: type[Model] = getattr(import_module(f"{__package__}.{module}"), name)
         return found
 
+    def defaults(self) -> dict[str, Any]:
+        return {option.name: option.default for option in self.options}
+
     def checked(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The options that the caller chose, as `fit` takes them. None stands for the default."""
         checks = {option.name: option.check.checked for option in self.options}
@@ -62,12 +65,11 @@ class Kind(NamedTuple):
 
     def fit(self, *data: Any, **options: Any) -> list[Model]:
         """Its class's `fit`, with the defaults of the other options."""
-        defaults = {option.name: option.default for option in self.options}
-        return list(self.model_class().fit(*data, **defaults | options))
+        return list(self.model_class().fit(*data, **self.defaults() | options))
 
 
-def _count(**limits: int) -> Check:
-    return Check(partial(whole_number, least=1, **limits), int, "N")
+def _count(most: int = 2**62) -> Check:
+    return Check(partial(whole_number, least=1, most=most), int, "N")
 
 
 def _positive(below: float) -> Check:

@@ -1,6 +1,7 @@
 """Scores each word's edits, from its spelling, its other layers' tags and a dictionary."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -13,56 +14,31 @@ from chaintag._support.unicode import composed
 from chaintag.chain import Chain, Moves
 from chaintag.chain.calibration import fit_temperature
 from chaintag.data import Batch, Layer
-from chaintag.data.copies import folds
 from chaintag.features import spelling
-from chaintag.features.context import column_attribute
+from chaintag.features.attributes import column_attribute
 from chaintag.features.index import number_keys
 from chaintag.features.lexicon import Lexicon
 from chaintag.features.lookup import Lookup
 from chaintag.features.templates import Templates
 from chaintag.linear import AdaGrad, Examples, Start, Table
 from chaintag.models.base import Model, Run
-from chaintag.models.labels import Labels
-from chaintag.models.lemma_labels import dictionary_of
 from chaintag.models.state import LayerState
-from chaintag.models.training_set import TrainingSet
-from chaintag.models.warm_start import tag_numbers, widened
+from chaintag.models.training_set import Labels, TrainingSet
 from chaintag.storage import Record
 from chaintag.storage.record import Fields
 from chaintag.storage.weights import read_table
 
 _HELPS = pattern(r"[ux]?pos([\W_]?tags?)?", re.IGNORECASE)
 _ADDRESS = pattern(r"://|@\w|\w\.[a-z]{2,4}(?:/|$)|[/\\]\w+[/\\]")  # or a path: its own lemma
-_OF_THE_WORD = [
-    "",
-    "form",
-    "plain",
-    "shape",
-    "case",
-    "prefix2",
-    *(f"suffix{n}" for n in range(1, 7)),
-]
-_WITH_A_TAG = [
-    "$",
-    "$ plain",
-    "$ case",
-    "$ form",
-    "$ case case[-1]",
-    *(f"$ suffix{n}" for n in range(1, 6)),
-]
+_OF_THE_WORD = ["", "form", "plain", "shape", "case", "prefix2"]
+_OF_THE_WORD += (f"suffix{n}" for n in range(1, 7))
+_WITH_A_TAG = ["$", "$ plain", "$ case", "$ form", "$ case case[-1]"]
+_WITH_A_TAG += (f"$ suffix{n}" for n in range(1, 6))
+_NEIGHBOURS = ("plain[-1]", "plain[+1]", "suffix2[-1]", "suffix2[+1]")
 _WITHOUT_TAGS = [
-    *(
-        "plain[-1] plain",
-        "plain plain[+1]",
-        "case[-1] case case[+1]",
-        "case suffix1",
-        "case suffix2",
-    ),
-    *(
-        f"{x} suffix{n}"
-        for x in ("plain[-1]", "plain[+1]", "suffix2[-1]", "suffix2[+1]")
-        for n in (1, 2)
-    ),
+    *("plain[-1] plain", "plain plain[+1]", "case[-1] case case[+1]"),
+    *("case suffix1", "case suffix2"),
+    *(f"{x} suffix{n}" for x in _NEIGHBOURS for n in (1, 2)),
     *("plain[-1] case", "plain[+1] case", "plain[-2] suffix2", "suffix1[-1] suffix3"),
 ]
 _TRAINER = AdaGrad(epochs=5, rate=0.25, dropout=0.2, margin=2.0)
@@ -101,33 +77,21 @@ class Lemmatizer(Model):
             self.needs, self.scores_in_threads = helpers[0].needs, helpers[0].scores_in_threads
 
     @classmethod
-    def of(
-        cls,
-        corpus: TrainingSet,
-        labels: Labels,
-        models: Sequence[Model],
-        base: Model | None,
-        run: Run,
+    def fit_after(
+        cls, models: Sequence[Model], corpus: TrainingSet, labels: Labels, run: Run
     ) -> "Lemmatizer":
         """`models` are those of the corpus's other layers."""
-        helpers, earlier = (
-            [x for x in models if helps(x.layer)],
-            base if isinstance(base, cls) else None,
-        )
+        helpers = [x for x in models if helps(x.layer)]
+        earlier: Lemmatizer | None = run.base_of(0)
         own = {x.layer.name: x for x in corpus.labels}
         tags = [_tags_to_learn_from(x, own[x.layer.name], corpus) for x in helpers]
         names = (column_attribute(x.layer.name) for x in helpers)
-        templates = _OF_THE_WORD + (
-            [x.replace("$", y) for y in names for x in _WITH_A_TAG] or _WITHOUT_TAGS
-        )
+        with_tags = [x.replace("$", name) for name in names for x in _WITH_A_TAG]
+        templates = _OF_THE_WORD + (with_tags or _WITHOUT_TAGS)
         columns = _columns(spelling.spell(corpus.vocabulary), corpus.words, helpers, tags)
         is_kept = _thinned(corpus.words, labels.tags, *tags, seed=run.seed)
-        keys = np.concatenate(
-            [
-                x[is_kept[own]]
-                for own, x in _key_batches(_compiled(templates, helpers), columns, corpus.offsets)
-            ]
-        )
+        batches = _key_batches(_compiled(templates, helpers), columns, corpus.offsets)
+        keys = np.concatenate([x[is_kept[words]] for words, x in batches])
         lexicon = models[0].lexicon if models else Lexicon(corpus.vocabulary)
 
         def trained(is_used: Booleans, temperature: float) -> Lemmatizer:
@@ -136,18 +100,15 @@ class Lemmatizer(Model):
             examples = Examples(features, gold, np.arange(len(gold) + 1), labels.layer.legal)
             start = earlier._start(labels.layer) if earlier else None
             fit = replace(_TRAINER, seed=run.seed).fit_by_key(examples, names, start, run.progress)
-            state = LayerState(labels.layer, _as_moves(fit.moves), temperature, None)
-            used = (
-                labels._replace(tags=labels.tags[is_used]),
-                corpus.vocabulary,
-                corpus.words[is_used],
-            )
-            dictionary = dictionary_of(*used, earlier._dictionary if earlier else {})
+            state = LayerState(labels.layer, _as_moves(fit.moves), temperature)
+            pairs = np.column_stack([corpus.words, labels.tags])[is_used]
+            known = earlier._dictionary if earlier else {}
+            dictionary = _dictionary_of(pairs, corpus.vocabulary, labels.layer, known)
             return cls(state, lexicon, helpers, templates, fit.table, dictionary)
 
         is_labelled = labels.tags >= 0
         temperature = earlier.state.temperature if earlier else _USUAL_TEMPERATURE
-        unseen = folds(corpus.families, corpus.offsets, _FOLDS)[-1]
+        unseen = corpus.folds(_FOLDS)[-1]
         unseen = np.sort(unseen[:: len(corpus.words) // _FOLDS // _MOST_TO_JUDGE + 1])
         held = corpus.words_of(unseen)
         if _FEWEST_TO_JUDGE <= is_labelled[held].sum() <= is_labelled.sum() / 2:
@@ -158,8 +119,8 @@ class Lemmatizer(Model):
         return trained(is_labelled, temperature)
 
     def _start(self, layer: Layer) -> Start:
-        weights = self._weights._replace(tags=tag_numbers(self.layer, layer)[self._weights.tags])
-        return Start.without_evidence(weights, widened(self.state.moves, self.layer, layer))
+        weights = self._weights._replace(tags=self.layer.numbers_in(layer)[self._weights.tags])
+        return Start.from_weights(weights, self.state.widened(self.state.moves, layer))
 
     @classmethod
     def from_record(
@@ -187,13 +148,9 @@ class Lemmatizer(Model):
         ]
 
         def scores(tags: Sequence[Integers], chosen: Integers | slice) -> Floats:
-            keys = self._templates.keys(
-                _columns(spellings, numbers, self.helpers, tags), batch.offsets
-            )
-            return np.asarray(
-                (self._lookup.emissions(keys[chosen]) + gains[numbers[chosen]])
-                / self.state.temperature
-            )
+            columns = _columns(spellings, numbers, self.helpers, tags)
+            own = self._lookup.emissions(self._templates.keys(columns, batch.offsets)[chosen])
+            return np.asarray((own + gains[numbers[chosen]]) / self.state.temperature)
 
         chains = [batch.shared[x] if x in batch.shared else x.chain(batch, 1) for x in self.helpers]
         best, rivals, sureness = _best_and_rivals(chains, len(numbers))
@@ -219,6 +176,17 @@ class Lemmatizer(Model):
         if _ADDRESS.search(word) and max(gains.values()) < _KNOWN_LEMMA + _KNOWN_PAIR:
             return {number: 0.0 for number, lemma in lemmas.items() if lemma == composed(word)}
         return gains
+
+
+def _dictionary_of(
+    pairs: Integers, vocabulary: list[str], layer: Layer, earlier: dict[str, list[str]]
+) -> dict[str, list[str]]:
+    """The words of each lemma, in lower case, from pairs of a word and its tag."""
+    assert layer.edits is not None
+    known = defaultdict(set, {lemma: {*own} for lemma, own in earlier.items()})
+    for word, tag in np.unique(pairs, axis=0).tolist():
+        known[layer.edits.lemmas(vocabulary[word]).get(tag) or ""].add(vocabulary[word].lower())
+    return {lemma: sorted(known[lemma]) for lemma in sorted(known)}
 
 
 def _best_and_rivals(
@@ -270,12 +238,8 @@ def _columns(
     of_tags = (
         spelling.spell(list(x.layer.tags))[own, form] for x, own in zip(helpers, tags, strict=True)
     )
-    return np.vstack(
-        [
-            np.ascontiguousarray(spellings.T[: len(spelling.ATTRIBUTES)]).take(words, axis=1),
-            *of_tags,
-        ]
-    )
+    of_types = np.ascontiguousarray(spellings.T[: len(spelling.ATTRIBUTES)])
+    return np.vstack([of_types.take(words, axis=1), *of_tags])
 
 
 def _key_batches(

@@ -6,18 +6,6 @@ from chaintag._support.arrays import Floats, Integers
 from chaintag.data import Batch
 from chaintag.data.spans import SpanTags
 from chaintag.features.lexicon import Lexicon
-from chaintag.models.labels import Labels
-
-_AGREEMENT = 2.5
-SHARE_OF_CHUNKS = 0.7  # of the words, that names never cover
-
-
-def agreement_for(labels: Labels) -> float:
-    """Where most words lie in spans, as with chunks, those are no names."""
-    if labels.layer.scheme is None:
-        return 0.0
-    inside = labels.layer.spans.label[labels.tags[labels.tags >= 0]] >= 0
-    return _AGREEMENT if inside.mean() < SHARE_OF_CHUNKS else 0.0
 
 
 # support[t, label] = sqrt(sum_u P(u has the label) / (1 + the number of u)),
@@ -27,9 +15,8 @@ def support(batch: Batch, marginals: Floats, spans: SpanTags) -> Floats:
     numbers, _, spellings = Lexicon([]).numbers(batch.words)
     folded: dict[str, int] = {}
     types = np.array([folded.setdefault(x.casefold(), len(folded)) for x in spellings])[numbers]
-    in_document, in_sentence = (
-        _groups(types, x) for x in (batch.document_offsets(), batch.offsets)
-    )
+    in_document = _groups(types, batch.document_offsets())
+    in_sentence = _groups(types, batch.offsets)
 
     def elsewhere(weights: Floats | None) -> Floats:
         total, own = (np.bincount(x, weights)[x] for x in (in_document, in_sentence))

@@ -18,19 +18,28 @@ _TEMPERATURES = (1e-3, 1e3)
 
 
 class Counts(NamedTuple):
-    """What the corpus held, so that training can go on without it."""
+    """What the corpus held, so that the model can be fine-tuned without it."""
 
-    word_tags: Table  # its keys are numbers in the lexicon
+    word_tags: Table  # its keys are numbers in the lexicon; empty if the words were not counted
     moves: Table  # from the key to the tag, where the tag after the last is the sentence's edge
 
-    def plus(self, other: "Counts | None") -> "Counts":
-        return self if other is None else Counts(*map(_added, self, other))
+    @property
+    def has_words(self) -> bool:
+        return len(self.word_tags.keys) > 0
+
+    def plus(self, other: "Counts") -> "Counts":
+        return Counts(*map(_added, self, other))
 
 
-def _added(*tables: Table) -> Table:
-    pairs = np.concatenate([x.entry_keys().astype(np.int64) << 16 | x.tags for x in tables])
+NO_COUNTS = Counts(Table.empty(), Table.empty())
+
+
+def _added(table: Table, more: Table) -> Table:
+    if not len(more.keys):
+        return table
+    pairs = np.concatenate([x.entry_keys().astype(np.int64) << 16 | x.tags for x in (table, more)])
     distinct, entries = np.unique(pairs, return_inverse=True)
-    totals = np.bincount(entries, np.concatenate([x.values for x in tables])).astype(np.float32)
+    totals = np.bincount(entries, np.append(table.values, more.values)).astype(np.float32)
     return Table.from_entries((distinct >> 16).astype(np.int32), distinct & 0xFFFF, totals)
 
 
@@ -38,12 +47,20 @@ class LayerState(NamedTuple):
     layer: Layer
     moves: Floats  # as learnt, in a square as `Moves.from_square` takes it
     temperature: float  # every score is divided by it; no weight is stored that way
-    counts: Counts | None  # None in a model from a file of version 1
+    counts: Counts = NO_COUNTS  # lemmas need none
     agreement: float = 0.0  # how far a word's other mentions in its document count
 
+    def widened(self, square: Floats, layer: Layer) -> Floats:
+        """Values for its transitions, placed among those of a layer with more tags."""
+        result = np.zeros((len(layer.tags) + 1,) * 2, np.float32)
+        numbers = self.layer.numbers_in(layer)
+        result[np.ix_(numbers, numbers)] = square
+        return result
+
     def fields(self) -> Fields:
-        # The scheme says which moves are forbidden, so the file needs no infinities.
+        # The scheme says which transitions are forbidden, so the file needs no infinities.
         moves = np.nan_to_num(self.moves, neginf=0)
+        counts = {name: table._asdict() for name, table in self.counts._asdict().items()}
         return {
             "tags": list(self.layer.tags),
             "scheme": self.layer.scheme,
@@ -55,7 +72,7 @@ class LayerState(NamedTuple):
             "stop": moves[:-1, -1],
             "temperature": self.temperature,
             "agreement": self.agreement,
-            "counts": self.counts and {x: y._asdict() for x, y in self.counts._asdict().items()},
+            "counts": None if self.layer.edits else counts,
         }
 
     @classmethod
@@ -78,8 +95,8 @@ class LayerState(NamedTuple):
             record.finite("stop", n_tags),
         )
         moves[~layer.legal.square()] = -np.inf
-        counts = None
-        if record.optional("counts", dict) is not None:
+        counts = NO_COUNTS
+        if listed is None:
             counts = Counts(
                 read_table(record.part("counts").part("word_tags"), np.int32, n_tags),
                 read_table(record.part("counts").part("moves"), np.int32, n_tags + 1),

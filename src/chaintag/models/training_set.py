@@ -1,24 +1,48 @@
 """A corpus as numbers, which is how every model reads it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress, pairwise
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from chaintag._support.arrays import Integers, offsets_from
-from chaintag._support.unicode import normalized
-from chaintag.data import Batch
-from chaintag.data.copies import families
+from chaintag._support.arrays import Integers, edges, offsets_from
+from chaintag._support.unicode import composed
+from chaintag.data import Batch, Layer
+from chaintag.data.duplicates import folds, originals
 from chaintag.data.matching import is_empty
 from chaintag.data.pieces import words_in
 from chaintag.data.source import Values
-from chaintag.models.labels import Labels
-from chaintag.tokenizer.running_text import RunningText
+from chaintag.linear import Table
+from chaintag.models.state import Counts
 
 _FEWEST_DEV_WORDS = 250
-_CHANCE_COPIES = 0.1  # of the words
+_CHANCE_DUPLICATES = 0.1  # of the words
+
+
+class Labels(NamedTuple):
+    """One layer's tags."""
+
+    layer: Layer
+    tags: Integers  # [N] int32, -1 where unlabelled
+    n_repaired: int = 0
+
+    def counts(self, words: Integers, offsets: Integers) -> Counts:
+        edge = len(self.layer.tags)
+        firsts, lasts = edges(offsets)
+        after = np.roll(self.tags, -1)
+        after[lasts] = edge
+        before = np.concatenate([self.tags, np.full(len(firsts), edge)])
+        moves = _count_pairs(before, np.concatenate([after, self.tags[firsts]]), edge + 1)
+        return Counts(_count_pairs(words, self.tags, edge), moves)
+
+
+def _count_pairs(keys: Integers, tags: Integers, n_tags: int) -> Table:
+    pairs = (keys.astype(np.int64) * n_tags + tags)[(keys >= 0) & (tags >= 0)]
+    distinct, counts = np.unique(pairs, return_counts=True)
+    own = (distinct // n_tags).astype(np.int32)
+    return Table.from_entries(own, distinct % n_tags, counts.astype(np.float32))
 
 
 @dataclass(frozen=True)
@@ -29,12 +53,7 @@ class TrainingSet:
     documents: Integers  # their offsets, in sentences
     labels: list[Labels]  # for each layer
     columns: dict[str, Values]  # those that models may read
-    text: RunningText = field(default_factory=RunningText)  # as the corpus's makers split it
-    guessed_text: RunningText = field(default_factory=RunningText)  # as rules and spans split it
-    tagged: Integers | slice = field(default_factory=lambda: slice(None))  # among those with words
-    summary: dict[str, Any] = field(default_factory=dict)  # of what was read, for the user
-    n_taught: int = 0  # the first sentences, whose labels are a teacher's and can judge no model
-    splits_sentences: bool = True  # False if each text is one sequence
+    n_pseudo_labelled: int = 0  # the first sentences; a teacher's labels can judge no model
 
     @cached_property
     def batch(self) -> Batch:
@@ -43,23 +62,22 @@ class TrainingSet:
         return Batch(sentences, self.offsets, self.documents, self.columns)
 
     @cached_property
-    def families(self) -> Integers:
-        """For each sentence, the first of its copies and near copies."""
-        return families_of(self.vocabulary, self.words, self.offsets)
+    def originals(self) -> Integers:
+        """For each sentence, the first of its near-duplicates."""
+        return originals_of(self.vocabulary, self.words, self.offsets)
 
     @property
     def n_labelled(self) -> int:
         return max(int(np.count_nonzero(labels.tags >= 0)) for labels in self.labels)
 
     def apart_from(self, other: "TrainingSet") -> "TrainingSet | None":
-        """Without its copies of the other's sentences, if there are more than chance brings."""
+        """Without its near-duplicates of the other's sentences, if chance would bring fewer."""
         words = np.concatenate([other.words, self.words + len(other.vocabulary)])
         offsets = np.concatenate([other.offsets, self.offsets[1:] + len(other.words)])
         n_others = len(other.offsets) - 1
-        is_new = (
-            families_of(other.vocabulary + self.vocabulary, words, offsets)[n_others:] >= n_others
-        )
-        if np.diff(self.offsets)[~is_new].sum() <= _CHANCE_COPIES * len(self.words):
+        firsts = originals_of(other.vocabulary + self.vocabulary, words, offsets)
+        is_new = firsts[n_others:] >= n_others
+        if np.diff(self.offsets)[~is_new].sum() <= _CHANCE_DUPLICATES * len(self.words):
             return self
         rest = self.part(np.flatnonzero(is_new)) if is_new.any() else None
         return rest if rest and all(x.tags.max() >= 0 for x in rest.labels) else None
@@ -73,10 +91,10 @@ class TrainingSet:
             return own
         has_label = np.any([labels.tags >= 0 for labels in own.labels], axis=0)
         tagged = np.logical_or.reduceat(has_label, self.offsets[:-1])
-        if tagged.all():
-            return own
-        part = own.part(np.flatnonzero(tagged))
-        return replace(part, summary=self.summary, splits_sentences=self.splits_sentences)
+        return own if tagged.all() else own.part(np.flatnonzero(tagged))
+
+    def folds(self, n: int) -> list[Integers]:
+        return folds(self.originals, self.offsets, n)
 
     def words_of(self, sentences: Integers) -> Integers:
         return words_in(np.column_stack([self.offsets[sentences], self.offsets[sentences + 1]]))
@@ -92,7 +110,7 @@ class TrainingSet:
             np.unique(np.searchsorted(sentences, self.documents)),
             [labels._replace(tags=labels.tags[words]) for labels in self.labels],
             {name: np.array(x, object)[words].tolist() for name, x in self.columns.items()},
-            n_taught=int(np.searchsorted(sentences, self.n_taught)),
+            n_pseudo_labelled=int(np.searchsorted(sentences, self.n_pseudo_labelled)),
         )
 
     def before(self, other: "TrainingSet") -> "TrainingSet":
@@ -106,7 +124,7 @@ class TrainingSet:
             np.append(self.documents, other.documents[1:] + len(self.offsets) - 1),
             [theirs._replace(tags=np.append(own.tags, theirs.tags)) for own, theirs in layers],
             {},
-            n_taught=len(self.offsets) - 1,
+            n_pseudo_labelled=len(self.offsets) - 1,
         )
 
     def after(self, earlier: list[str]) -> "TrainingSet":
@@ -123,19 +141,19 @@ class TrainingSet:
         return any(is_empty(values[first:end]) for first, end in pairwise(self.offsets.tolist()))
 
 
-def families_of(vocabulary: list[str], words: Integers, offsets: Integers) -> Integers:
-    """A copy in another case is a copy too."""
+def originals_of(vocabulary: list[str], words: Integers, offsets: Integers) -> Integers:
+    """Case is ignored."""
     firsts: dict[str, int] = {}
     folded = [firsts.setdefault(word.casefold(), n) for n, word in enumerate(vocabulary)]
-    return families(np.array(folded, np.int32)[words], offsets)
+    return originals(np.array(folded, np.int32)[words], offsets)
 
 
 def by_frequency(spellings: list[str], words: Integers) -> tuple[list[str], Integers]:
     """Ties are alphabetical: in order of first sight, rare words would spell out the corpus."""
-    composed = [normalized("NFC", word) for word in spellings]
-    alphabetical = sorted(set(composed))
+    forms = [composed(word) for word in spellings]
+    alphabetical = sorted(set(forms))
     number = {word: n for n, word in enumerate(alphabetical)}
-    words = np.array([number[word] for word in composed], np.int32)[words]
+    words = np.array([number[word] for word in forms], np.int32)[words]
     order = np.argsort(-np.bincount(words), kind="stable")
     return [alphabetical[n] for n in order.tolist()], np.argsort(order).astype(np.int32)[words]
 

@@ -14,7 +14,7 @@ from chaintag._support.arrays import Array
 from chaintag._support.files import MODEL_SIGNATURE
 from chaintag._support.limits import MAX_UNPACKED_BYTES
 from chaintag.data.source import find_name
-from chaintag.storage import version1
+from chaintag.storage import migration
 from chaintag.storage.record import (
     Contents,
     Fields,
@@ -64,7 +64,7 @@ def write(file: BinaryIO, contents: Contents, compression: int = 6) -> None:
 
     index = {
         "shared": blocks_of(contents.shared),
-        "splitter": contents.splitter and blocks_of(contents.splitter),
+        "splitter": contents.tokenizer and blocks_of(contents.tokenizer),
         "layers": [[name, blocks_of(fields)] for name, fields in contents.layers.items()],
     }
     text = json.dumps(index, separators=(",", ":")).encode()
@@ -93,9 +93,14 @@ def read(file: BinaryIO, layers: Sequence[str] | None = None) -> Contents:
         )
     try:
         if version >= 2:
-            return _read_parts(file if file.seekable() else io.BytesIO(file.read()), start, layers)
-        whole = version1.read(file, start)
-        return whole._replace(layers=_chosen(whole.layers, layers))
+            seekable = file if file.seekable() else io.BytesIO(file.read())
+            contents = _read_parts(seekable, start, layers)
+        else:
+            whole = migration.from_version1(Record(migration.unpack_version1(file, start)))
+            contents = whole._replace(layers=_chosen(whole.layers, layers))
+        for fields in contents.layers.values():
+            migration.add_training_state(fields, contents.shared.get("kind"))
+        return contents
     except (ModelFileError, NoSuchLayerError):
         raise
     except (zlib.error, ValueError) as error:
@@ -119,14 +124,16 @@ def _read_parts(file: BinaryIO, start: bytes, names: Sequence[str] | None) -> Co
     text = file.read(min(_INDEX_SIZE.unpack(size)[0], end))
     if file.read(_CHECKSUM_BYTES) != hashlib.sha256(start + size + text).digest():
         raise ModelFileError(_CUT_SHORT)
-    shared, splitter, layers = _index(text, file.tell(), end)
+    shared, tokenizer, layers = _index(text, file.tell(), end)
     read = {name: _part(file, blocks) for name, blocks in _chosen(layers, names).items()}
     for fields in list(read.values()) if names is not None else ():
         fields["hidden"] = False
         for name in Record(fields).strings("reads") if "reads" in fields else ():
             if name in layers and name not in read:
                 read[name] = _part(file, layers[name]) | {"hidden": True}
-    return Contents(_part(file, shared), None if splitter is None else _part(file, splitter), read)
+    return Contents(
+        _part(file, shared), None if tokenizer is None else _part(file, tokenizer), read
+    )
 
 
 def _index(
@@ -146,8 +153,8 @@ def _index(
         return blocks
 
     index = Record(decode_tree(text, _no_array))
-    shared, splitter = blocks_of(index.fields.get("shared")), index.optional("splitter", list)
-    splitter = None if splitter is None else blocks_of(splitter)
+    shared, tokenizer = blocks_of(index.fields.get("shared")), index.optional("splitter", list)
+    tokenizer = None if tokenizer is None else blocks_of(tokenizer)
     entries = _list_of(index.fields.get("layers"), list)
     layers = {x[0]: blocks_of(x[1]) for x in entries if list(map(type, x)) == [str, list]}
     if not 0 < len(layers) == len(entries):
@@ -156,7 +163,7 @@ def _index(
         raise ModelFileError(_CUT_SHORT)
     if unpacked > MAX_UNPACKED_BYTES:
         raise ModelFileError(f"unpacks to {unpacked:,} bytes; the limit is {MAX_UNPACKED_BYTES:,}")
-    return shared, splitter, layers
+    return shared, tokenizer, layers
 
 
 def _list_of(value: Any, kind: type) -> list[Any]:

@@ -19,7 +19,7 @@ _VALUES_AT_A_TIME = 2**18
 
 class Contents(NamedTuple):
     shared: Fields  # by all the layers
-    splitter: Fields | None
+    tokenizer: Fields | None  # what it has learnt
     layers: dict[str, Fields]
 
 

@@ -1,25 +1,24 @@
 """The last guard of training: a model must beat the majority baseline on its own corpus."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
-
 import numpy as np
 
 from chaintag._support.arrays import Integers
 from chaintag.models.base import Model
 from chaintag.models.training_set import TrainingSet
+from chaintag.training.job import Job
 
 _FEWEST_WORDS, _SAMPLE_WORDS = 50, 3000
 _SCORES_AT_A_TIME = 2**21
 
 
-def check_learnt(models: Sequence[Model], corpus: TrainingSet, options: Mapping[str, Any]) -> None:
-    is_trial_run = "epochs" in options and len(corpus.words) < _FEWEST_WORDS
-    for model, labels in () if is_trial_run else zip(models, corpus.labels, strict=True):
-        _check_beats_baseline(model, corpus, labels.tags)
+def check_beats_baseline(job: Job) -> Job:
+    is_trial_run = "epochs" in job.given.options and len(job.corpus.words) < _FEWEST_WORDS
+    for model, labels in () if is_trial_run else zip(job.models, job.corpus.labels, strict=True):
+        _check(model, job.corpus, labels.tags)
+    return job
 
 
-def _check_beats_baseline(model: Model, corpus: TrainingSet, gold: Integers) -> None:
+def _check(model: Model, corpus: TrainingSet, gold: Integers) -> None:
     """A sample settles it for nearly every model. Only the whole corpus can fail one."""
     counts = np.bincount(gold[gold >= 0])
     if np.count_nonzero(counts) < 2:
@@ -28,10 +27,8 @@ def _check_beats_baseline(model: Model, corpus: TrainingSet, gold: Integers) -> 
 
     def gains_and_losses(chosen: Integers) -> Integers:
         """The words that only the model gets right, and those that only the baseline does."""
-        found, own = (
-            model.chain(corpus.part(chosen).batch).viterbi()[0],
-            gold[corpus.words_of(chosen)],
-        )
+        found = model.chain(corpus.part(chosen).batch).viterbi()[0]
+        own = gold[corpus.words_of(chosen)]
         differs = found != commonest
         return np.array([(differs & (own == found)).sum(), (differs & (own == commonest)).sum()])
 

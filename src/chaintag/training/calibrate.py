@@ -1,17 +1,14 @@
 """Temperatures from sentences that a model has not seen, where its own training leaves too few."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from chaintag._support.arrays import Integers
 from chaintag.chain import Chain
 from chaintag.chain.calibration import affordable_words, fit_temperature
-from chaintag.data.copies import folds
-from chaintag.models.base import Run
-from chaintag.models.kinds import Kind
 from chaintag.models.training_set import TrainingSet, is_enough
+from chaintag.training.job import Job
 
 _FOLDS = 5
 _FEWEST_WORDS = 50  # to learn anything from
@@ -19,42 +16,30 @@ _FEWEST_BESIDE_A_BASE = 2000  # fewer words change a model too little to need a 
 _ENOUGH_WORDS = 10_000
 
 
-def find_temperatures(
-    model: Kind,
-    corpus: TrainingSet,
-    dev: TrainingSet | None,
-    run: Run,
-    options: dict[str, Any],
-) -> list[float] | None:
-    """None if the model can fit its own as it trains, or if there is too little to go by."""
-    has_dev = is_enough(dev)
-    if run.bases and all(run.bases) and not has_dev and corpus.n_labelled < _FEWEST_BESIDE_A_BASE:
-        return [base.temperature_to_go_on() for base in run.bases if base]
-    own = model.calibrates_itself_from
-    if own is not None and (has_dev or len(corpus.words) - corpus.offsets[corpus.n_taught] >= own):
-        return None
-
-    def progress(task: str, done: int, total: int | None) -> None:
-        run.progress(f"To measure confidence: {task.lower()}", done, total)
-
-    plain = run._replace(progress=progress, temperatures=[1.0] * len(corpus.labels))
+def find_temperatures(job: Job) -> Job:
+    """They stay None if the kind fits its own as it trains, or if there is too little to go by."""
+    corpus, kind, bases = job.corpus, job.given.kind, job.run.bases
+    dev = job.dev if is_enough(job.dev) else None
+    if all(bases) and not dev and corpus.n_labelled < _FEWEST_BESIDE_A_BASE:
+        return job.with_run(temperatures=[base.state.temperature for base in bases if base])
+    n_words = len(corpus.words) - corpus.offsets[corpus.n_pseudo_labelled]
+    if kind.calibrates_itself_from is not None and (dev or n_words >= kind.calibrates_itself_from):
+        return job
+    trial = job.preliminary("To measure confidence")
     samples: list[list[tuple[Chain, Integers]]] = [[] for _ in corpus.labels]
-    splits = (
-        [(corpus, dev)] if dev is not None and has_dev else _splits(corpus, model.calibration_folds)
-    )
-    for seen, unseen in splits:
-        for n, trained in enumerate(model.fit(seen, dev, plain, **options)):
-            samples[n].append((trained.chain(unseen.batch), unseen.labels[n].tags))
-    return list(map(fit_temperature, samples)) if samples[0] else None
+    for seen, unseen in [(corpus, dev)] if dev else _splits(corpus, kind.calibration_folds):
+        for n, model in enumerate(trial.fit(seen, job.dev)):
+            samples[n].append((model.chain(unseen.batch), unseen.labels[n].tags))
+    return job.with_run(temperatures=list(map(fit_temperature, samples))) if samples[0] else job
 
 
 def _splits(corpus: TrainingSet, most: int) -> Iterator[tuple[TrainingSet, TrainingSet]]:
     """Each fold in turn, after the rest, until they have enough words."""
     n_tags = max(len(labels.layer.tags) for labels in corpus.labels)
     wanted, lengths = min(_ENOUGH_WORDS, affordable_words(n_tags)), np.diff(corpus.offsets)
-    first = corpus.n_taught
+    first = corpus.n_pseudo_labelled
     own = corpus.part(np.arange(first, len(lengths))) if first else corpus
-    parts = [first + fold for fold in folds(own.families, own.offsets, _FOLDS)]
+    parts = [first + fold for fold in own.folds(_FOLDS)]
     for fold in (parts[1::2] + parts[::2])[:most] if len(own.words) >= _FEWEST_WORDS else ():
         rest = np.setdiff1d(np.arange(len(lengths)), fold)
         if wanted <= 0 or 2 * lengths[rest].sum() < len(corpus.words):

@@ -19,14 +19,13 @@ from chaintag.data.layer import EMPTY_CELL, UNNAMED
 from chaintag.data.matching import columns_to_learn, gold_columns, input_values
 from chaintag.data.schemes import AUTO
 from chaintag.data.source import Schema, Source, Values, find_name
-from chaintag.models.gazetteers import NO_GAZETTEERS, Gazetteers
-from chaintag.models.labels import Labels
-from chaintag.models.lemma_labels import lemma_labels
-from chaintag.models.training_set import TrainingSet, by_frequency
+from chaintag.models.resources import NO_RESOURCES, Resources
+from chaintag.models.training_set import Labels, TrainingSet, by_frequency
 from chaintag.tokenizer.running_text import RunningText
-from chaintag.training import blanks
+from chaintag.training.label_checks import check_common_words_are_labelled, first_impossible
 from chaintag.training.label_reader import LabelReader
-from chaintag.training.sequences import Texts, in_sequences
+from chaintag.training.lemmas import lemma_labels
+from chaintag.training.sequences import Texts, in_whole_texts, needs_whole_texts
 from chaintag.training.unfinished import find_unfinished, without_unmarked
 
 
@@ -38,22 +37,32 @@ class Wanted(NamedTuple):
     scheme: str | Mapping[str, str] = AUTO  # for all the layers, or by name
     may_lack_spans: bool = False
     sentences: bool | None = True  # whether texts are cut into those; None if the corpus decides
-    unmarked: str = "keep"  # one of `UNMARKED`
-    gazetteers: Gazetteers = NO_GAZETTEERS  # for the model that checks those
+    unmarked: str = "keep"  # or "skip" or "auto": what becomes of the texts without spans
+    resources: Resources = NO_RESOURCES  # for the model that checks those
 
 
-def read_training_set(sentences: Iterable[Sentence], wanted: Wanted) -> TrainingSet:
+class Dataset(NamedTuple):
+    """A corpus as it was read."""
+
+    corpus: TrainingSet
+    tagged: Integers  # its sentences, among all that have words
+    text: RunningText  # as the corpus's makers split it
+    guessed_text: RunningText  # as rules and spans split it
+    splits_sentences: bool  # False if each text is one sequence
+    summary: dict[str, Any]  # for the user
+
+
+def read_dataset(sentences: Iterable[Sentence], wanted: Wanted) -> Dataset:
     return _Reader(wanted, None).read(sentences)
 
 
 def read_dev_set(
-    sentences: Iterable[Sentence], like: TrainingSet, unmarked: str = AUTO
+    sentences: Iterable[Sentence], like: TrainingSet, splits_sentences: bool, unmarked: str
 ) -> TrainingSet:
-    """With the layers, the columns and the kind of sequence of the training set."""
-    names = [labels.layer.name for labels in like.labels]
-    wanted = Wanted(names, list(like.columns), sentences=like.splits_sentences)
-    wanted = wanted._replace(unmarked="skip" if unmarked == "skip" else "keep")
-    return _Reader(wanted, like).read(sentences)
+    """With the layers and the columns of the training set."""
+    names, unmarked = [x.layer.name for x in like.labels], "skip" if unmarked == "skip" else "keep"
+    wanted = Wanted(names, list(like.columns), sentences=splits_sentences, unmarked=unmarked)
+    return _Reader(wanted, like).read(sentences).corpus
 
 
 class _Reader:
@@ -68,7 +77,7 @@ class _Reader:
         self._places: list[tuple[Schema | None, int | None]] = []  # each sentence's file and line
         self._has_blank_cells = False
 
-    def read(self, sentences: Iterable[Sentence]) -> TrainingSet:
+    def read(self, sentences: Iterable[Sentence]) -> Dataset:
         numbers: dict[str, int] = defaultdict(count().__next__)
         stream, lengths, documents = array("i"), list[int](), []
         texts = Texts()
@@ -94,22 +103,18 @@ class _Reader:
             self._check_blanks(own, words, offsets)
         starts = np.array([*documents, len(lengths)])
         corpus = TrainingSet(vocabulary, words, offsets, starts, labels, self._columns)
-        corpus = in_sequences(corpus, texts, self._wanted.sentences)
+        if (splits := self._wanted.sentences) is None:
+            splits = not needs_whole_texts(corpus, texts)
+        corpus = corpus if splits else in_whole_texts(corpus, texts)
         corpus = self._with_finished_annotation(corpus, offsets)
         has_label = np.any([x.tags >= 0 for x in corpus.labels], 0)
         is_tagged = np.logical_or.reduceat(has_label, corpus.offsets[:-1])
         if not is_tagged.any():
             raise ValueError("the dev corpus has none of the tags that were learnt")
         summary = self._summary(corpus, int(np.count_nonzero(~is_tagged)))
-        tagged = corpus if is_tagged.all() else corpus.part(np.flatnonzero(is_tagged))
-        return replace(
-            tagged,
-            text=self._text,
-            guessed_text=self._guessed,
-            tagged=np.flatnonzero(is_tagged),
-            summary=summary,
-            splits_sentences=corpus.splits_sentences,
-        )
+        tagged = np.flatnonzero(is_tagged)
+        corpus = corpus if is_tagged.all() else corpus.part(tagged)
+        return Dataset(corpus, tagged, self._text, self._guessed, splits, summary)
 
     def _note_source(self, source: Source, words: list[str]) -> None:
         if (adjustments := source.adjustments()) is not None:
@@ -123,21 +128,16 @@ class _Reader:
     def _add(self, sentence: Sentence, number: int) -> None:
         self._first = self._first if number else sentence
         for n, column in enumerate(self._gold_columns(sentence)):
-            cells = sentence.cells(column)
-            if not number and (column or sentence.tag_column or "") in map(
-                sentence.find, self._columns
-            ):
-                raise ValueError(
-                    f"`features=` has {column or sentence.tag_column!r}, which is to be predicted, "
-                    "so that new text will not have it"
-                )
+            cells, name = sentence.cells(column), column or sentence.tag_column
+            if not number and name and name in map(sentence.find, self._columns):
+                cause = "which is to be predicted, so that new text will not have it"
+                raise ValueError(f"`features=` has {name!r}, {cause}")
             if n in self._lemmas or (not number and is_lemma(self._layer_names()[n])):
                 self._lemmas.setdefault(n, []).extend(None if x == EMPTY_CELL else x for x in cells)
                 continue
             try:
                 self._labels[n].add(cells, sentence, number)
             except ValueError as error:
-                name = column or sentence.tag_column
                 raise ValueError(f"column {name}: {error}" if name else error) from None
             if sentence.line is not None and (None in cells or EMPTY_CELL in cells):
                 self._has_blank_cells = True
@@ -182,7 +182,7 @@ class _Reader:
             elif offsets[-1]:
                 cause += "; if it should, check its format and column (`format=`, `column=`)"
             raise ValueError(cause)
-        if self._like is None and (number := labels.first_impossible(offsets)) is not None:
+        if self._like is None and (number := first_impossible(labels, offsets)) is not None:
             raise CorpusError(
                 f"{self._place(number)}: no tags for the unlabelled "
                 f"words would make this sentence legal in {labels.layer.scheme}"
@@ -202,11 +202,11 @@ class _Reader:
         layer = labels.layer
         is_plain = self._scheme(layer.name) == AUTO and not (layer.edits or layer.scheme)
         if is_plain and self._has_blank_cells:  # in Python, None is no doubt
-            blanks.check_common_words_are_labelled(labels, words, offsets)
+            check_common_words_are_labelled(labels, words, offsets)
 
     def _with_finished_annotation(self, corpus: TrainingSet, offsets: Integers) -> TrainingSet:
         """`offsets` are those of the sentences as they were read."""
-        choice, how = self._wanted.unmarked, (bool(self._adjustments), self._wanted.gazetteers)
+        choice, how = self._wanted.unmarked, (bool(self._adjustments), self._wanted.resources)
         if choice == "skip":
             layers = (
                 without_unmarked(corpus, x, *how) if x.layer.scheme else x for x in corpus.labels
@@ -224,7 +224,7 @@ class _Reader:
                 f"{self._place(number)}: this {unit} and many others have no spans in "
                 f"{labels.layer.name}, as if nobody had labelled them (see "
                 f"{' '.join(words)!r:.60}). To judge by the rest, {found.missed:.0%} of all spans "
-                "are missing, which would teach a model to miss them. Finish or remove those "
+                "are missing, so a model would learn to miss them. Finish or remove those "
                 f"{unit}s, or pass `unmarked=` skip to leave out all that have no spans. If they "
                 "truly have none, pass `unmarked=` keep"
             )
@@ -241,9 +241,6 @@ class _Reader:
             return f"text {len({id(x) for x, _ in self._places[: number + 1]}) - 1}"
         return f"sentence {number}"
 
-    def _texts(self) -> Counter[str]:
-        return sum(self._adjustments.values(), Counter[str]())
-
     def _summary(self, corpus: TrainingSet, n_untagged: int) -> dict[str, Any]:
         first = self._first
         read = [x or first.tag_column for x in self._gold_columns(first)]
@@ -253,7 +250,11 @@ class _Reader:
             "sentences": len(corpus.offsets) - 1,
             "untagged_sentences": n_untagged,
             "words": len(corpus.words),
-            **({"texts": dict(self._texts())} if self._adjustments else {}),
+            **(
+                {"texts": dict(sum(self._adjustments.values(), Counter[str]()))}
+                if self._adjustments
+                else {}
+            ),
             "unused_columns": [
                 name for name, x in first.columns.items() if name not in used and any(x)
             ],
@@ -261,7 +262,7 @@ class _Reader:
                 labels.layer.name: {
                     "column": column,
                     "unlabelled_words": int(np.count_nonzero(labels.tags < 0)),
-                    "mended_tags": labels.n_mended,
+                    "mended_tags": labels.n_repaired,
                 }
                 for labels, column in zip(corpus.labels, read, strict=True)
             },

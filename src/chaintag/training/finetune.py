@@ -1,4 +1,4 @@
-"""A corpus in the terms of the model that training goes on from."""
+"""Fine-tuning: finds each layer's base, and puts the corpus in its terms."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -7,57 +7,89 @@ from typing import Any
 
 import numpy as np
 
+from chaintag._support.arrays import Integers
+from chaintag._support.limits import check_tag_count
 from chaintag.data import Layer
 from chaintag.data.layer import UNNAMED
-from chaintag.data.marks import OUTSIDE_TAGS
+from chaintag.data.marks import OUTSIDE_TAGS, mark_of
 from chaintag.data.source import find_name
-from chaintag.models import lemma_labels
 from chaintag.models.base import Model
 from chaintag.models.kinds import Kind
-from chaintag.models.labels import Labels
-from chaintag.models.mentions import SHARE_OF_CHUNKS
-from chaintag.models.training_set import TrainingSet
-from chaintag.models.warm_start import tag_numbers
+from chaintag.models.resources import Resources
+from chaintag.models.training_set import Labels, TrainingSet
+from chaintag.training.gazetteers import merged
+from chaintag.training.job import Job
+from chaintag.training.label_reader import in_scheme, renumbered
+from chaintag.training.lemmas import with_edits_of
+from chaintag.training.sequences import SHARE_OF_CHUNKS
 
 _LEAST_SHARED = 0.25  # of the words, whose plain tags the base must have
 _MOST_MISTAKES = 15
 
 
-def joined_with(
-    corpus: TrainingSet, bases: tuple[Model, ...], kind: Kind, are_general: bool
-) -> tuple[TrainingSet, list[Model | None]]:
-    """Also returns, for each layer, the model that it goes on from.
-
-    A general base's types of span are wanted only by a corpus that has some of them.
-    """
+def match_base(job: Job) -> Job:
+    """A general base's types of span are wanted only by a corpus that has some of them."""
+    if job.given.base is None:
+        return job
+    corpus, bases, are_general = job.whole, job.given.base.models, job.given.base_is_general
     marked = _types_in(x.layer for x in corpus.labels).keys()
     lent = [
         x for x in bases if not (are_general and x.layer.scheme) or marked & _types_in([x.layer])
     ]
-    found, labels, read = list[Model | None](), [], dict[str, Any]()
+    found, labels, read = dict[str, Model](), [], dict[str, Any]()
     for own in corpus.labels:
         taken = {x.layer.name.lower() for x in corpus.labels if x is not own}
-        free = [x for x in lent if x not in found and x.layer.name.lower() not in taken]
-        base, facts = _base_of(own, free), corpus.summary["layers"][own.layer.name]
+        free = [x for x in lent if x.layer.name.lower() not in taken and x not in found.values()]
+        base, facts = _base_of(own, free), job.summary["layers"][own.layer.name]
         if base is not None and own.layer.edits:
-            own = lemma_labels.beside(own, corpus.vocabulary, corpus.words, base.layer)
+            own = with_edits_of(own, corpus.vocabulary, corpus.words, base.layer)
             facts = facts | {"base": base.layer.name, "new_tags": [], "base_spans": {}}
         elif base is not None:
-            _check_can_go_on(base, kind, corpus)
-            own = own.beside(base.layer, corpus.offsets)
-            if own.layer.name == UNNAMED and base.layer.name not in corpus.summary["layers"]:
+            _check_can_fine_tune(base, job.given.kind, corpus)
+            own = _in_terms_of(own, base.layer, corpus.offsets)
+            if own.layer.name == UNNAMED and base.layer.name not in job.summary["layers"]:
                 own = own._replace(layer=replace(own.layer, name=base.layer.name))
             own, kept = _with_unmarked_types(own, base, corpus)
             new = sorted({*own.layer.tags} - {*base.layer.tags})
             facts = facts | {"base": base.layer.name, "new_tags": new, "base_spans": kept}
-        found.append(base)
+        if base is not None:
+            found[own.layer.name] = base
         labels.append(own)
         read[own.layer.name] = facts
-    left = [x.layer.name for x in bases if x not in found]
+    left = [x.layer.name for x in bases if x not in found.values()]
     kept_types = _types_in(x.layer for x in labels)
     types = {name: key in kept_types for key, name in _types_in(x.layer for x in bases).items()}
-    summary = corpus.summary | {"layers": read, "unused_base_layers": left, "base_types": types}
-    return replace(corpus, labels=labels, summary=summary), found
+    job = job._replace(whole=replace(corpus, labels=labels), bases=found)
+    return job.noting(layers=read, unused_base_layers=left, base_types=types)
+
+
+def keep_base_resources(job: Job) -> Job:
+    """Its gazetteers go with its weights. Its word clusters serve any model that can use them."""
+    if job.given.base is None:
+        return job
+    earlier = next((x.resources.gazetteers for x in job.run.bases if x), {})
+    clusters = job.given.base.main.resources.clusters if "untagged" in job.given.kind.inputs else {}
+    return job.with_run(
+        resources=Resources(merged(earlier, job.run.resources.gazetteers), clusters)
+    )
+
+
+def _in_terms_of(labels: Labels, other: Layer, offsets: Integers) -> Labels:
+    """In the other layer's scheme and spelling, and with its tags too."""
+    names, alike = list(labels.layer.tags), {tag.lower(): tag for tag in other.tags}
+    if labels.layer.scheme == "IO" or other.scheme == "IO":
+        marks = (mark_of(tag, labels.layer.scheme == "IO") for tag in names)
+        prefix = "" if other.scheme == "IO" else "I-"
+        names = [prefix + mark.label if mark else "O" for mark in marks]
+    distinct = list(dict.fromkeys(names))
+    tags = renumbered(labels.tags, list(names), distinct)
+    names, tags, _ = in_scheme(distinct, tags, offsets, other.scheme)
+    names = [x if x in other.tags else alike.get(x.lower(), other.respelt(x)) for x in names]
+    tagset = sorted({*names, *other.tags})
+    check_tag_count(len(tagset))
+    blank, outside = labels.layer.blank or other.blank, labels.layer.outside or other.outside
+    layer = Layer(labels.layer.name, tuple(tagset), other.scheme, blank, outside=outside)
+    return labels._replace(layer=layer, tags=renumbered(tags, list(names), tagset))
 
 
 def _types_in(layers: Iterable[Layer]) -> dict[str, str]:
@@ -66,7 +98,7 @@ def _types_in(layers: Iterable[Layer]) -> dict[str, str]:
 
 
 def _base_of(labels: Labels, bases: list[Model]) -> Model | None:
-    """The one that has the most of these tags. Names of any type can go on from other names."""
+    """The one that has the most of these tags. A layer of names can serve any other names."""
     layer, counts = labels.layer, np.bincount(labels.tags[labels.tags >= 0])
 
     def likeness(base: Model) -> tuple[float, bool]:
@@ -93,17 +125,17 @@ def _base_of(labels: Labels, bases: list[Model]) -> Model | None:
 
 def _marks_names(base: Model) -> bool:
     """And not chunks, which cover most words."""
-    if base.state.counts is None:
+    if not base.state.counts.has_words:
         return "NP" not in base.layer.spans.labels
     _, _, tags, counts = base.state.counts.word_tags
     return bool(counts[base.layer.spans.label[tags] >= 0].sum() < SHARE_OF_CHUNKS * counts.sum())
 
 
-def _check_can_go_on(base: Model, kind: Kind, corpus: TrainingSet) -> None:
+def _check_can_fine_tune(base: Model, kind: Kind, corpus: TrainingSet) -> None:
     if base.kind != kind.name or "base" not in kind.inputs:
         raise ValueError(
-            f"kind {kind.name} cannot go on from the {base.kind} of `base=`; only a crf and an hmm "
-            "can, each from its own kind"
+            f"kind {kind.name} cannot fine-tune the {base.kind} of `base=`; only a crf and an hmm "
+            "can be fine-tuned, each as its own kind"
         )
     if missing := [name for name in base.needs.columns if name not in corpus.columns]:
         raise ValueError(f"the model of `base=` reads {', '.join(missing)}; add to `features=`")
@@ -112,7 +144,7 @@ def _check_can_go_on(base: Model, kind: Kind, corpus: TrainingSet) -> None:
 def _with_unmarked_types(
     labels: Labels, base: Model, corpus: TrainingSet
 ) -> tuple[Labels, dict[str, int]]:
-    """A corpus that never marks some type would unteach it, so the base marks it there.
+    """A type that the corpus never marks would be forgotten, so the base marks it there.
 
     But a few such spans, in a corpus that brings no new type, are the base's own mistakes.
     """
@@ -123,11 +155,11 @@ def _with_unmarked_types(
     if marked >= {*theirs.labels} or not marked:
         return labels, {}
     guess, tags, kept = base.chain(corpus.batch).viterbi()[0], labels.tags.copy(), Counter[str]()
-    numbers, spans = tag_numbers(base.layer, labels.layer), theirs.find(guess, corpus.offsets)
+    numbers, spans = base.layer.numbers_in(labels.layer), theirs.find(guess, corpus.offsets)
     is_many = np.bincount(spans.label) >= (1 if marked - {*theirs.labels} else _MOST_MISTAKES)
     for first, last, label in zip(*spans, strict=True):
         is_free = (own.label[tags[first : last + 1]] < 0).all()
         if theirs.labels[label] not in marked and is_many[label] and is_free:
             tags[first : last + 1] = numbers[guess[first : last + 1]]
             kept[theirs.labels[label]] += 1
-    return labels._replace(tags=tags).beside(base.layer, corpus.offsets), dict(kept)
+    return _in_terms_of(labels._replace(tags=tags), base.layer, corpus.offsets), dict(kept)

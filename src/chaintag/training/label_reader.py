@@ -12,11 +12,11 @@ from chaintag._support.limits import check_tag_count
 from chaintag.data import CorpusError, Layer, Sentence
 from chaintag.data.layer import EMPTY_CELL, blank_tag, lacks_outside
 from chaintag.data.marks import OUTSIDE_TAGS, are_mostly_span_tags, mark_of
-from chaintag.data.schemes import AUTO, NONE, StrayTagError, find_scheme, outside_named
+from chaintag.data.schemes import AUTO, NONE, StrayTagError, find_scheme, outside_named, repaired
 from chaintag.data.source import NO_VALUE, Values
 from chaintag.data.spans import SpanTags
-from chaintag.models.labels import Labels, in_scheme, renumbered
-from chaintag.training.tag_spellings import check_class_numbers, check_outside, respelt
+from chaintag.models.training_set import Labels
+from chaintag.training.label_checks import check_class_numbers, check_outside, respelt
 
 
 class LabelReader:
@@ -69,15 +69,17 @@ class LabelReader:
             found = find_scheme(names, tags, offsets, scheme)
         except StrayTagError as error:
             raise CorpusError(
-                f"{self._first_seen[error.tag]}: the tag {error.tag!r:.40} {error}. Mend it, or "
-                "say with `scheme=` how to read the tags; none takes them as they are"
+                f"{self._first_seen[error.tag]}: the tag {error.tag!r:.40} {error}. Correct it, "
+                "or say with `scheme=` how to read the tags; none takes them as they are"
             ) from None
         if found is not None:
             self._check_outside_is_learnt(names, tags, offsets)
-        names, tags, n_mended = in_scheme(names, tags, offsets, found)
+        names, tags, n_repaired = in_scheme(names, tags, offsets, found)
         check_tag_count(len(names))
         layer = Layer(name, tuple(sorted(names)), found, blank, outside=outside)
-        return Labels(layer, renumbered(tags, list(names), list(layer.tags)), n_mended + n_respelt)
+        return Labels(
+            layer, renumbered(tags, list(names), list(layer.tags)), n_repaired + n_respelt
+        )
 
     def check_has_spans(self) -> None:
         if self._numbers.keys() <= {None, "O"}:
@@ -140,3 +142,18 @@ def _labels_of(layer: Layer, names: list[str], tags: Integers, offsets: Integers
     marks_spans = layer.scheme and SpanTags(names, layer.scheme).labels
     names, tags, _ = in_scheme(names, tags, offsets, layer.scheme if marks_spans else None)
     return Labels(layer, renumbered(tags, list(map(layer.respelt, names)), list(layer.tags)))
+
+
+def in_scheme(
+    names: list[str], tags: Integers, offsets: Integers, scheme: str | None
+) -> tuple[list[str], Integers, int]:
+    """Also returns how many tags were repaired."""
+    if scheme is None:
+        return names, tags, 0
+    new_names, new = repaired(names, tags, offsets, scheme)
+    return new_names, new, int(np.count_nonzero(renumbered(tags, list(names), new_names) != new))
+
+
+def renumbered(tags: Integers, old: Values, new: list[str]) -> Integers:
+    numbers: dict[str | None, int] = {tag: n for n, tag in enumerate(new)}
+    return np.array([*(numbers.get(tag, -1) for tag in old), -1], np.int32)[tags]

@@ -13,14 +13,14 @@ from typing import Any
 from chaintag._support.files import FilePath
 from chaintag._support.progress import Progress
 from chaintag.data import Batch, CorpusError, Sentence
-from chaintag.formats.json_lines import line_of
+from chaintag.formats.common.json_values import line_of
 from chaintag.models.base import Model
 
 _LONGEST_SENTENCE = 200
 _WORDS_AT_A_TIME = 8192
 
 
-class Sample:
+class Reservoir:
     """Distinct sentences from all over a stream, up to so many words, whatever their order."""
 
     def __init__(self, most_words: int) -> None:
@@ -67,9 +67,8 @@ def labelled(
                     file.write(line_of({"teacher": mark, "tokens": words, **columns}).encode())
             if file is not None:
                 file.flush()
-            progress(
-                "The teacher labels words", (n_done := n_done + int(batch.offsets[-1])), n_words
-            )
+            n_done += int(batch.offsets[-1])
+            progress("The teacher labels words", n_done, n_words)
     return [Sentence(x, columns={y: done[tuple(x)][y] for y in names}) for x in sentences]
 
 
@@ -82,7 +81,7 @@ def _parts(sentences: list[list[str]]) -> Iterator[list[list[str]]]:
 
 
 def _fingerprint(teachers: Sequence[Model]) -> str:
-    """No two trainings give the same moves."""
+    """No two trainings give the same transitions."""
     return hashlib.sha256(b"".join(x.state.moves.tobytes() for x in teachers)).hexdigest()[:12]
 
 

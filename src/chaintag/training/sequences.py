@@ -1,4 +1,4 @@
-"""Whether a corpus's sequences are sentences, or whole texts that sentence rules would cut."""
+"""What one sequence of a corpus is: a sentence, a whole text, or a piece of a very long one."""
 
 import math
 import string
@@ -10,15 +10,18 @@ from chaintag._support.arrays import Integers
 from chaintag._support.limits import MAX_SENTENCE_WORDS, check_sentence_size
 from chaintag.data import Sentence
 from chaintag.data.marks import OUTSIDE_TAGS
+from chaintag.data.passage import Excerpt
+from chaintag.data.pieces import training_pieces
 from chaintag.data.source import NO_VALUE
 from chaintag.data.spans import Spans
-from chaintag.formats.marked import Excerpt, text_cut_into
-from chaintag.models.labels import Labels
-from chaintag.models.mentions import SHARE_OF_CHUNKS
-from chaintag.models.training_set import TrainingSet
+from chaintag.formats.standoff.sentences import text_cut_into
+from chaintag.models.training_set import Labels, TrainingSet
 from chaintag.tokenizer import FINEST
 from chaintag.tokenizer.characters import CLOSERS, STOPS
 
+SHARE_OF_CHUNKS = 0.7  # of the words, that names never cover
+
+_LONGEST_SHARE = 0.05  # of the words, in one sequence
 _SAMPLE_WORDS = 3000  # of sequences given as words, in which sentence ends are guessed
 _LARGE_SHARE = 0.25  # so much is no chance, however small the corpus
 _CROSSING_NAMES, _CROSSING_FIELDS = 0.05, 0.01  # of the spans: among other words; side by side
@@ -35,7 +38,7 @@ class Texts:
     """Where a corpus's texts with spans were cut into sentences."""
 
     def __init__(self) -> None:
-        self.later: list[int] = []  # the sentences that go on with the text of the one before
+        self.later: list[int] = []  # the sentences that continue the text of the one before
         self.joints: list[int] = []  # the words that would start a sentence, but for a span
         self.are_all = True  # False if some sequences were given as words
         self._last_text: object = None
@@ -54,17 +57,26 @@ class Texts:
         return np.delete(corpus.offsets, np.array(self.later, np.int64))
 
 
-def in_sequences(corpus: TrainingSet, texts: Texts, sentences: bool | None) -> TrainingSet:
-    """With each text as one sequence, unless `sentences`. If that is None, the corpus decides."""
-    if sentences or (sentences is None and not _needs_whole_texts(corpus, texts)):
+def in_enough_sequences(corpus: TrainingSet) -> TrainingSet:
+    """Cuts a few very long ones into many, as jackknifing and calibration hold out whole ones."""
+    if not corpus.labels or np.diff(corpus.offsets).max() <= _LONGEST_SHARE * len(corpus.words):
         return corpus
+    pieces = training_pieces(corpus.offsets, [(x.tags, x.layer.legal) for x in corpus.labels])
+    return _with_offsets(corpus, np.union1d(corpus.offsets, pieces))
+
+
+def in_whole_texts(corpus: TrainingSet, texts: Texts) -> TrainingSet:
     offsets = texts.offsets(corpus)
     check_sentence_size(int(np.diff(offsets).max()), max(len(x.layer.tags) for x in corpus.labels))
+    return _with_offsets(corpus, offsets)
+
+
+def _with_offsets(corpus: TrainingSet, offsets: Integers) -> TrainingSet:
     documents = np.unique(np.searchsorted(offsets, corpus.offsets[corpus.documents]))
-    return replace(corpus, offsets=offsets, documents=documents, splits_sentences=False)
+    return replace(corpus, offsets=offsets, documents=documents)
 
 
-def _needs_whole_texts(corpus: TrainingSet, texts: Texts) -> bool:
+def needs_whole_texts(corpus: TrainingSet, texts: Texts) -> bool:
     """Whether guessed sentence ends often cut a layer's spans, or cut records of fields."""
     offsets = texts.offsets(corpus)
     if np.diff(offsets).max() > MAX_SENTENCE_WORDS:

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from chaintag._support.patterns import pattern
 from chaintag.data.segmentation import Segmentation
-from chaintag.models.training_set import TrainingSet
 from chaintag.tokenizer import FINEST, Tokenizer
 from chaintag.tokenizer.character_model import CharacterModel
 from chaintag.tokenizer.gap_model import GapModel, apart
@@ -13,16 +12,16 @@ from chaintag.tokenizer.punctuation import parted_marks_of, parts_other_marks
 from chaintag.tokenizer.running_text import RunningText, is_unspaced
 from chaintag.tokenizer.sentence_settings import SentenceSettings, Survey
 from chaintag.tokenizer.word_settings import word_settings_of
+from chaintag.training.dataset import Dataset
 
 _FEWEST_CUTS = 3  # fewer are slips of the mouse
 _LINE_END = pattern(r"[\r\n]+")
 
 
-def fit_tokenizer(
-    corpus: TrainingSet, base: Tokenizer | None, settings: SentenceSettings, seed: int
-) -> Tokenizer:
-    found = replace(_of_words(corpus, base, settings, seed), sentences=corpus.splits_sentences)
-    if corpus.guessed_text or not corpus.text.is_split_at_spaces():
+def _fit(read: Dataset, base: Tokenizer | None, settings: SentenceSettings, seed: int) -> Tokenizer:
+    found = replace(_of_words(read, base, settings, seed), sentences=read.splits_sentences)
+    corpus = read.corpus
+    if read.guessed_text or not read.text.is_split_at_spaces():
         return found
     marks = parted_marks_of(corpus.vocabulary, corpus.words)
     if marks is None and parts_other_marks(corpus.vocabulary, found.parted_marks or ""):
@@ -33,9 +32,9 @@ def fit_tokenizer(
 
 
 def _of_words(
-    corpus: TrainingSet, base: Tokenizer | None, settings: SentenceSettings, seed: int
+    read: Dataset, base: Tokenizer | None, settings: SentenceSettings, seed: int
 ) -> Tokenizer:
-    written, guessed = corpus.text, corpus.guessed_text
+    corpus, written, guessed = read.corpus, read.text, read.guessed_text
     if not (written.is_enough() or guessed) and is_unspaced(corpus.vocabulary, corpus.words):
         written = RunningText.of_script(corpus.batch.words)
     if base is None and not guessed:
@@ -63,18 +62,25 @@ def _learnt(written: RunningText, base: Tokenizer, seed: int) -> Tokenizer:
     )
 
 
-class OnlineTokenizer:
-    """Tokenizes untagged text, and learns its abbreviations and capitals meanwhile.
+class TokenizerTrainer:
+    """Learns from the corpus when it is first used, and then from the untagged text that it splits.
 
-    The text streams by once, so what it shows is put to use whenever its size has doubled.
+    That text streams by once, so its abbreviations and capitals are put to use whenever its size
+    has doubled.
     """
 
-    def __init__(self, tokenizer: Tokenizer, survey: Survey) -> None:
-        self._first = self._now = tokenizer
-        self._survey, self._used = survey, 0
+    def __init__(
+        self, read: Dataset, base: Tokenizer | None, abbreviations: tuple[str, ...], seed: int
+    ) -> None:
+        self._read, self._base, self._abbreviations, self._seed = read, base, abbreviations, seed
+        self.splits_sentences = read.splits_sentences
+        self._first: Tokenizer | None = None  # from the corpus alone
+        self._now: Tokenizer | None = None
+        self._used = 0
 
     def split(self, text: str) -> Segmentation:
         """If a text is one sequence, each line is taken for a text."""
+        self._now = self._now or self.tokenizer()
         self._survey.add(text)
         if self._survey.size > 2 * self._used:
             self._now, self._used = self.tokenizer(), self._survey.size
@@ -82,6 +88,12 @@ class OnlineTokenizer:
         return self._now.split(text, [0, *starts])
 
     def tokenizer(self) -> Tokenizer:
+        if self._first is None:
+            corpus = self._read.corpus
+            self._survey = Survey(corpus.vocabulary, corpus.words, corpus.offsets)
+            first = _fit(self._read, self._base, self._survey.settings(), self._seed)
+            first = first.with_abbreviations(self._abbreviations)
+            self._first = first.with_vocabulary(lambda: corpus.vocabulary)
         if not self._survey.size:
             return self._first
         return self._first.knowing(self._survey.settings(), overrides=True)

@@ -1,133 +1,129 @@
-"""Reads a corpus once, and trains its layers' models and a splitter side by side."""
+"""Training, as a list of steps that each take a `Job` and return one."""
 
-import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cache
-from itertools import compress
 from typing import Any
 
 from chaintag._support.progress import counted
+from chaintag._support.tables import as_rows
 from chaintag._support.threads import thread_map
+from chaintag.data import Sentence
 from chaintag.formats import sentences_of
 from chaintag.inference.pipeline import Pipeline
-from chaintag.models import Model, Run
-from chaintag.models.gazetteers import OUTSIDE, merged, read_gazetteers
-from chaintag.models.kinds import Kind, kind_named
+from chaintag.models.base import Model
 from chaintag.models.lemmatizer import Lemmatizer
-from chaintag.models.mentions import agreement_for
-from chaintag.models.training_set import TrainingSet
-from chaintag.tokenizer.sentence_settings import Survey
-from chaintag.training.baseline import check_learnt
+from chaintag.training.arguments import Arguments
+from chaintag.training.baseline import check_beats_baseline
 from chaintag.training.calibrate import find_temperatures
-from chaintag.training.dataset import Wanted, read_dev_set, read_training_set
-from chaintag.training.distill import rehearse, study
-from chaintag.training.finetune import joined_with
-from chaintag.training.long_sequences import in_enough_sequences
-from chaintag.training.resources import Resources, learn_from_text
-from chaintag.training.tokenizer import OnlineTokenizer, fit_tokenizer
+from chaintag.training.dataset import read_dataset, read_dev_set
+from chaintag.training.distill import distill, try_options
+from chaintag.training.finetune import keep_base_resources, match_base
+from chaintag.training.gazetteers import words_in_names
+from chaintag.training.job import Job
+from chaintag.training.sequences import SHARE_OF_CHUNKS, in_enough_sequences
+from chaintag.training.tokenizer import TokenizerTrainer
+from chaintag.training.untagged import cluster_vectors, read_untagged
+
+_AGREEMENT = 2.5  # how far a name's other mentions count
 
 
-def train_models(
-    source: Any,
-    dev_source: Any,
-    kind: str,
-    wanted: Wanted,
-    knowledge: Resources,
-    run: Run,
-    options: dict[str, Any],
-) -> Pipeline:
-    """A source is whatever `sentences_of` takes."""
-    model, base = kind_named(kind), knowledge.base
-    model.model_class()
-    options = _check_options(model, options, wanted, knowledge)
-    if "untagged" in model.inputs and "vectors" in options:
-        knowledge = knowledge._replace(vectors=options.pop("vectors"))
-    split = None
-    if base is not None:
-        if wanted.sentences is None and not base.tokenizer.sentences:
-            wanted = wanted._replace(sentences=False)
-        split = replace(base.tokenizer, sentences=True).split  # the reader joins them if need be
-    sentences = counted(sentences_of(source, split), run.progress, "Reading sentences")
-    has_spans = bool(base and any(x.layer.scheme for x in base.models))
-    wanted = wanted._replace(may_lack_spans=has_spans and not knowledge.base_is_general)
-    wanted = wanted._replace(gazetteers=read_gazetteers(knowledge.gazetteers))
-    corpus, bases = read_training_set(sentences, wanted), list[Model | None]()
-    if base is not None:
-        corpus, bases = joined_with(corpus, base.models, model, knowledge.base_is_general)
-    earlier = next((x.gazetteers for x in bases if x is not None and x.gazetteers), {})
-    whole, all_bases = corpus, bases or [None] * len(corpus.labels)
-    are_plain = [labels.layer.edits is None for labels in whole.labels]
-    corpus = in_enough_sequences(whole.with_layers(are_plain))
-    bases = list(compress(bases, are_plain))
-    run = run._replace(gazetteers=merged(earlier, wanted.gazetteers), bases=bases)
-    dev, summary = None, corpus.summary | _names_found(corpus, run)
-    if dev_source is not None and corpus.labels:
-        given = read_dev_set(sentences_of(dev_source, split), corpus, wanted.unmarked)
-        dev = given.apart_from(corpus)
-        summary = summary | {"dev_copies": len(given.offsets) - (len(dev.offsets) if dev else 1)}
-    if not corpus.labels and (
-        options or dev_source or knowledge.untagged or wanted.columns or run.gazetteers
+def train(given: Arguments) -> Pipeline:
+    job = read_corpus(given)
+    for step in (
+        match_base,
+        set_lemmas_aside,
+        keep_base_resources,
+        match_gazetteers,
+        read_dev,
+        try_options,
+        read_untagged,
+        cluster_vectors,
+        fit_models_beside_tokenizer,
+        check_beats_baseline,
+        use_mentions,
+        fit_lemmatizers,
     ):
+        job = step(job)
+    credit = given.base.credit if given.base else None
+    return Pipeline(tuple(job.models), job.tokenizer, credit, job.summary)
+
+
+def read_corpus(given: Arguments) -> Job:
+    run, base = given.run(), given.base.tokenizer if given.base else None
+    wanted = given.wanted(run.resources)
+    sentences = counted(_sentences(given.corpus, given), run.progress, "Reading sentences")
+    read = read_dataset(sentences, wanted)
+    tokenizer = TokenizerTrainer(read, base, given.abbreviations, run.seed)
+    options = given.kind.defaults() | given.options
+    return Job(given, options, run, read.corpus, read.corpus, tokenizer, read.summary)
+
+
+def _sentences(source: Any, given: Arguments) -> Iterable[Sentence]:
+    """Texts are cut as the base cuts them, into sentences that the reader joins if need be."""
+    split = replace(given.base.tokenizer, sentences=True).split if given.base else None
+    return sentences_of(as_rows(source), split)
+
+
+def set_lemmas_aside(job: Job) -> Job:
+    given, whole = job.given, job.whole
+    corpus = in_enough_sequences(whole.with_layers([x.layer.edits is None for x in whole.labels]))
+    others = given.options, given.untagged, given.features, job.run.resources.gazetteers
+    if not corpus.labels and (given.dev is not None or any(others)):
         raise ValueError("lemmas alone are learnt with no options; add their POS to `layers=`")
+    bases = [job.bases.get(x.layer.name) for x in corpus.labels]
+    return job._replace(corpus=corpus).with_run(bases=bases)
 
-    @cache
-    def online() -> OnlineTokenizer:
-        survey = Survey(whole.vocabulary, whole.words, whole.offsets)
-        tokenizer = fit_tokenizer(
-            whole, base.tokenizer if base else None, survey.settings(), run.seed
-        )
-        tokenizer = tokenizer.with_abbreviations(knowledge.abbreviations)
-        return OnlineTokenizer(tokenizer.with_vocabulary(lambda: corpus.vocabulary), survey)
 
-    if knowledge.teacher is not None:
-        rehearse(model, corpus, run, options)
-    learnt = learn_from_text(corpus, knowledge, lambda x: online().split(x), run, model)
-    run, summary = run._replace(groups=learnt.groups), summary | learnt.summary
+def match_gazetteers(job: Job) -> Job:
+    found = words_in_names(job.corpus, job.run)
+    return job.noting(words_in_names=found) if found else job
 
-    def train() -> Sequence[Model]:
-        if not corpus.labels:
-            return []
-        taught, own = (
-            study(model, corpus, learnt.taught, run, options) if learnt.taught else (corpus, run)
-        )
-        temperatures = find_temperatures(model, taught, dev, own, options)
-        models = model.fit(taught, dev, own._replace(temperatures=temperatures), **options)
-        check_learnt(models, corpus, options)
-        return models
 
-    jobs: list[Callable[[], Any]] = [train, lambda: online().tokenizer()]
-    models, tokenizer = thread_map(lambda job: job(), jobs, run.threads)
-    for n, (trained, labels) in enumerate(zip(models, corpus.labels, strict=True)):
-        own = run.base_of(n)
-        usual = own.state.agreement if own and own.state.counts else agreement_for(labels)
-        trained.use_mentions(usual if knowledge.mentions else 0.0)
-    plain = iter(models)
-    in_order = tuple(
-        next(plain) if is_plain else Lemmatizer.of(whole, labels, models, own, run)
-        for is_plain, labels, own in zip(are_plain, whole.labels, all_bases, strict=True)
+def read_dev(job: Job) -> Job:
+    """Without the corpus's near-duplicates."""
+    if job.given.dev is None or not job.corpus.labels:
+        return job
+    sentences = _sentences(job.given.dev, job.given)
+    splits = job.tokenizer_trainer.splits_sentences
+    read = read_dev_set(sentences, job.corpus, splits, job.given.unmarked)
+    dev = read.apart_from(job.corpus)
+    return job._replace(dev=dev).noting(
+        dev_copies=len(read.offsets) - (len(dev.offsets) if dev else 1)
     )
-    return Pipeline(in_order, tokenizer, base.credit if base else None, summary)
 
 
-def _check_options(
-    kind: Kind, options: dict[str, Any], wanted: Wanted, knowledge: Resources
-) -> dict[str, Any]:
-    if knowledge.teacher is not None and knowledge.untagged is None:
-        raise ValueError("`teacher=` needs `untagged=`, the text that it is to label")
-    given = {
-        "features": wanted.columns,
-        "gazetteers": knowledge.gazetteers,
-        "untagged": knowledge.untagged is not None and knowledge.teacher is None,
-    }
-    return kind.checked(options | {x: y for x, y in given.items() if x not in kind.inputs and y})
+def fit_models_beside_tokenizer(job: Job) -> Job:
+    tasks: list[Callable[[], Any]] = [lambda: _fit_models(job), job.tokenizer_trainer.tokenizer]
+    models, tokenizer = thread_map(lambda task: task(), tasks, job.run.threads)
+    return job._replace(models=models, tokenizer=tokenizer)
 
 
-def _names_found(corpus: TrainingSet, run: Run) -> dict[str, Any]:
-    """A list whose names never come up teaches nothing, and that should show."""
-    found = {x: int((y.places(corpus.batch) > OUTSIDE).sum()) for x, y in run.gazetteers.items()}
-    for label in (label for label, n in found.items() if not n and not any(run.bases)):
-        warnings.warn(
-            f"no name of the list {label} is in the corpus, so it teaches nothing", stacklevel=4
-        )
-    return {"words_in_names": found} if found else {}
+def _fit_models(job: Job) -> list[Model]:
+    if not job.corpus.labels:
+        return []
+    final = find_temperatures(distill(job))
+    return final.fit(final.corpus, final.dev)
+
+
+def use_mentions(job: Job) -> Job:
+    """For layers of names. A base that knows its corpus has settled that already."""
+    for model, (layer, tags, _) in zip(job.models, job.corpus.labels, strict=True):
+        if (base := job.bases.get(layer.name)) and base.state.counts.has_words:
+            agreement = base.state.agreement
+        else:
+            inside = (layer.spans.label[tags[tags >= 0]] >= 0).mean() if layer.scheme else 1
+            agreement = _AGREEMENT if inside < SHARE_OF_CHUNKS else 0.0
+        model.use_mentions(agreement if job.given.mentions else 0.0)
+    return job
+
+
+def fit_lemmatizers(job: Job) -> Job:
+    """They read the other layers' tags."""
+    others, models = iter(job.models), []
+    for labels in job.whole.labels:
+        if labels.layer.edits is None:
+            models.append(next(others))
+        else:
+            run = job.run._replace(bases=[job.bases.get(labels.layer.name)])
+            models.append(Lemmatizer.fit_after(job.models, job.whole, labels, run))
+    return job._replace(models=models)

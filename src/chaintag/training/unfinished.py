@@ -14,13 +14,10 @@ import numpy as np
 from chaintag._support.arrays import Booleans, Floats, Integers
 from chaintag._support.progress import silent
 from chaintag.models.base import Run
-from chaintag.models.gazetteers import Gazetteers
 from chaintag.models.kinds import KINDS
-from chaintag.models.labels import Labels
-from chaintag.models.training_set import TrainingSet
-from chaintag.training.long_sequences import in_enough_sequences
-
-UNMARKED = ("auto", "skip", "keep")  # what may become of the units without spans
+from chaintag.models.resources import Resources
+from chaintag.models.training_set import Labels, TrainingSet
+from chaintag.training.sequences import in_enough_sequences
 
 _FEWEST_UNITS = 10  # with spans, without them, and with a sure find
 _FEWEST_TO_BE_SURE = 60  # with spans
@@ -41,24 +38,24 @@ class Unfinished(NamedTuple):
 
 
 def find_unfinished(
-    corpus: TrainingSet, labels: Labels, of_texts: bool, gazetteers: Gazetteers
+    corpus: TrainingSet, labels: Labels, of_texts: bool, resources: Resources
 ) -> Unfinished | None:
     """For a layer of spans. Whole texts may have been skipped, or else sentences."""
     levels = [True, False] if of_texts and _has_many_texts(corpus) else [False]
-    found = (_Annotation(corpus, labels, x, gazetteers).unfinished() for x in levels)
+    found = (_Annotation(corpus, labels, x, resources).unfinished() for x in levels)
     return max(filter(None, found), key=lambda x: x.is_sure, default=None)
 
 
 def without_unmarked(
-    corpus: TrainingSet, labels: Labels, of_texts: bool, gazetteers: Gazetteers
+    corpus: TrainingSet, labels: Labels, of_texts: bool, resources: Resources
 ) -> Labels:
     """Unlabelled in the texts without spans, and in such sentences if texts are left half done."""
     if of_texts and _has_many_texts(corpus):
-        labels = _Annotation(corpus, labels, True, gazetteers).marked_only()
-        found = _Annotation(corpus, labels, False, gazetteers).unfinished()
+        labels = _Annotation(corpus, labels, True, resources).marked_only()
+        found = _Annotation(corpus, labels, False, resources).unfinished()
         if not (found and found.is_sure):
             return labels
-    return _Annotation(corpus, labels, False, gazetteers).marked_only()
+    return _Annotation(corpus, labels, False, resources).marked_only()
 
 
 def _has_many_texts(corpus: TrainingSet) -> bool:
@@ -69,10 +66,10 @@ class _Annotation:
     """A layer of spans, in units that someone either labelled or did not."""
 
     def __init__(
-        self, corpus: TrainingSet, labels: Labels, by_text: bool, gazetteers: Gazetteers
+        self, corpus: TrainingSet, labels: Labels, by_text: bool, resources: Resources
     ) -> None:
         self._corpus = corpus = in_enough_sequences(replace(corpus, labels=[labels]))
-        self._labels, self._by_text, self._gazetteers = labels, by_text, gazetteers
+        self._labels, self._by_text, self._resources = labels, by_text, resources
         self._inside = labels.layer.spans.label[labels.tags] >= 0
         bounds = corpus.offsets[corpus.documents] if by_text else corpus.offsets
         self._unit = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
@@ -94,9 +91,8 @@ class _Annotation:
         if run is not None:
             expected = n_inside * run.sum() / self._known.sum()
             if n_marked < 2 * _FEWEST_UNITS:  # too few for a witness, so the run alone must tell
-                return Unfinished(
-                    expected / (expected + n_inside), int(run.argmax()), self._by_text, True
-                )
+                share = expected / (expected + n_inside)
+                return Unfinished(share, int(run.argmax()), self._by_text, True)
             suspects.insert(0, (run, _MOST_OF_A_RUN * expected))
         for doubted, too_many in suspects if n_marked >= _FEWEST_UNITS else ():
             counted, error, names = self._missed(by_counts, doubted)
@@ -138,9 +134,8 @@ class _Annotation:
         bounds = np.flatnonzero(np.concatenate([[True], self._is_marked, [True]]))
         longest = int(np.diff(bounds).argmax())
         first, end = int(bounds[longest]), int(bounds[longest + 1]) - 1
-        chance = (1 - self._is_marked.sum() / (len(self._is_marked) - end + first + 1)) ** (
-            end - first
-        )
+        n_others = len(self._is_marked) - end + first + 1
+        chance = (1 - self._is_marked.sum() / n_others) ** (end - first)
         if end - first < _FEWEST_UNITS or chance > _LEAST_CHANCE:
             return None
         return np.asarray(self._doubted & (first <= self._unit) & (self._unit < end))
@@ -156,7 +151,7 @@ class _Annotation:
         """The same from CRFs that have not seen the word's sentence, for a sample of the words."""
         corpus, labels = self._corpus, self._labels
         lengths, firsts = np.diff(corpus.offsets), corpus.offsets[:-1]
-        groups = corpus.families[np.searchsorted(self._unit[firsts], self._unit[firsts])]
+        groups = corpus.originals[np.searchsorted(self._unit[firsts], self._unit[firsts])]
         folds = np.random.default_rng(0).integers(_FOLDS, size=len(lengths))[groups]
         has_labels = np.logical_or.reduceat(labels.tags >= 0, firsts)
         marked = has_labels & self._is_marked[self._unit[firsts]]
@@ -174,7 +169,7 @@ class _Annotation:
                 sample(doubted, _WORDS_TO_READ)[fold::n_folds],
             )
             if len(seen) and len(unseen):
-                run = Run(0, 1, silent, [_TEMPERATURE], self._gazetteers)
+                run = Run(0, 1, silent, [_TEMPERATURE], self._resources)
                 (model,) = KINDS["crf"].fit(corpus.part(seen), None, run, epochs=_EPOCHS)
                 marginals = model.chain(corpus.part(unseen).batch, 1).marginals()
                 outside[corpus.words_of(unseen)] = marginals[:, is_outside].sum(axis=1)

@@ -5,9 +5,9 @@ import hashlib
 import numpy as np
 
 from chaintag._support.arrays import Array, Integers
-from chaintag.features.word_types import WordGroups, WordTypes
+from chaintag.features.word_types import ClusterTable, WordTypes
 from chaintag.linear import Table
-from chaintag.models.labels import Labels
+from chaintag.models.training_set import Labels
 
 _SMALLEST_SHARE = 0.1  # a tag rarer than this for a word is left out of its class
 
@@ -15,15 +15,14 @@ _SMALLEST_SHARE = 0.1  # a tag rarer than this for a word is left out of its cla
 class AmbiguityClasses:
     """Each word has two: that of its form, and that of all forms with its plain spelling."""
 
-    def __init__(self, keys: Array, words: Integers, labels: Labels, earlier: Table | None) -> None:
+    def __init__(self, keys: Array, words: Integers, labels: Labels, earlier: Table) -> None:
         """`words` are rows of `keys`, as are those of `earlier`, the counts of a base."""
         n_tags = len(labels.layer.tags)
         self._keys, groups = np.unique(keys, return_inverse=True)
         self._groups = groups.reshape(-1, 2)
         # An entry is a group with a tag. Unlabelled words have tag 0 here and are never counted.
-        tags, n_words = labels.tags.clip(0), len(words)
-        if earlier is not None:
-            words, tags = np.append(words, earlier.entry_keys()), np.append(tags, earlier.tags)
+        n_words, words = len(words), np.append(words, earlier.entry_keys())
+        tags = np.append(labels.tags.clip(0), earlier.tags)
         pairs, numbers = np.unique(words.astype(np.int64) * n_tags + tags, return_inverse=True)
         self._pair_of_word = numbers[:n_words]
         entries, self._entries_of_pair = np.unique(
@@ -34,9 +33,8 @@ class AmbiguityClasses:
         self._entry_code = np.array(list(map(_code, labels.layer.tags)))[entries % n_tags]
         self._labelled = labels.tags >= 0
         self._counts = self._count(slice(None))
-        if earlier is not None:
-            entries = self._entries_of_pair.reshape(-1, 2)[numbers[n_words:]].ravel()
-            np.add.at(self._counts, entries, earlier.values.repeat(2).astype(np.int64))
+        entries = self._entries_of_pair.reshape(-1, 2)[numbers[n_words:]].ravel()
+        np.add.at(self._counts, entries, earlier.values.repeat(2).astype(np.int64))
 
     def _count(self, words: Integers | slice) -> Integers:
         pairs = self._pair_of_word[words][self._labelled[words]]
@@ -55,14 +53,14 @@ class AmbiguityClasses:
         """[vocabulary, 2]"""
         return self._classes(self._counts)[self._groups]
 
-    def without(self, words: Integers, groups: WordGroups | None) -> WordTypes:
+    def without(self, words: Integers, clusters: ClusterTable | None) -> WordTypes:
         """Classes as they would be had these words not been in the corpus."""
         classes = self._classes(self._counts - self._count(words))
-        return WordTypes(self._keys[classes > 0], classes[classes > 0], groups)
+        return word_types(self._keys, classes, clusters)
 
 
 class FixedClasses:
-    """Those of a base that kept no counts. Its words come first, and the others get no class."""
+    """Those of a base without counts of words. Its words come first; the others get no class."""
 
     def __init__(self, keys: Array, classes: Integers) -> None:
         self._classes = np.pad(classes, ((0, len(keys) - len(classes)), (0, 0)))
@@ -71,8 +69,8 @@ class FixedClasses:
     def by_word(self) -> Integers:
         return self._classes
 
-    def without(self, words: Integers, groups: WordGroups | None) -> WordTypes:
-        return word_types(self._keys, self._classes, groups)
+    def without(self, words: Integers, clusters: ClusterTable | None) -> WordTypes:
+        return word_types(self._keys, self._classes, clusters)
 
 
 def _code(tag: str) -> int:
@@ -81,6 +79,6 @@ def _code(tag: str) -> int:
     return int.from_bytes(digest[:4], "little")
 
 
-def word_types(keys: Array, classes: Integers, groups: WordGroups | None) -> WordTypes:
-    """From the result of `AmbiguityClasses.by_word`."""
-    return WordTypes(keys[classes > 0], classes[classes > 0], groups)
+def word_types(keys: Array, classes: Integers, clusters: ClusterTable | None) -> WordTypes:
+    """A class of 0 is none."""
+    return WordTypes(keys[classes > 0], classes[classes > 0], clusters)

@@ -16,7 +16,7 @@ _MOST_ADDED = 39  # the added templates together step no further than so many at
 _FEW_ADDED = 10  # so few do little harm, and may help in a way that the test misses
 _BY_CHANCE, _CERTAIN = 4.0, 8.0  # in standard deviations
 _OFFSETS = (-1, 0, 1)
-_OFTEN = 5  # a word this common is its own best evidence
+_OFTEN = 5  # a word this common is its own best predictor
 _TAG_CODE_SIZE = 8
 _MOST_WORDS = 20_000
 

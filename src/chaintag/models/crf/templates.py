@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from chaintag.features.context import column_attribute, gazetteer_attribute
+from chaintag.features.attributes import column_attribute, gazetteer_attribute
 
 _BUILT_IN = [
     # The word itself.
@@ -28,31 +28,25 @@ _OF_A_COLUMN = [
     *("$[-2] $[-1] $", "$[-1] $ $[+1]", "$ $[+1] $[+2]"),
 ]
 _OF_A_GAZETTEER = ["@", "@ case", "@ shape", "@ plain_class", "@ case casing", "@[-1]", "@[+1]"]
-_OF_A_GROUP = ["#", "#[-1]", "#[+1]", "#[-2]", "#[+2]", "# case"]
-_OF_GROUPS = {
+_OF_A_CLUSTER = ["#", "#[-1]", "#[+1]", "#[-2]", "#[+2]", "# case"]
+_FROM_TEXT = ("group1", "group2", "plain_group1", "plain_group2")
+_OF_CLUSTERS = {
     "text": [
-        *(
-            x.replace("#", y)
-            for y in ("group1", "group2", "plain_group1", "plain_group2")
-            for x in _OF_A_GROUP
-        ),
+        *(x.replace("#", y) for y in _FROM_TEXT for x in _OF_A_CLUSTER),
         *("group1 plain_group2", "plain_group2 shape", "plain_group2 suffix2"),
         *("group2 plain_class", "plain_group2 plain_class"),
         *("group1[-1] group1", "group1 group1[+1]"),
     ],
-    "vectors": [x.replace("#", y) for y in ("vector1", "vector2") for x in _OF_A_GROUP],
+    "vectors": [x.replace("#", y) for y in ("vector1", "vector2") for x in _OF_A_CLUSTER],
 }
 
 
 def all_templates(
-    columns: Iterable[str], labels: Iterable[str], groups: Iterable[str], more: Sequence[str]
+    columns: Iterable[str], labels: Iterable[str], clusters: Iterable[str], more: Sequence[str]
 ) -> list[str]:
-    """The built-in ones, the user's, and those for each column, list and source of word classes."""
-    of_groups = (x for source in groups for x in _OF_GROUPS.get(source, ()))
+    """The built-in ones, the user's, and those for each column, gazetteer and cluster source."""
+    of_clusters = (x for source in clusters for x in _OF_CLUSTERS.get(source, ()))
     of_names = (x.replace("@", gazetteer_attribute(y)) for y in labels for x in _OF_A_GAZETTEER)
     of_columns = (x.replace("$", column_attribute(name)) for name in columns for x in _OF_A_COLUMN)
-    return list(
-        dict.fromkeys(
-            [*_BUILT_IN, *of_columns, *of_names, *of_groups, *(" ".join(x.split()) for x in more)]
-        )
-    )
+    added = (" ".join(x.split()) for x in more)
+    return list(dict.fromkeys([*_BUILT_IN, *of_columns, *of_names, *of_clusters, *added]))

@@ -1,4 +1,4 @@
-"""A layer's moves, and the CRF loss that trains them and the network."""
+"""A layer's transitions, and the CRF loss that trains them and the network."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ class CrfLoss(nn.Module):
         self.moves = nn.Parameter(torch.empty(self._legal.shape).uniform_(-0.1, 0.1))
 
     def square(self) -> Floats:
-        """The moves, with -inf for what the scheme forbids."""
+        """The transitions, with -inf for what the scheme forbids."""
         return np.where(self._legal, self.moves.numpy(force=True), -np.inf)
 
     def forward(self, emissions: Tensor, tags: Integers, offsets: Integers) -> Tensor:

@@ -15,13 +15,12 @@ from chaintag.chain import Chain, Moves
 from chaintag.chain.calibration import fit_temperature
 from chaintag.data.pieces import hold_back, training_pieces, words_in
 from chaintag.models.base import Run
-from chaintag.models.labels import Labels
 from chaintag.models.neural.devices import has_batched_updates, has_bfloat16, precision, seeded
 from chaintag.models.neural.encoder import Encoder
 from chaintag.models.neural.loss import CrfLoss
 from chaintag.models.neural.network import Network, by_length
 from chaintag.models.state import LayerState
-from chaintag.models.training_set import TrainingSet
+from chaintag.models.training_set import Labels, TrainingSet
 
 _FEWEST_BATCHES = 20  # an epoch, so that a small corpus still gets enough updates
 _PIECE_WORDS = (32, 256)  # long sequences are cut to a batch's size, within this range
@@ -55,7 +54,7 @@ def train_network(
         return _Trainer(new_encoder(), corpus, settings, run.seed).run(dev, run)
 
 
-class _Sample(NamedTuple):
+class _Pieces(NamedTuple):
     """Some pieces of a corpus."""
 
     read: Any
@@ -77,15 +76,15 @@ class _Learner(nn.Module):
         self.losses = [CrfLoss(x.layer) for x in labels]
         self.registered = nn.ModuleList(self.losses)
 
-    def forward(self, sample: _Sample) -> Any:
-        scores, offsets = self.network(sample.read, sample.pieces), sample.offsets()
-        layers = zip(self.losses, scores, sample.tags(), strict=True)
+    def forward(self, part: _Pieces) -> Any:
+        scores, offsets = self.network(part.read, part.pieces), part.offsets()
+        layers = zip(self.losses, scores, part.tags(), strict=True)
         return sum(loss(emissions, tags, offsets) for loss, emissions, tags in layers)
 
-    def chains(self, sample: _Sample) -> list[Chain]:
-        layers = zip(self.losses, self.network.emissions(sample.read, sample.pieces), strict=True)
+    def chains(self, part: _Pieces) -> list[Chain]:
+        layers = zip(self.losses, self.network.emissions(part.read, part.pieces), strict=True)
         return [
-            Chain.from_moves(emissions, Moves.from_square(loss.square()), sample.offsets())
+            Chain.from_moves(emissions, Moves.from_square(loss.square()), part.offsets())
             for loss, emissions in layers
         ]
 
@@ -127,18 +126,20 @@ class _Trainer:
 
     def run(self, dev: TrainingSet | None, run: Run) -> tuple[Network, list[LayerState]]:
         corpus, progress = self._corpus, run.progress
-        whole = self._sample(corpus, self._batch_words(len(corpus.words)))
-        is_taught = whole.pieces[:, 0] < corpus.offsets[corpus.n_taught]
-        held_back, rest = hold_back(whole.pieces[~is_taught], corpus.offsets, corpus.families)
-        rest = np.concatenate([whole.pieces[is_taught], rest])
+        whole = self._pieces_of(corpus, self._batch_words(len(corpus.words)))
+        is_pseudo_labelled = whole.pieces[:, 0] < corpus.offsets[corpus.n_pseudo_labelled]
+        held_back, rest = hold_back(
+            whole.pieces[~is_pseudo_labelled], corpus.offsets, corpus.originals
+        )
+        rest = np.concatenate([whole.pieces[is_pseudo_labelled], rest])
         if dev is not None:
             held_back, rest = held_back[:0], whole.pieces
-        check = whole._replace(pieces=held_back) if dev is None else self._sample(dev)
+        check = whole._replace(pieces=held_back) if dev is None else self._pieces_of(dev)
         self._until_no_gain(whole._replace(pieces=rest), check, progress)
         temperatures = run.temperatures or [1.0] * len(corpus.labels)
         if len(check.pieces) and not run.temperatures:
-            samples = zip(self._average.chains(check), check.tags(), strict=True)
-            temperatures = [fit_temperature([sample]) for sample in samples]
+            pairs = zip(self._average.chains(check), check.tags(), strict=True)
+            temperatures = [fit_temperature([pair]) for pair in pairs]
         if len(held_back):
             self._catch_up(whole, held_back, progress)
         layers = zip(corpus.labels, self._average.cpu().losses, temperatures, strict=True)
@@ -147,7 +148,7 @@ class _Trainer:
             for x, loss, temperature in layers
         ]
 
-    def _catch_up(self, whole: _Sample, held_back: Integers, progress: Progress) -> None:
+    def _catch_up(self, whole: _Pieces, held_back: Integers, progress: Progress) -> None:
         """A pretrained encoder learns them at one sight, and its epochs are dear."""
         others, epochs = whole.pieces, _CATCH_UP_EPOCHS
         if self._settings.is_pretrained:
@@ -159,16 +160,16 @@ class _Trainer:
     def _batch_words(self, n_words: int) -> int:
         return min(self._settings.batch_words, n_words // _FEWEST_BATCHES)
 
-    def _sample(self, corpus: TrainingSet, piece_words: int = _PIECE_WORDS[1]) -> _Sample:
+    def _pieces_of(self, corpus: TrainingSet, piece_words: int = _PIECE_WORDS[1]) -> _Pieces:
         layers = [(x.tags, x.layer.legal) for x in corpus.labels]
         pieces = training_pieces(corpus.offsets, layers, int(np.clip(piece_words, *_PIECE_WORDS)))
-        return _Sample(self._live.network.encoder.read(corpus.batch), corpus.labels, pieces)
+        return _Pieces(self._live.network.encoder.read(corpus.batch), corpus.labels, pieces)
 
-    def _until_no_gain(self, sample: _Sample, check: _Sample, progress: Progress) -> None:
+    def _until_no_gain(self, part: _Pieces, check: _Pieces, progress: Progress) -> None:
         """Leaves the weights that did best on `check`, unless that is empty."""
         best_score, best_epoch, best_step, best = -1.0, 0, 0, None
         for epoch in range(1, self._settings.epochs + 1):
-            self._epoch(sample, f"Epoch {epoch} of at most {self._settings.epochs}", progress)
+            self._epoch(part, f"Epoch {epoch} of at most {self._settings.epochs}", progress)
             if not len(check.pieces):
                 continue
             layers = zip(self._average.chains(check), check.tags(), check.labels, strict=True)
@@ -186,14 +187,14 @@ class _Trainer:
                 for parameter, value in zip(learner.parameters(), best or (), strict=True):
                     parameter.copy_(value)
 
-    def _epoch(self, sample: _Sample, task: str, progress: Progress) -> None:
-        lengths = np.diff(sample.offsets())
+    def _epoch(self, part: _Pieces, task: str, progress: Progress) -> None:
+        lengths = np.diff(part.offsets())
         size = self._batch_words(int(lengths.sum()))
         groups = list(by_length(lengths, size, self._random))
         for done, index in enumerate(self._random.permutation(len(groups)), 1):
             self._optimiser.zero_grad()
             with precision(self._settings.device, self._in_bfloat16):
-                loss = self._live(sample._replace(pieces=sample.pieces[groups[index]]))
+                loss = self._live(part._replace(pieces=part.pieces[groups[index]]))
             (loss / max(size, 1)).backward()
             nn.utils.clip_grad_norm_(self._live.parameters(), 1.0, foreach=self._is_batched)
             self._optimiser.step()

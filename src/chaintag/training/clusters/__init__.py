@@ -1,1 +1,1 @@
-"""Classes of words that are found without labels, from text or from word vectors."""
+"""Clusters of words that are found without labels, from text or from word vectors."""

@@ -1,7 +1,7 @@
 from chaintag._support.arrays import Integers
 
 class Sampler:
-    classes: Integers
+    clusters: Integers
     def __init__(
         self,
         firsts: Integers,
@@ -9,7 +9,7 @@ class Sampler:
         counts: Integers,
         spellings: Integers,
         start: Integers,
-        n_classes: int,
+        n_clusters: int,
         seed: int,
     ) -> None: ...
     def sweep(self, temperature: float) -> None: ...

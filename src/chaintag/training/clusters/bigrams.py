@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chaintag._support.arrays import Integers
-from chaintag._support.unicode import normalized
+from chaintag._support.unicode import composed
 
 _WORDS_AT_A_TIME = 2**20
 
@@ -39,7 +39,7 @@ class Bigrams(NamedTuple):
             if len(stream) >= max(_WORDS_AT_A_TIME, len(pairs) // 2):
                 pairs, counts = add_stream()
         pairs, counts = add_stream()
-        spellings = [normalized("NFC", word) for word in numbers if word is not None]
+        spellings = [composed(word) for word in numbers if word is not None]
         firsts, seconds = ((x - 1) % len(numbers) for x in (pairs >> 32, pairs & 0xFFFFFFFF))
         return cls(spellings, firsts, seconds, counts).respelt(spellings)
 

@@ -5,7 +5,7 @@ import torch
 
 from chaintag._support.arguments import whole_number
 from chaintag._support.files import FilePath
-from chaintag.formats.vectors import read_vectors
+from chaintag.formats.resources.vectors import read_vectors
 from chaintag.models.base import Run
 from chaintag.models.kinds import MAX_HIDDEN_SIZE
 from chaintag.models.neural.bilstm.encoder import BiLstm, Sizes

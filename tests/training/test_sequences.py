@@ -1,4 +1,4 @@
-"""Raw text is cut as the training data was: references, addresses, and other records of fields."""
+"""Whether a sequence is a sentence, or a whole record such as a reference or an address."""
 
 import pickle
 import random
@@ -22,10 +22,6 @@ def addresses():
     tags = ["B-number", "B-street", "I-street", "B-city", "B-country"]
     choices = ["Alder", "Oak"], ["Rd.,", "Lane,"], ["Leeds,", "York,"], ["UK"]
     return [list(zip([str(n), *map(pick, choices)], tags, strict=True)) for n in range(60)]
-
-
-def words(tagger, text):
-    return [[text[start:end] for start, end in spans] for spans in tagger.split(text)]
 
 
 def splits_sentences(corpus, **options):
@@ -138,31 +134,6 @@ def test_paragraphs_given_as_words_are_still_cut(make):
     assert splits_sentences([a + b for a, b in zip(sentences[::2], sentences[1::2], strict=True)])
 
 
-@pytest.mark.parametrize("base", [None, "en"])
-def test_words_keep_their_punctuation_as_in_the_corpus(base):
-    tagger = pickle.loads(pickle.dumps(Tagger.train(addresses(), base=base)))
-    assert [x[:2] for x in tagger.extract("12 Oak Lane, York, UK")] == [
-        *(("12", "number"), ("Oak Lane,", "street"), ("York,", "city"), ("UK", "country"))
-    ]
-    text = "3-5 (rear) St John's Rd., €9; can't. The end"
-    assert words(tagger, text) == [text.split()]
-    assert [[x.text for x in own] for own in tagger.annotate(text)] == words(tagger, text)
-
-
-def test_a_mark_that_the_corpus_sets_apart_stays_apart():
-    corpus = [[("#", "B-flat"), ("4,", "I-flat"), *x, (".", "O")] for x in addresses()]
-    assert words(Tagger.train(corpus), "#7, Oak Lane, UK.") == [
-        ["#", "7,", "Oak", "Lane,", "UK", "."]
-    ]
-
-
-def test_abbreviations_and_slips_keep_no_punctuation():
-    flights = [[(x, "X") for x in ("fly", "to", "st.", "louis")]] * 30
-    slips = [*toy.parts_of_speech(), *[[("well,", "INTJ")]] * 3]
-    for corpus in (flights, slips):
-        assert words(Tagger.train(corpus, kind="hmm"), "yes, go") == [["yes", ",", "go"]]
-
-
 def test_the_commands(run, tmp_path):
     write_corpus([REFERENCE] * 30, tmp_path / "references.jsonl")
     write_corpus(stories(), tmp_path / "stories.jsonl")
@@ -216,9 +187,3 @@ def test_extract_loses_nothing_on_real_references(data, monkeypatch, from_words)
 def test_addresses_are_records_even_if_none_has_a_sentence_end():
     assert not splits_sentences(addresses())
     assert splits_sentences([[("the", "DET"), ("dog", "NOUN"), ("runs", "VERB")]] * 30)
-
-
-def test_a_corpus_that_sets_its_marks_apart_overrules_its_base():
-    base = Tagger.train(addresses())
-    tagger = Tagger.train(toy.entities(), base=base, sentences=True)
-    assert words(tagger, "Bob left Oslo.") == [["Bob", "left", "Oslo", "."]]

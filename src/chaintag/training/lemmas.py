@@ -9,7 +9,7 @@ from chaintag._support.arrays import Integers
 from chaintag._support.unicode import composed
 from chaintag.data import Layer
 from chaintag.data.edits import LISTED, Edit, Edits
-from chaintag.models.labels import Labels
+from chaintag.models.training_set import Labels
 
 _MOST_EDITS = 1000  # the others are listed word by word
 
@@ -38,13 +38,8 @@ def lemma_labels(
     name: str, vocabulary: list[str], words: Integers, lemmas: list[str | None], like: Layer | None
 ) -> Labels | None:
     """With the layer `like` that, or else a new one. None if no word has a lemma."""
-    uses = list(
-        zip(
-            map(vocabulary.__getitem__, words.tolist()),
-            (x and composed(x) for x in lemmas),
-            strict=True,
-        )
-    )
+    forms = map(vocabulary.__getitem__, words.tolist())
+    uses = list(zip(forms, (x and composed(x) for x in lemmas), strict=True))
     pairs = {(word, lemma): n for (word, lemma), n in Counter(uses).items() if lemma}
     if not pairs:
         return None
@@ -57,31 +52,11 @@ def lemma_labels(
     return Labels(layer, np.array(tags, np.int32))
 
 
-def beside(labels: Labels, vocabulary: list[str], words: Integers, earlier: Layer) -> Labels:
+def with_edits_of(labels: Labels, vocabulary: list[str], words: Integers, earlier: Layer) -> Labels:
     """With an earlier layer's edits and listed lemmas too."""
-    lemmas = lemmas_of(labels, vocabulary, words)
-    uses = zip(map(vocabulary.__getitem__, words.tolist()), lemmas, strict=True)
+    edits, forms = labels.layer.edits, [vocabulary[word] for word in words.tolist()]
+    assert edits is not None
+    lemmas = [edits.lemmas(x).get(tag) for x, tag in zip(forms, labels.tags.tolist(), strict=True)]
+    uses = zip(forms, lemmas, strict=True)
     layer = lemma_layer(labels.layer.name, Counter((x, y) for x, y in uses if y), earlier)
     return lemma_labels(layer.name, vocabulary, words, lemmas, layer) or labels
-
-
-def lemmas_of(labels: Labels, vocabulary: list[str], words: Integers) -> list[str | None]:
-    assert labels.layer.edits is not None
-    of_word, uses = (
-        labels.layer.edits.lemmas,
-        zip(words.tolist(), labels.tags.tolist(), strict=True),
-    )
-    return [of_word(vocabulary[word]).get(tag) for word, tag in uses]
-
-
-def dictionary_of(
-    labels: Labels, vocabulary: list[str], words: Integers, earlier: dict[str, list[str]]
-) -> dict[str, list[str]]:
-    """The words of each lemma, in lower case."""
-    words, tags = np.unique(np.column_stack([words, labels.tags]), axis=0).T
-    known = defaultdict(set, {lemma: {*own} for lemma, own in earlier.items()})
-    for word, lemma in zip(
-        words.tolist(), lemmas_of(labels._replace(tags=tags), vocabulary, words), strict=True
-    ):
-        known[lemma or ""].add(vocabulary[word].lower())
-    return {lemma: sorted(known[lemma]) for lemma in sorted(known)}

@@ -1,16 +1,18 @@
-"""Tags that do not say what they mean: class numbers, another name for O, a type spelt two ways."""
+"""Labels that would mislead a model: class numbers, another name for O, stray blanks and so on."""
 
 import warnings
 from collections import Counter
 
 import numpy as np
 
-from chaintag._support.arrays import Integers
+from chaintag._support.arrays import Integers, offsets_from, split_evenly
 from chaintag._support.patterns import pattern
+from chaintag.chain import Chain, Moves, as_labels
 from chaintag.data import CorpusError
 from chaintag.data.adjustments import SpanWarning
 from chaintag.data.marks import OUTSIDE_TAGS, are_mostly_span_tags, mark_of, usual_spellings
 from chaintag.data.schemes import AUTO, NONE
+from chaintag.models.training_set import Labels
 
 _OF_SPANS = pattern(
     r"(?i)(?:^|[\W_])(?:ner?|chunks?|entit(?:y|ies)|bio|iob2?|slots?)(?:$|[\W_]|tag)"
@@ -18,6 +20,9 @@ _OF_SPANS = pattern(
 _LIKE_OUTSIDE = pattern(
     r"(?i)0|-+|oth(?:ers?)?|out(?:side)?|none|null|nil|na|n/a|no[nt]?[_-]?ent.*"
 )
+
+_COMMON_WORDS, _FEWEST_EXPECTED = 10, 8
+_SCORES_AT_A_TIME = 2**20
 
 
 def check_class_numbers(layer: str, names: list[str], place: str) -> None:
@@ -84,3 +89,39 @@ def respelt(
         message = f"Tags respelt like the others, such as {example}: {n_changed:,}"
         warnings.warn(message, SpanWarning, stacklevel=2)
     return [new.get(name, "O") for name in names], n_changed
+
+
+def check_common_words_are_labelled(labels: Labels, words: Integers, offsets: Integers) -> None:
+    """Plain tags that words such as "the" never get are types of span, with blanks between."""
+    is_labelled = labels.tags >= 0
+    counted = np.repeat(np.logical_or.reduceat(is_labelled, offsets[:-1]), np.diff(offsets))
+    is_labelled, words = is_labelled[counted], words[counted]
+    if 2 * is_labelled.sum() >= len(words):
+        return
+    counts = np.bincount(words)
+    common = np.argsort(-counts)[:_COMMON_WORDS]
+    expected, found = is_labelled.mean() * counts[common], np.bincount(words, is_labelled)[common]
+    # A few of them, such as "of", may well come up in names.
+    shunned = found <= expected / 3
+    if 2 * shunned.sum() >= len(common) and expected[shunned].sum() >= _FEWEST_EXPECTED:
+        raise CorpusError(
+            "most words have no tag, and the commonest hardly ever do. If the tags are types of "
+            "span with blanks between, pass `scheme=` IO; if blank words are unlabelled, pass "
+            "`scheme=` none"
+        )
+
+
+def first_impossible(labels: Labels, offsets: Integers) -> int | None:
+    """The first sentence whose unlabelled words can take no tags that the scheme allows."""
+    if labels.layer.scheme is None or labels.tags.min() >= 0:
+        return None
+    moves, lengths = Moves.from_square(labels.layer.legal.scores()), np.diff(offsets)
+    for run in split_evenly(offsets, len(labels.tags) * moves.n_tags // _SCORES_AT_A_TIME):
+        tags = labels.tags[offsets[run.start] : offsets[run.stop]]
+        if tags.min() < 0:
+            free = np.zeros((len(tags), moves.n_tags), np.float32)
+            chain = Chain.from_moves(free, moves, offsets_from(lengths[run]))
+            is_impossible = np.isneginf(chain.log_likelihood(as_labels(tags, moves.n_tags)))
+            if is_impossible.any():
+                return int(run.start + is_impossible.argmax())
+    return None

@@ -1,16 +1,13 @@
-"""Training takes the user's tags as they are, or says why not, and is not misled by copies."""
+"""The user's tags are taken as they are meant, or refused with the cause."""
 
 import random
 import re
 
-import numpy as np
 import pytest
 import toy
 from numpy.testing import assert_array_equal
 
 from chaintag import CorpusError, Sentence, Tagger, write_corpus
-from chaintag.data.copies import families, folds
-from chaintag.data.pieces import hold_back
 
 ENTITIES = toy.entities()
 WORDS = ["Mad", "Hatter", "left", "Oslo", "."]
@@ -44,7 +41,7 @@ def test_a_stray_tag_stops_training_at_its_line(tmp_path, stray, cause):
     assert plain.scheme is None and stray in plain.tagset
 
 
-def test_a_scheme_that_is_asked_for_mends_the_tags():
+def test_a_scheme_that_is_asked_for_repairs_the_tags():
     corpus = [*ENTITIES, [("Bob", "S-PER")]]
     tagger = Tagger.train(corpus, kind="hmm", scheme="bio")
     assert tagger.tagset == ["B-LOC", "B-PER", "I-LOC", "I-PER", "O"]
@@ -116,91 +113,6 @@ def test_a_corpus_with_other_tags_is_refused():
     assert tagger.evaluate(toy.entities(scheme="BILOU")).f1 > 0.95
 
 
-def test_untagged_sentences_change_nothing(train, tagger):
-    untagged = [Sentence(["Zork", "blip", "the", "dog"])] * 300
-    mixed = train([*untagged[:100], *toy.parts_of_speech(), *untagged[100:]])
-    assert_array_equal(mixed.marginals(WORDS), tagger.marginals(WORDS))
-    assert mixed.evaluate([[("Zork", "NOUN")]]).n_unknown == 1
-    assert mixed.describe()["corpus"]["untagged_sentences"] == 300
-
-
-def test_partial_labels_that_no_path_allows(tmp_path):
-    corpus = [*toy.entities(9, scheme="IOBES"), [("a", "B-PER"), ("b", None), ("c", "E-LOC")]]
-    write_corpus(corpus, path := tmp_path / "a.conll")
-    line = path.read_text().splitlines().index("a\tB-PER") + 1
-    with pytest.raises(CorpusError, match=f"line {line}: no tags for the unlabelled words"):
-        Tagger.train(path)
-
-
-@pytest.mark.parametrize("kind_of", [tuple, list])
-@pytest.mark.parametrize("inner", [tuple, list])
-def test_words_and_then_tags_are_not_two_pairs(kind_of, inner):
-    with pytest.raises(TypeError, match=r"Sentence\(words, tags\)"):
-        Tagger.train([kind_of([inner(["New", "York"]), inner(["B-LOC", "I-LOC"])])])
-    assert Tagger.train([[inner(["New", "B-LOC"]), inner(["O", "I-LOC"])]]).scheme == "IOB2"
-
-
-def test_the_summary_says_what_was_read(write):
-    path = write(
-        "a.csv",
-        "sentence,word,pos,tag,note\n1,a,D,I-X,\n1,b,N,,\n2,c,N,B-X,\n2,d,N,O,\n3,e,N,B-X,\n",
-    )
-    assert Tagger.train(path).describe()["corpus"] == {
-        "sentences": 3,
-        "untagged_sentences": 0,
-        "words": 5,
-        "unused_columns": ["pos"],
-        "layers": {"tag": {"column": "tag", "unlabelled_words": 1, "mended_tags": 1}},
-    }
-
-
-def with_copies(n=600):
-    """Sentences of word numbers, and the one that each was copied from, with a word added."""
-    generator = random.Random(0)
-    weights = [1 / rank for rank in range(1, 3001)]
-    sentences = [
-        generator.choices(range(3000), weights, k=generator.randint(8, 25)) for _ in range(n)
-    ]
-    origins = [*range(n), *generator.choices(range(n), k=n)]
-    for origin in origins[n:]:
-        sentences.append(list(sentences[origin]))
-        sentences[-1].insert(generator.randrange(8), generator.randrange(3000))
-    return np.concatenate(sentences), np.cumsum([0, *map(len, sentences)]), np.array(origins)
-
-
-def test_near_copies_stay_together():
-    words, offsets, origins = with_copies()
-    family = families(words, offsets)
-    assert (family == origins).mean() > 0.99
-    parts = folds(family, offsets, 10)
-    assert sorted(np.concatenate(parts)) == list(range(len(family))) and len(parts) == 10
-    assert sum(len(set(family[part])) for part in parts) == len(set(family))
-    held, rest = hold_back(np.column_stack([offsets[:-1], offsets[1:]]), offsets, family)
-    assert 0.03 < np.diff(held).sum() / len(words) < 0.07
-    of_held, of_rest = (set(family[np.searchsorted(offsets, x[:, 0])]) for x in (held, rest))
-    assert not of_held & of_rest
-
-
-def noisy(n, seed):
-    """A third of the words are new, and a coin decides their tag."""
-    generator = random.Random(seed)
-
-    def pair(word, tag):
-        if generator.random() < 2 / 3:
-            return word, tag
-        return "".join(generator.choices("bdgkaeiou", k=6)), generator.choice(["NOUN", "VERB"])
-
-    return [[pair(*x) for x in pairs] for pairs in toy.parts_of_speech(n, seed)]
-
-
-@pytest.mark.parametrize("copies", [1, 3])
-def test_confidence_matches_accuracy_on_a_short_corpus(train, copies):
-    tagger, test = train(noisy(80, 0) * copies), noisy(500, 1)
-    tagged = tagger.tag_corpus(test, confidence=True)
-    confidence = np.concatenate([sentence.confidences for sentence in tagged]).mean()
-    assert confidence == pytest.approx(tagger.evaluate(test).word_accuracy, abs=0.05)
-
-
 def named(n, seed):
     """Most names come once. Some capitalised words are no names, and they come once too."""
     generator = random.Random(seed)
@@ -218,13 +130,6 @@ def named(n, seed):
 
     common = [new_word() for _ in weights]
     return [sentence() for _ in range(n)]
-
-
-def test_names_swapped_between_sentences_do_not_become_known():
-    corpus, choose = named(600, 0), random.Random(0).choice
-    names = [pair for pairs in corpus for pair in pairs if pair[1] != "O"]
-    swapped = [[x if x[1] == "O" else choose(names) for x in pairs] for pairs in corpus * 3]
-    assert Tagger.train(corpus + swapped).evaluate(named(300, 1)).recall > 0.8
 
 
 def test_bare_types_between_blanks_need_a_scheme(tmp_path):
@@ -245,3 +150,49 @@ def test_sentences_that_nobody_labelled_are_not_taken_as_outside(tmp_path):
     assert int(re.search(r"line (\d+)", str(raised.value))[1]) >= line
     with pytest.warns(UserWarning, match="nobody had labelled"):
         assert Tagger.train(path, scheme="IOB2").describe()["corpus"]["sentences"] == len(ENTITIES)
+
+
+ADA = [("Ada", "B-PER"), ("Stone", "I-PER"), ("saw", "O"), ("Oslo", "B-LOC"), (".", "O")]
+
+
+def ada_retagged(change):
+    return [(word, change(tag)) for word, tag in ADA]
+
+
+@pytest.mark.parametrize("scheme", ["IOBES", "BILOU", "IOB1", "IOE", "IO"])
+def test_gold_in_another_scheme_scores_as_the_models_own(scheme):
+    report = Tagger.train([ADA] * 5, scheme=scheme).evaluate([ADA, []], strict=True)
+    assert (report.f1, report.word_accuracy, report.n_impossible_gold) == (1, 1, 0)
+
+
+def test_gold_in_another_spelling_scores_as_the_models_own():
+    gold = ada_retagged(lambda tag: tag[0].lower() + tag[1:])
+    assert Tagger.train([ADA] * 5).evaluate([gold]).word_accuracy == 1
+
+
+def test_bare_types_are_not_a_span_models_tags():
+    with pytest.raises(ValueError, match="mostly not those"):
+        Tagger.train([ADA] * 5).evaluate([ada_retagged(lambda tag: tag[2:] or tag)])
+
+
+@pytest.mark.parametrize("extra", [[], [[("so", "O")]]])
+def test_spans_with_next_to_no_outside_are_refused(extra):
+    sentence = [("Ada", "B-PER"), ("ran", None), ("home", None)]
+    with pytest.raises(CorpusError, match="could not learn what lies outside"):
+        Tagger.train([sentence] * 40 + extra)
+
+
+@pytest.mark.parametrize("stray", ["I", "B", "B_PER"])
+def test_a_tag_spelt_otherwise_stops_training(stray):
+    with pytest.raises(CorpusError, match="not spelt as"):
+        Tagger.train([ADA] * 20 + [[("Ben", stray)]])
+
+
+def test_another_name_for_outside_stops_training():
+    with pytest.raises(CorpusError, match="'0' is neither O"):
+        Tagger.train([ADA[:2] + [("so", "0")] * 5] * 5)
+
+
+def test_a_mix_of_iob1_and_iob2_keeps_the_tags_of_both():
+    tagger = Tagger.train([ADA] * 10 + [ada_retagged(lambda tag: tag.replace("B-", "I-"))] * 30)
+    assert tagger.scheme == "IOB2" and tagger.tag([word for word, _ in ADA]) == ADA

@@ -1,4 +1,4 @@
-"""Which sentences of a corpus are copies or near copies of one another.
+"""Which sentences of a corpus are duplicates or near-duplicates of one another.
 
 Whatever is measured on held-out text is wrong if the rest of the corpus has that text too.
 """
@@ -10,15 +10,15 @@ from chaintag._support.arrays import Integers, split_evenly
 _DRAWS = 32
 _LEAST_AGREEMENT = 0.5
 _LARGEST_SHARE = 0.1
-_FEW_FAMILIES = 3
+_FEW_ORIGINALS = 3
 _WORDS_AT_A_TIME = 2**15
 
 
 # Weighted MinHash: in each draw every word type gets a random time, sooner the rarer it is, and a
 # sentence notes its soonest. Two sentences agree in a draw as often as they share their words,
 # with rare ones counting most. Only sentences that agree in a pair of draws are compared.
-def families(words: Integers, offsets: Integers) -> Integers:
-    """For each sentence, the number of the first in its family. No sentence may be empty."""
+def originals(words: Integers, offsets: Integers) -> Integers:
+    """For each sentence, the number of the first of its near-duplicates. None may be empty."""
     rarity = np.log(2 * len(words) / np.bincount(words).clip(1)).astype(np.float32)
     times = np.random.default_rng(0).standard_exponential((len(rarity), _DRAWS), np.float32)
     times /= rarity[:, None] ** 2
@@ -36,13 +36,13 @@ def families(words: Integers, offsets: Integers) -> Integers:
     while (near[near] != near).any():
         near = near[near]
 
-    # In a small vocabulary all sentences are alike, new ones too. Near copies matter only if
+    # In a small vocabulary all sentences are alike, new ones too. Near-duplicates matter only if
     # they are few and have a word that few others have; otherwise only exact ones stay together.
     exact, lengths = _first_alike(draws.view(np.uint64).sum(axis=1)), np.diff(offsets)
     near = np.where(np.bincount(near, lengths)[near] > _LARGEST_SHARE * len(words), exact, near)
     pairs = np.sort(words.astype(np.int64) * len(near) + np.repeat(near, lengths))
     types, owners = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(near))
-    has_rare_word = np.bincount(owners, np.bincount(types)[types] <= _FEW_FAMILIES, len(near)) > 0
+    has_rare_word = np.bincount(owners, np.bincount(types)[types] <= _FEW_ORIGINALS, len(near)) > 0
     return np.where(has_rare_word[near], near, exact)
 
 
@@ -51,12 +51,12 @@ def _first_alike(keys: Integers) -> Integers:
     return firsts[groups]
 
 
-def folds(family: Integers, offsets: Integers, n: int) -> list[Integers]:
-    """Up to `n` lists of sentences, which part no family.
+def folds(original: Integers, offsets: Integers, n: int) -> list[Integers]:
+    """Up to `n` lists of sentences, which keep near-duplicates together.
 
-    Each is a run of neighbours with their copies, which is more like a new text than scraps are.
+    Each is a run of neighbours with their duplicates, which is more like new text than scraps are.
     """
-    order = np.argsort(family, kind="stable")
-    starts = np.append(np.flatnonzero(np.diff(family[order], prepend=-1)), len(order))
+    order = np.argsort(original, kind="stable")
+    starts = np.append(np.flatnonzero(np.diff(original[order], prepend=-1)), len(order))
     words_before = np.append(0, np.cumsum(np.diff(offsets)[order]))[starts]
     return [order[starts[run.start] : starts[run.stop]] for run in split_evenly(words_before, n)]

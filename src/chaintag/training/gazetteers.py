@@ -1,32 +1,25 @@
-"""The user's lists of names, as a model keeps them."""
+"""Reads the user's gazetteers, in any of the forms that `Tagger.train` takes."""
 
 import os
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any, TypeAlias
-
-import numpy as np
 
 from chaintag._support.arrays import Array
 from chaintag._support.tables import is_table, values_in
-from chaintag.features.context import gazetteer_attribute
+from chaintag.features.attributes import gazetteer_attribute
 from chaintag.features.gazetteer import Gazetteer, keys_of
-from chaintag.formats.name_lists import names_of_pattern, read_names
+from chaintag.formats.resources.gazetteers import names_of_pattern, read_names
+from chaintag.models.base import Run
+from chaintag.models.resources import OUTSIDE
 from chaintag.models.training_set import TrainingSet
-from chaintag.storage import Record
-from chaintag.storage.record import Fields
 
 Gazetteers: TypeAlias = Mapping[str, Gazetteer]
 
-NO_GAZETTEERS: Gazetteers = MappingProxyType({})
-
 _NAMES_AT_A_TIME = 2**16
-_HIDDEN = (0.2, 0.6)
-_COVERS, _ADDS_NOTHING = 0.85, 0.98
-OUTSIDE, ALONE, FIRST, MIDDLE, LAST = range(1, 6)  # as `Gazetteer.places` has them
 
 
 def read_gazetteers(given: Any) -> Gazetteers:
@@ -38,7 +31,7 @@ def read_gazetteers(given: Any) -> Gazetteers:
             listed = ", ".join(map(str, found))
             raise ValueError(f"the patterns for {label!r} have other labels: {listed:.200}")
         if not any(len(x) for lists in found.values() for x in lists):
-            raise ValueError(f"the list of names {label or source!r:.60} is empty")
+            raise ValueError(f"the gazetteer {label or source!r:.60} is empty")
         for own in [label] if label in found else found:
             keys[label or own or Path(source).stem] += found[own]
     return _checked(keys)
@@ -49,6 +42,16 @@ def merged(earlier: Gazetteers, later: Gazetteers) -> Gazetteers:
         return later
     labels = dict.fromkeys([*earlier, *later])
     return _checked({x: [y[x].keys for y in (earlier, later) if x in y] for x in labels})
+
+
+def words_in_names(corpus: TrainingSet, run: Run) -> dict[str, int]:
+    """For each gazetteer. One whose names never come up is of no use, and that should show."""
+    gazetteers = run.resources.gazetteers.items()
+    found = {label: int((x.places(corpus.batch) > OUTSIDE).sum()) for label, x in gazetteers}
+    for label in (label for label, n in found.items() if not n and not any(run.bases)):
+        message = f"no name of the gazetteer {label} is in the corpus, so it has no effect"
+        warnings.warn(message, stacklevel=5)
+    return found
 
 
 def _checked(keys: Mapping[str, list[Array]]) -> Gazetteers:
@@ -94,29 +97,3 @@ def _listed(names: Iterable[Any]) -> Iterator[tuple[str | None, str]]:
             yield from read_names(name)
         else:
             yield None, " ".join(name) if isinstance(name, list | tuple) else name
-
-
-def share_to_hide(names: Gazetteer, corpus: TrainingSet) -> float:
-    """In training, so that a model learns to find names that the list lacks.
-
-    A list that covers the corpus's spans was made from them, and new text will have others. Then
-    the more of the list the corpus has, the more is hidden.
-    """
-    places, spanned = names.places(corpus.batch), (x for x in corpus.labels if x.layer.scheme)
-    types = [x.layer.spans.label[x.tags] + 1 for x in spanned]
-    covered = ((np.bincount(x, places > OUTSIDE) / np.bincount(x).clip(1))[1:] for x in types)
-    if max((x.max(initial=0) for x in covered), default=0) < _COVERS:
-        return _HIDDEN[0]
-    firsts, lasts = (np.flatnonzero(np.isin(places, (ALONE, x))).tolist() for x in (FIRST, LAST))
-    words = [word.lower() for words in corpus.batch.words for word in words]
-    seen = len({tuple(words[a : b + 1]) for a, b in zip(firsts, lasts, strict=True)}) / len(names)
-    return 1.0 if seen > _ADDS_NOTHING else float(np.clip(seen**2, *_HIDDEN))
-
-
-def gazetteer_fields(gazetteers: Gazetteers) -> list[Fields]:
-    return [{"label": label, "keys": names.keys} for label, names in gazetteers.items()]
-
-
-def saved_gazetteers(shared: Record) -> Gazetteers:
-    records = shared.parts("gazetteers")
-    return {x.value("label", str): Gazetteer(x.array("keys", np.uint64, None)) for x in records}

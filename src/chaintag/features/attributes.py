@@ -1,16 +1,20 @@
-"""Attributes that depend on more than a word's type: on its sentence, its row or its document.
+"""The attributes that are written in Python. To add one, list it in `_BUILT_IN`.
 
-They are found for every token of a batch. Model files depend on these; add, but never change.
+They are found for every batch, while those of `word_types` are compiled and cached. Model files
+depend on these; add, but never change.
 """
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from chaintag._support.arrays import Array, edges
+from chaintag._support.unicode import composed
 from chaintag.data import Batch
 from chaintag.features import spelling, word_types
 from chaintag.features._casing import casing
@@ -23,6 +27,30 @@ class Attribute(NamedTuple):
     find: Callable[..., Array]
     reads: tuple[str, ...] = ()  # attributes of spelling
     of_document: bool = False
+
+
+def of_word(value_of: Callable[[str], Hashable]) -> Attribute:
+    """From a function of a word, which gives a string, a number or a bool, or None for no value."""
+    return Attribute(lambda x: _hashed([*chain(*x.words)], lambda word: value_of(composed(word))))
+
+
+def of_sentence(values_of: Callable[[list[str]], Iterable[Hashable]]) -> Attribute:
+    """From a function of a sentence's words, which gives such a value for each."""
+
+    def find(batch: Batch) -> Array:
+        sentences = (list(map(composed, words)) for words in batch.words if words)
+        pairs = (zip(words, values_of(words), strict=True) for words in sentences)
+        return _hashed([value for own in pairs for _, value in own], lambda value: value)
+
+    return Attribute(find)
+
+
+def _hashed(items: Sequence[Hashable], value_of: Callable[[Any], object]) -> Array:
+    """The hash of each item's value, which is worked out once for each distinct item."""
+    values = {item: value for item in set(items) if (value := value_of(item)) is not None}
+    forms = spelling.spell(list(map(str, values.values())))[:, spelling.ATTRIBUTES.index("form")]
+    hashes = defaultdict(int, zip(values, forms.tolist(), strict=True))
+    return np.fromiter(map(hashes.__getitem__, items), np.uint64, len(items))
 
 
 def _document_case(batch: Batch, plain: Array, cases: Array) -> Array:
@@ -41,13 +69,7 @@ def _document_case(batch: Batch, plain: Array, cases: Array) -> Array:
 
 
 def _column(name: str, batch: Batch) -> Array:
-    values = batch.columns[name]
-    distinct = list(set(values))
-    forms = spelling.spell([value or "" for value in distinct])[
-        :, spelling.ATTRIBUTES.index("form")
-    ]
-    hashes = dict(zip(distinct, forms.tolist(), strict=True))
-    return np.fromiter(map(hashes.__getitem__, values), np.uint64, len(values))
+    return _hashed(batch.columns[name], lambda value: value or "")
 
 
 _BUILT_IN = {
@@ -76,7 +98,7 @@ def attributes_in(
     gazetteers: Mapping[str, Gazetteer],
     hidden: Mapping[str, float] | None = None,
 ) -> dict[str, Attribute]:
-    """Those that the templates use, when the model reads these input columns and lists of names."""
+    """Those that the templates use, when the model reads these input columns and gazetteers."""
     known = _BUILT_IN | {column_attribute(x): Attribute(partial(_column, x)) for x in columns}
     for label, names in gazetteers.items():
         known[gazetteer_attribute(label)] = Attribute(

@@ -1,0 +1,93 @@
+"""The arguments of `Tagger.train`, which are checked before the corpus is read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from chaintag._support.arguments import names_in, seed_or_random, whole_number
+from chaintag._support.files import FilePath
+from chaintag._support.progress import Progress, silent
+from chaintag._support.threads import check_threads
+from chaintag.data.schemes import AUTO, scheme_named
+from chaintag.formats.resources.abbreviations import read_abbreviations
+from chaintag.inference.pipeline import Pipeline
+from chaintag.models.base import Run
+from chaintag.models.kinds import Kind, kind_named
+from chaintag.models.resources import Resources
+from chaintag.training.dataset import Wanted
+from chaintag.training.gazetteers import read_gazetteers
+
+_UNMARKED = (AUTO, "skip", "keep")
+
+
+@dataclass(kw_only=True)
+class Arguments:
+    """`Tagger.train` says what each is."""
+
+    corpus: Any
+    dev: Any
+    layers: list[str] | None
+    scheme: str | Mapping[str, str]
+    features: Any
+    sentences: bool | str
+    unmarked: str
+    gazetteers: Any
+    base: Pipeline | None
+    base_is_general: bool  # so that its types of span are wanted only beside some of them
+    mentions: bool
+    untagged: Any
+    teacher: Pipeline | None
+    teacher_words: int
+    teacher_labels: FilePath | None
+    abbreviations: Any
+    kind_name: str | None
+    options: dict[str, Any]
+    seed: int | None
+    threads: int | None
+    progress: Progress | None
+
+    def __post_init__(self) -> None:
+        self.features = names_in("features", self.features or ())
+        self.abbreviations = read_abbreviations(self.abbreviations)
+        if self.sentences not in (AUTO, True, False):
+            raise ValueError(f'sentences must be "auto", True or False, not {self.sentences!r}')
+        if self.unmarked not in _UNMARKED:
+            raise ValueError(
+                f"unmarked must be one of {', '.join(_UNMARKED)}, not {self.unmarked!r}"
+            )
+        if self.teacher is not None:
+            self.teacher_words = whole_number("teacher_words", self.teacher_words, least=1)
+            if self.untagged is None:
+                raise ValueError("`teacher=` needs `untagged=`, the text that it is to label")
+        elif self.teacher_labels is not None:
+            raise ValueError("`teacher_labels=` needs `teacher=`")
+        self.kind.model_class()  # a missing extra shows now
+        to_cluster = self.untagged is not None and self.teacher is None
+        inputs = {"features": self.features, "gazetteers": self.gazetteers, "untagged": to_cluster}
+        unusable = {name: x for name, x in inputs.items() if name not in self.kind.inputs and x}
+        self.options = self.kind.checked(self.options | unusable)
+
+    @property
+    def kind(self) -> Kind:
+        is_hmm = self.base is not None and self.base.main.kind == "hmm"
+        return kind_named(self.kind_name or ("hmm" if is_hmm else "crf"))
+
+    def run(self) -> Run:
+        seed, threads = seed_or_random(self.seed), check_threads(self.threads)
+        resources = Resources(read_gazetteers(self.gazetteers))
+        return Run(seed, threads, self.progress or silent, resources=resources)
+
+    def wanted(self, resources: Resources) -> Wanted:
+        base, scheme = self.base, self.scheme
+        if isinstance(scheme, Mapping):
+            scheme = {layer: scheme_named(own) for layer, own in scheme.items()}
+        else:
+            scheme = scheme_named(scheme)
+        sentences = None if self.sentences == AUTO else bool(self.sentences)
+        if sentences is None and base and not base.tokenizer.sentences:
+            sentences = False
+        has_spans = bool(base and any(x.layer.scheme for x in base.models))
+        may_lack_spans = has_spans and not self.base_is_general
+        return Wanted(
+            self.layers, self.features, scheme, may_lack_spans, sentences, self.unmarked, resources
+        )
