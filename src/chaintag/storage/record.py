@@ -22,6 +22,8 @@ class Contents(NamedTuple):
     tokenizer: Fields | None  # what it has learnt
     layers: dict[str, Fields]
 
+    splitter = property(lambda self: self.tokenizer)
+
 
 class ModelFileError(ValueError):
     """The file is not a model, is damaged, or is too new."""

@@ -1,0 +1,3 @@
+from chaintag.data.duplicates import folds
+
+__all__ = ["folds"]
