@@ -8,7 +8,7 @@ Model files hold these hashes, so they must never change.
 
 import numpy as np
 
-from chaintag._support.unicode import normalized
+from chaintag._support.unicode import composed
 
 cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
@@ -79,7 +79,7 @@ cdef inline Py_ssize_t read(Reader* reader, str text, uint64_t* starts) except -
 cdef inline str checked(word):
     if not isinstance(word, str):
         raise TypeError(f"a name or a word must be a string, not {word!r:.60}")
-    text = normalized("NFC", word) if PyUnicode_KIND(<PyObject*>word) > 1 else word
+    text = composed(word) if PyUnicode_KIND(<PyObject*>word) > 1 else word
     return text if type(text) is str else str.__str__(text)
 
 
