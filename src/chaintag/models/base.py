@@ -17,7 +17,7 @@ from chaintag.features.lexicon import Lexicon
 from chaintag.models.mentions import support
 from chaintag.models.resources import NO_RESOURCES, Resources
 from chaintag.models.state import Counts, LayerState
-from chaintag.storage.record import Fields
+from chaintag.storage import Fields
 
 
 class Run(NamedTuple):

@@ -17,8 +17,7 @@ from chaintag.linear import Table
 from chaintag.models.base import Model, Run
 from chaintag.models.state import Counts, LayerState
 from chaintag.models.training_set import TrainingSet
-from chaintag.storage import Record
-from chaintag.storage.record import Fields
+from chaintag.storage import Fields, Record
 from chaintag.storage.weights import read_table
 
 # P(tag | word) starts as P(tag) and is refined by the counts at each level in turn. A level's
@@ -72,8 +71,6 @@ class Hmm(Model):
     ) -> list["Hmm"]:
         """`smoothing` scales how far every count is pulled towards its fall-back estimate."""
         for base in filter(None, run.bases):
-            if not base.state.counts.has_words:
-                raise ValueError("the hmm of `base=` has no counts to add to; train it again")
             corpus = corpus.after(base.lexicon.words)
         layers = []
         for n, labels in enumerate(corpus.labels):

@@ -24,8 +24,7 @@ from chaintag.linear import AdaGrad, Examples, Start, Table
 from chaintag.models.base import Model, Run
 from chaintag.models.state import LayerState
 from chaintag.models.training_set import Labels, TrainingSet
-from chaintag.storage import Record
-from chaintag.storage.record import Fields
+from chaintag.storage import Fields, Record
 from chaintag.storage.weights import read_table
 
 _HELPS = pattern(r"[ux]?pos([\W_]?tags?)?", re.IGNORECASE)

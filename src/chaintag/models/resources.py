@@ -9,7 +9,7 @@ import numpy as np
 from chaintag._support.arrays import Array, Integers
 from chaintag.features.gazetteer import Gazetteer
 from chaintag.features.word_types import ClusterTable
-from chaintag.storage.record import Fields, Record
+from chaintag.storage import Fields, Record
 
 Entries = tuple[Array, Integers]  # words' keys, and two clusters in each value
 OUTSIDE, ALONE, FIRST, MIDDLE, LAST = range(1, 6)  # as `Gazetteer.places` has them

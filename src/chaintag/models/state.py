@@ -10,8 +10,7 @@ from chaintag.data import Layer
 from chaintag.data.edits import Edits
 from chaintag.data.spans import SCHEMES
 from chaintag.linear import Table
-from chaintag.storage import Record
-from chaintag.storage.record import Fields
+from chaintag.storage import Fields, Record
 from chaintag.storage.weights import as_square, read_table
 
 _TEMPERATURES = (1e-3, 1e3)

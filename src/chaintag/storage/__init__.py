@@ -1,6 +1,6 @@
 """The model file. docs/formats.md gives its layout."""
 
 from chaintag.storage.modelfile import read, write
-from chaintag.storage.record import Contents, ModelFileError, Record
+from chaintag.storage.record import Contents, Fields, ModelFileError, Record
 
-__all__ = ["Contents", "ModelFileError", "Record", "read", "write"]
+__all__ = ["Contents", "Fields", "ModelFileError", "Record", "read", "write"]

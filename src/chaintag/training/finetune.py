@@ -69,9 +69,8 @@ def keep_base_resources(job: Job) -> Job:
         return job
     earlier = next((x.resources.gazetteers for x in job.run.bases if x), {})
     clusters = job.given.base.main.resources.clusters if "untagged" in job.given.kind.inputs else {}
-    return job.with_run(
-        resources=Resources(merged(earlier, job.run.resources.gazetteers), clusters)
-    )
+    gazetteers = merged(earlier, job.run.resources.gazetteers)
+    return job.with_run(resources=Resources(gazetteers, clusters))
 
 
 def _in_terms_of(labels: Labels, other: Layer, offsets: Integers) -> Labels:
@@ -137,6 +136,8 @@ def _check_can_fine_tune(base: Model, kind: Kind, corpus: TrainingSet) -> None:
             f"kind {kind.name} cannot fine-tune the {base.kind} of `base=`; only a crf and an hmm "
             "can be fine-tuned, each as its own kind"
         )
+    if kind.name == "hmm" and not base.state.counts.has_words:
+        raise ValueError("the hmm of `base=` has no counts to add to; train it again")
     if missing := [name for name in base.needs.columns if name not in corpus.columns]:
         raise ValueError(f"the model of `base=` reads {', '.join(missing)}; add to `features=`")
 

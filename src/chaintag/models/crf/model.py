@@ -28,8 +28,7 @@ from chaintag.models.crf.templates import all_templates
 from chaintag.models.resources import Resources
 from chaintag.models.state import NO_COUNTS, LayerState
 from chaintag.models.training_set import TrainingSet, is_enough
-from chaintag.storage import Record
-from chaintag.storage.record import Fields
+from chaintag.storage import Fields, Record
 from chaintag.storage.weights import accumulators_to_bytes, square_of
 
 _MARGIN = 4.0

@@ -8,8 +8,7 @@ from chaintag._support.arrays import Array, Integers
 from chaintag.data import Layer
 from chaintag.linear import Start, Table
 from chaintag.models.base import Model
-from chaintag.storage import Record
-from chaintag.storage.record import Fields
+from chaintag.storage import Fields, Record
 from chaintag.storage.weights import accumulators_from_bytes, read_table
 
 _OFTEN = 3.0  # the accumulators of a common feature, in all

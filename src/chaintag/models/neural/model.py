@@ -14,8 +14,7 @@ from chaintag.models.base import Model
 from chaintag.models.neural.encoder import Encoder
 from chaintag.models.neural.network import Network
 from chaintag.models.state import LayerState
-from chaintag.storage import Record
-from chaintag.storage.record import Fields
+from chaintag.storage import Fields, Record
 
 
 class NeuralModel(Model):

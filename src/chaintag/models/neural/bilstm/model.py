@@ -15,8 +15,7 @@ from chaintag.models.neural.encoder import Encoder
 from chaintag.models.neural.model import NeuralModel
 from chaintag.models.neural.trainer import Settings, train_network
 from chaintag.models.training_set import TrainingSet
-from chaintag.storage import Record
-from chaintag.storage.record import Fields
+from chaintag.storage import Fields, Record
 
 _WORDS_IN_ALL_EPOCHS = 3_500_000
 _EPOCH_RANGE = (6, 60)

@@ -20,8 +20,7 @@ from chaintag.data import Batch
 from chaintag.models.neural.encoder import Encoder
 from chaintag.models.neural.transformer import probes
 from chaintag.models.neural.transformer.pieces import LONGEST_WINDOW, Piecer, Pieces
-from chaintag.storage import Record
-from chaintag.storage.record import Fields
+from chaintag.storage import Fields, Record
 
 _RESERVED_POSITIONS = 2  # RoBERTa and its kin count from there
 _MOST_LAYERS = 256

@@ -11,8 +11,7 @@ from chaintag.models.neural.model import NeuralModel
 from chaintag.models.neural.trainer import Settings, train_network
 from chaintag.models.neural.transformer.encoder import Transformer
 from chaintag.models.training_set import TrainingSet
-from chaintag.storage import Record
-from chaintag.storage.record import Fields
+from chaintag.storage import Fields, Record
 
 _WORDS_IN_ALL_EPOCHS = 450_000
 _EPOCH_RANGE = (2, 12)

@@ -9,8 +9,7 @@ from tokenizers import Tokenizer
 from chaintag._support.arrays import Integers, offsets_from
 from chaintag.data.pieces import words_in
 from chaintag.features.lexicon import Lexicon
-from chaintag.storage import Record
-from chaintag.storage.record import Fields
+from chaintag.storage import Fields, Record
 
 # Of a longer word, such as a URL, only the two ends are read.
 _HALF_CHARACTERS, _HALF_PIECES = 48, 6
