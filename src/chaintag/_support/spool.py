@@ -1,7 +1,6 @@
 """Items that must wait for the end of their stream, in flat memory."""
 
 import pickle
-import tempfile
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -30,6 +29,8 @@ class Spool:
             self._batch, self._size, self._may_copy = [], 0, True
 
     def _wrote_batch(self) -> bool:
+        import tempfile  # slow to import, and only long streams come here
+
         try:
             data = pickle.dumps(self._batch, pickle.HIGHEST_PROTOCOL)
         except (pickle.PicklingError, AttributeError, TypeError, RecursionError):

@@ -97,7 +97,7 @@ def _parameters(command: Callable[..., None]) -> Iterator[tuple[str, Any, Any]]:
     """Each one's name, annotation and default. `**more` is annotated with a dict of annotations."""
     for parameter in inspect.signature(command).parameters.values():
         if parameter.kind is parameter.VAR_KEYWORD:
-            yield from ((*x, None) for x in get_args(parameter.annotation)[1].items())
+            yield from ((x, y, None) for x, y in get_args(parameter.annotation)[1].items())
         else:
             yield parameter.name, parameter.annotation, parameter.default
 

@@ -31,14 +31,10 @@ def _layer(name: str, layer: Mapping[str, Any]) -> str:
     tags, scheme = layer["tags"], layer["scheme"]
     if is_lemma(name):
         return f"{len(tags):,} edit scripts"
-    parts = [
-        f"{scheme} spans of {_counted(SpanTags(tags, scheme).labels, 'type')}"
-        if scheme
-        else _counted(tags, "tag"),
-        layer["blank"] is not None and f"{layer['blank']} means no value",
-        layer["uses_mentions"] and "uses other mentions in the document",
-    ]
-    return "; ".join(filter(None, parts))
+    said = _counted(SpanTags(tags, scheme).labels, "type") if scheme else _counted(tags, "tag")
+    said = f"{scheme} spans of {said}" if scheme else said
+    said += f"; {layer['blank']} means no value" * (layer["blank"] is not None)
+    return said + "; uses other mentions in the document" * bool(layer["uses_mentions"])
 
 
 def _counted(names: Sequence[str], noun: str) -> str:

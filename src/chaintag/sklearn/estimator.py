@@ -88,8 +88,9 @@ class CRF(BaseEstimator):  # type: ignore[misc]
         if path := given["model_filename"]:
             check_writable(path)
         # Never from `model_filename`, where a clone would find what another fold has learnt.
-        earlier = self._found if given["warm_start"] and self.training_log_ is not None else None
-        instances = trainer.instances = Instances(earlier and earlier.model, is_for_once=True)
+        is_warm = given["warm_start"] and self.training_log_ is not None
+        earlier = self._model.model if is_warm and self._found else None
+        instances = trainer.instances = Instances(earlier, is_for_once=True)
         for n, pair in enumerate(pairs_of(X, y)):
             instances.add(*pair, 0, f"X[{n}]", f"y[{n}]")
         weights = sentence_weights(sample_weight, len(instances.lengths))

@@ -40,7 +40,7 @@ class FillsWhatWasNotLoaded(nn.Module):
 
     def __dir__(self) -> list[str]:
         """Tracing and `inspect` read every attribute listed, and must change nothing."""
-        return [name for name in super().__dir__() if name != _FLAG]
+        return [name for name in super().__dir__() if name != _FLAG]  # type: ignore[no-untyped-call]
 
     def _load_from_state_dict(self, state_dict: Any, prefix: str, *more: Any, **named: Any) -> None:
         # Transformers 4 makes its room by loading raw memory into the layer, a tensor at a time.
