@@ -38,7 +38,6 @@ from chaintag.inference.inputs import check_text, checked_pool, checked_sentence
 from chaintag.inference.last_sentence import LastSentence
 from chaintag.inference.pipeline import Pipeline
 from chaintag.models import Run
-from chaintag.training.clusters.sampling import MOST_CLASSES
 
 if TYPE_CHECKING:  # what only training and scoring need is imported when they begin
     from chaintag.evaluation import Report
@@ -104,45 +103,33 @@ class Tagger:
         `kind` is "crf" unless it or `base` says otherwise; docs/models.md lists the kinds.
         `progress` is called with a task's name, the steps done, and the steps in all or None.
         """
-        from chaintag.training.dataset import Wanted
-        from chaintag.training.resources import Resources
-        from chaintag.training.train import train_models
-        from chaintag.training.unfinished import UNMARKED
+        from chaintag.training.arguments import Arguments
+        from chaintag.training.train import train
 
-        run = Run(seed_or_random(seed), check_threads(threads), progress or silent)
-        schemes = (
-            {name: scheme_named(own) for name, own in scheme.items()}
-            if isinstance(scheme, Mapping)
-            else scheme_named(scheme)
+        arguments = Arguments(
+            corpus=corpus,
+            dev=dev,
+            layers=_layer_names(layers),
+            scheme=scheme,
+            features=features,
+            sentences=sentences,
+            unmarked=unmarked,
+            gazetteers=gazetteers,
+            base=None if base is None else cls.named(base)._set,
+            base_is_general=is_included(base),
+            mentions=mentions,
+            untagged=untagged,
+            teacher=None if teacher is None else cls.named(teacher)._set,
+            teacher_words=teacher_words,
+            teacher_labels=teacher_labels,
+            abbreviations=abbreviations,
+            kind_name=kind,
+            options=options,
+            seed=seed,
+            threads=threads,
+            progress=progress,
         )
-        wanted = Wanted(_layer_names(layers), names_in("features", features or ()), schemes)
-        if sentences not in ("auto", True, False):
-            raise ValueError(f'sentences must be "auto", True or False, not {sentences!r}')
-        wanted = wanted._replace(sentences=None if sentences == "auto" else bool(sentences))
-        if unmarked not in UNMARKED:
-            raise ValueError(f"unmarked must be one of {', '.join(UNMARKED)}, not {unmarked!r}")
-        wanted = wanted._replace(unmarked=unmarked)
-        earlier = None if base is None else cls.named(base)._set
-        kind = kind or ("hmm" if earlier and earlier.main.kind == "hmm" else "crf")
-        knowledge = Resources(
-            gazetteers,
-            earlier,
-            bool(mentions),
-            untagged,
-            abbreviations=read_abbreviations(abbreviations),
-        )
-        knowledge = knowledge._replace(base_is_general=is_included(base))
-        if teacher is None and teacher_labels is not None:
-            raise ValueError("`teacher_labels=` needs `teacher=`")
-        if teacher is not None:
-            knowledge = knowledge._replace(
-                teacher=cls.named(teacher)._set,
-                teacher_words=whole_number("teacher_words", teacher_words, least=1),
-                teacher_labels=teacher_labels,
-            )
-        return cls(
-            train_models(as_rows(corpus), as_rows(dev), kind, wanted, knowledge, run, options)
-        )
+        return cls(train(arguments))
 
     @classmethod
     def induce(
@@ -157,7 +144,6 @@ class Tagger:
         """An HMM whose tags are classes of words that are found without labels."""
         from chaintag.training.induce import induce
 
-        n_classes = whole_number("n_classes", n_classes, least=2, most=MOST_CLASSES)
         run = Run(seed_or_random(seed), None, progress or silent)
         return cls(induce(untagged, n_classes, run, encoding))
 

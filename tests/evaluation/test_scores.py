@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from chaintag import read_corpus, score_tags
 from chaintag._support.arrays import offsets_from
-from chaintag.data.schemes import mended
+from chaintag.data.schemes import repaired
 from chaintag.data.spans import named_spans
 from chaintag.evaluation import Tally
 from chaintag.evaluation.alignment import score_files
@@ -152,7 +152,7 @@ def test_mending_keeps_the_spans_and_makes_them_legal(prefixes, scheme, drawn):
     tagset = sorted({tag for tags in sentences for tag in tags})
     numbers = np.array([tagset.index(tag) for tags in sentences for tag in tags])
     offsets = offsets_from(list(map(len, sentences)))
-    names, new = mended(tagset, numbers, offsets, scheme)
+    names, new = repaired(tagset, numbers, offsets, scheme)
     for before, row in zip(sentences, np.split(new, offsets[1:-1]), strict=True):
         after = [names[n] for n in row]
         assert toy.is_legal(after, scheme)

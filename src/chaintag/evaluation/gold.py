@@ -7,7 +7,7 @@ import numpy as np
 
 from chaintag._support.arrays import Integers, offsets_from
 from chaintag.data import Layer
-from chaintag.data.schemes import READINGS, mended
+from chaintag.data.schemes import READINGS, repaired
 from chaintag.data.source import Values
 from chaintag.data.spans import SpanTags
 
@@ -23,7 +23,7 @@ def in_terms_of(layer: Layer, gold: list[Values]) -> list[Values]:
     offsets = offsets_from(list(map(len, gold)))
     edges = np.unique(offsets)  # without the empty sentences
     if _follow_another(SpanTags(names), tags, edges, layer.scheme):
-        names, tags = mended(names, tags, edges, layer.scheme)
+        names, tags = repaired(names, tags, edges, layer.scheme)
     elif list(map(layer.respelt, names)) == names:
         return gold
     flat = np.array([*map(layer.respelt, names), None], object)[tags].tolist()

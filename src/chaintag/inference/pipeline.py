@@ -53,8 +53,8 @@ class Pipeline:
             "kind": first.kind,
             "known_words": len(first.lexicon.words),
             "features": list(first.needs.columns),
-            "gazetteers": {label: len(names) for label, names in first.gazetteers.items()},
-            "word_classes": list(first.groups.sources),
+            "gazetteers": {x: len(names) for x, names in first.resources.gazetteers.items()},
+            "word_classes": list(first.resources.clusters),
             "learnt_splitting": self.tokenizer.characters is not None,
             "learnt_span_edges": self.tokenizer.span_edges is not None,
             "keeps_punctuation": self.tokenizer.parted_marks is not None,
@@ -158,7 +158,7 @@ class Pipeline:
             raise ValueError("all of its layers are hidden")
         return cls(
             tuple(models),
-            saved_tokenizer(shared, contents.splitter),
+            saved_tokenizer(shared, contents.tokenizer),
             shared.optional("credit", str),
         )
 

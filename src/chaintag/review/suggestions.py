@@ -13,14 +13,14 @@ from chaintag.formats.pools import item_of, read_pool
 from chaintag.formats.standoff.records import is_pair
 from chaintag.inference import DecodingOptions, decode_stream
 from chaintag.inference.pipeline import Pipeline
-from chaintag.models.training_set import families_of
+from chaintag.models.training_set import originals_of
 
 # Labelling costs something for each item, as for so many words, and then something for each word.
 _WORDS_PER_ITEM = 10
 
 
 def suggest(models: Pipeline, pool: Any, n: int) -> list[Any]:
-    """By entropy over cost, with one item from each family of near copies."""
+    """By entropy over cost, with one item from each originals of near copies."""
     if isinstance(pool, str | os.PathLike):
         pool = read_pool(pool, models.tokenizer.split, models.models[0].layer.tags).items
     items = list(pool)
@@ -45,9 +45,9 @@ def ranked(models: Pipeline, items: list[Any]) -> Integers:
         return filled
     worth = np.bincount(owners, np.concatenate(parts), len(items)) / (lengths + _WORDS_PER_ITEM)
     numbers, _, vocabulary = Lexicon([]).numbers(words)
-    family = families_of(vocabulary, numbers, offsets_from(lengths[filled]))
+    originals = originals_of(vocabulary, numbers, offsets_from(lengths[filled]))
     order = np.argsort(-worth[filled], kind="stable")
-    return filled[order[np.sort(np.unique(family[order], return_index=True)[1])]]
+    return filled[order[np.sort(np.unique(originals[order], return_index=True)[1])]]
 
 
 def _sentences(item: Any, models: Pipeline) -> list[Sentence]:

@@ -62,7 +62,7 @@ class BoundaryModel:
         return cls(templates, fit.table, Moves(len(_TAGS), fit.moves.transitions, fit.moves.start))
 
     def _start(self) -> Start:
-        return Start.without_evidence(self._weights, square_of(self._moves))
+        return Start.from_weights(self._weights, square_of(self._moves))
 
     @classmethod
     def from_record(cls, record: Record) -> "BoundaryModel":
