@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from chaintag._support.arrays import Integers, split_evenly
+from chaintag._support.arrays import Integers, distinct, split_evenly
 from chaintag.data.lists import tag_lists, word_lists
 from chaintag.data.matching import input_values
 from chaintag.data.sentence import Sentence
@@ -109,7 +109,7 @@ def document_starts(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, b
 
 def document_bounds(offsets: Integers, starts: Sequence[int]) -> Integers:
     """The same for sentences with those offsets, in texts with those first sentences."""
-    bounds = np.unique([*starts, len(offsets) - 1])
+    bounds = distinct([*starts, len(offsets) - 1])
     cuts = []
     for n in np.flatnonzero(np.diff(offsets[bounds]) > _MOST_DOCUMENT_WORDS).tolist():
         first = bounds[n]
@@ -117,7 +117,7 @@ def document_bounds(offsets: Integers, starts: Sequence[int]) -> Integers:
             cuts.append(first)
             fitting = np.searchsorted(offsets, offsets[first] + _MOST_DOCUMENT_WORDS, "right") - 1
             first = max(fitting, first + 1)
-    return np.union1d(bounds, cuts) if cuts else bounds
+    return distinct([*bounds, *cuts]) if cuts else bounds
 
 
 def batches(

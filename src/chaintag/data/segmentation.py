@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from chaintag._support.arrays import Array, Booleans, Integers
+from chaintag._support.arrays import Array, Booleans, Integers, distinct
 from chaintag._support.patterns import pattern
 from chaintag._support.unicode import SPACE
 from chaintag.data._slices import plain_words, span_lists
@@ -72,7 +72,7 @@ class Segmentation(Sequence[TokenSpans]):
 
     def taken(self, tokens: Integers) -> "Segmentation":
         """With those tokens, whose numbers may repeat but not fall, and no empty sentence."""
-        offsets = np.unique(np.searchsorted(tokens, self.offsets))
+        offsets = distinct(np.searchsorted(tokens, self.offsets))
         return Segmentation(self.spans[tokens], offsets, *self._of(tokens))
 
     def _of(self, tokens: slice | Integers) -> Iterator[Array | None]:
@@ -84,7 +84,7 @@ class Segmentation(Sequence[TokenSpans]):
         return Segmentation(self.spans, offsets, self.is_later, self.forms)
 
     def without_empty(self) -> "Segmentation":
-        return Segmentation(self.spans, np.unique(self.offsets), self.is_later, self.forms)
+        return Segmentation(self.spans, distinct(self.offsets), self.is_later, self.forms)
 
     def longest(self) -> int:
         return int(np.diff(self.offsets).max(initial=0))

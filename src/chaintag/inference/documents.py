@@ -35,12 +35,14 @@ class TextEntity(NamedTuple):
     probability: float
 
 
-def with_tags(layers: Sequence[Layer], decodings: list[Decoding]) -> Annotations:
-    """The first layer's scores are kept until its confidences are asked for."""
+def with_tags(layers: Sequence[Layer], is_stream: bool, decodings: list[Decoding]) -> Annotations:
+    """The first layer's scores are kept until its confidences are asked for, if they are small or
+    the texts are the pieces of a stream, which nobody keeps.
+    """
     tags, first = [x.tags("viterbi") for x in decodings], decodings[0]
     later = partial(_confidences, first.chain, tags[0])
-    is_small = len(layers[0].tags) <= _MOST_TAGS_TO_KEEP
-    return Annotations(layers, first.batch.words, tags, later if is_small else later())
+    may_wait = is_stream or len(layers[0].tags) <= _MOST_TAGS_TO_KEEP
+    return Annotations(layers, first.batch.words, tags, later if may_wait else later())
 
 
 def _confidences(chain: Chain, tags: Integers) -> Floats:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chaintag._support.arrays import Booleans, Floats, Integers, edges
+from chaintag._support.arrays import Booleans, Floats, Integers, distinct, edges
 from chaintag.chain import Chain
 from chaintag.data import Layer
 from chaintag.data.marks import BEGIN, INSIDE
@@ -83,7 +83,7 @@ class SpanProbabilities:
 
     def of(self, spans: Spans) -> Floats:
         result = np.zeros(len(spans.first))
-        for label in np.unique(spans.label).tolist():
+        for label in distinct(spans.label).tolist():
             chosen = np.flatnonzero(spans.label == label)
             floors = np.full(len(chosen), 1e-300)
             for which, words, probabilities in self._grown(spans.first[chosen], label, floors):
@@ -119,7 +119,7 @@ def tags_for(spans: Spans, layer: Layer, offsets: Integers) -> Integers:
     for first, last, label in zip(*(part.tolist() for part in spans), strict=True):
         tags[first : last + 1], tags[first] = 2 * label + 1, 2 * label
     scheme = "IOE2" if layer.scheme == "IOE" else layer.scheme or ""
-    roles = plain.right_roles(tags, np.unique(offsets), scheme)
+    roles = plain.right_roles(tags, distinct(offsets), scheme)
     numbers = np.empty((len(own.labels) + 1, own.role.max() + 1), np.int64)
     for role in (None, INSIDE, BEGIN):  # a stand-in, for a role that has no tag of its own
         chosen = np.flatnonzero(own.role[:-1] == role) if role else np.arange(len(layer.tags))

@@ -88,7 +88,7 @@ class Pipeline:
         self, texts: Iterable[Text], threads: int | None = None, one_document: bool = False
     ) -> Iterator[Document]:
         """With every layer's best tags. `documents.annotated` explains the arguments."""
-        annotate = partial(with_tags, [model.layer for model in self.models])
+        annotate = partial(with_tags, [model.layer for model in self.models], one_document)
         how = annotate, DecodingOptions(), threads, one_document
         return annotated(texts, self.tokenizer, self.models, *how)
 

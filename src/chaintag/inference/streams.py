@@ -69,18 +69,6 @@ def predict(
     return runs[0] if len(runs) == 1 else [tags for run in runs for tags in run]
 
 
-def values_of(models: Sequence[Model], words: list[list[str]]) -> list[list[list[str]]]:
-    batch = Batch.of(words, max(len(x.layer.tags) for x in models), models[0].needs)
-    runs = (
-        decode_batch(
-            models, batch, DecodingOptions(), lambda y: [x.named(x.tags("viterbi")) for x in y], 1
-        )
-        if words
-        else []
-    )
-    return [[tags for run in runs for tags in run[n]] for n in range(len(models))]
-
-
 def tag_stream(
     models: Sequence[Model],
     sentences: Iterable[Sentence],
