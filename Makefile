@@ -9,7 +9,8 @@ SLOW ?= accuracy:bilstm accuracy:bilstm_confidence untagged:transformer untagged
 BENCHMARKS ?= accuracy english entities untagged raw_text tagging training crfsuite estimator \
 	recurrences layer scaling files robustness fields $(SLOW)
 FLOOR_TESTS := tests/adapters tests/storage/test_saved.py tests/test_english.py tests/models/test_lemmas.py \
-	tests/tokenizer/test_sentences.py tests/training/test_untagged.py tests/cli/test_commands.py tests/chain/test_inputs.py
+	tests/tokenizer/test_sentences.py tests/training/test_untagged.py tests/training/test_clusters.py \
+	tests/training/test_distill.py tests/cli/test_parser.py tests/cli/test_commands.py tests/chain/test_inputs.py
 
 .PHONY: demo test test-floors test-oldest-torch lint bench sanitize fuzz install-check clean
 .PRECIOUS: $(VENV)/has-%

@@ -87,9 +87,15 @@ def test_messages_name_the_flags():
     assert with_flags("emissions must be") == "emissions must be"
 
 
-def test_tag_imports_no_other_command():
+def _loaded_by_numpy():
+    command = [sys.executable, "-c", "import sys, numpy; print(*sys.modules)"]
+    return set(subprocess.check_output(command, text=True).split())
+
+
+def test_tag_imports_nothing_slow_that_it_does_not_use():
     script = "import sys, chaintag.cli; chaintag.cli.main(); print(*sys.modules)"
     ended = subprocess.run([sys.executable, "-c", script, "tag"], input=b"Hi", capture_output=True)
     loaded = set(ended.stdout.decode().split())
     assert "chaintag.cli.applying" in loaded
     assert not loaded & {"chaintag.cli.training", "chaintag.cli.judging", "rich", "torch"}
+    assert not loaded & {"concurrent.futures", "numpy.ma"} - _loaded_by_numpy()

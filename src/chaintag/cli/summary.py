@@ -104,7 +104,8 @@ def training_summary(facts: Mapping[str, Any], formats: Iterable[str]) -> Iterat
             if not kept:
                 yield "  docs/knowledge.md shows how to add a type and keep the others"
     for label, n in corpus.get("words_in_names", {}).items():
-        yield f"List {label}: {facts['gazetteers'][label]:,} names, which cover {n:,} of the words"
+        size = facts["gazetteers"][label]
+        yield f"Gazetteer {label}: {size:,} names, which cover {n:,} of the words"
     if "untagged_words" in corpus:
         yield f"Untagged words: {corpus['untagged_words']:,}"
         if n_copies := corpus["untagged_copies"]:

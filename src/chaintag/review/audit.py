@@ -10,11 +10,11 @@ from chaintag._support.progress import added_up, counted
 from chaintag._support.threads import thread_map
 from chaintag.chain import Chain
 from chaintag.chain.calibration import fit_temperature
-from chaintag.data.copies import folds
+from chaintag.data.duplicates import folds
 from chaintag.formats import sentences_of
 from chaintag.models import Run
 from chaintag.models.kinds import KINDS
-from chaintag.training.dataset import Wanted, read_training_set
+from chaintag.training.dataset import Wanted, read_dataset
 
 _FOLDS = 5
 _WHOLE = 200  # words; a longer sentence is shown only around each suspect
@@ -36,13 +36,13 @@ class Suspect(NamedTuple):
 
 def audit(source: Any, scheme: str, run: Run) -> list[Suspect]:
     sentences = list(counted(sentences_of(source), run.progress, "Reading sentences"))
-    corpus = read_training_set(sentences, Wanted(scheme=scheme))
+    corpus, tagged, *_ = read_dataset(sentences, Wanted(scheme=scheme))
     labels, offsets = corpus.labels[0], corpus.offsets
     if labels.layer.edits is not None:
         raise ValueError("an audit is of tags, not of lemmas; `evaluate` shows their errors")
-    parts = folds(corpus.families, offsets, _FOLDS)
+    parts = corpus.folds(_FOLDS)
     if len(parts) < 2:  # one sentence may have most of the words
-        parts = folds(corpus.families, np.arange(len(offsets)), _FOLDS)
+        parts = folds(corpus.originals, np.arange(len(offsets)), _FOLDS)
     if len(parts) < 2:
         raise ValueError("an audit needs several different sentences, to judge each by the others")
     steps = added_up(run.progress, len(parts))
@@ -55,7 +55,7 @@ def audit(source: Any, scheme: str, run: Run) -> list[Suspect]:
     chains = thread_map(unseen, range(len(parts)), run.threads)
     temperature = fit_temperature([(chain, labels.tags[words]) for chain, words in chains])
     found = [_doubted(chain, temperature, words, labels.tags[words]) for chain, words in chains]
-    numbers = np.flatnonzero([bool(sentence.words) for sentence in sentences])[corpus.tagged]
+    numbers = np.flatnonzero([bool(sentence.words) for sentence in sentences])[tagged]
     suspects = []
     for _, word, best, probability in sorted(row for rows in found for row in rows):
         owner = int(np.searchsorted(offsets, word, side="right")) - 1
