@@ -9,7 +9,8 @@ from chaintag._support.arrays import Array, Booleans
 from chaintag._support.patterns import pattern
 
 INVISIBLE = "\ufeff\u200b"  # they part words as white space does
-WHITE_SPACE = "".join(filter(str.isspace, map(chr, range(0x3001)))) + INVISIBLE
+_MAY_BE_SPACE = (*range(0xA1), 0x1680, *range(0x2000, 0x2060), 0x3000)
+WHITE_SPACE = "".join(filter(str.isspace, map(chr, _MAY_BE_SPACE))) + INVISIBLE
 SPACE = rf"\s{INVISIBLE}"  # the same, as the inside of a regular expression's set
 _IS_SPACE = np.zeros(2**16, bool)  # by code point
 _IS_SPACE[list(map(ord, WHITE_SPACE))] = True

@@ -1,7 +1,6 @@
 """The commands that apply a model to new text."""
 
 import os
-import random
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -184,6 +183,8 @@ def sample(
     encoding: options.Encoding = None,
 ) -> None:
     """Sample tag sequences from the posterior, and print each after its log probability."""
+    import random  # here, as it would slow the start of `tag`
+
     outputs.check_printing(file, model)
     tagger, seeds = options.load(model, layers), random.Random(seed)
     with (

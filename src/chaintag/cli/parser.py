@@ -37,6 +37,10 @@ class Option(NamedTuple):
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        formatter = partial(argparse.HelpFormatter, width=80)  # to ask the terminal slows the start
+        super().__init__(allow_abbrev=False, formatter_class=formatter, **settings)
+
     def error(self, message: str) -> NoReturn:
         super().error(inert(message))
 
@@ -67,7 +71,6 @@ def _exit_without_command(words: Sequence[str]) -> NoReturn:
         prog="chaintag",
         description="Sequence labelling: part-of-speech tagging, NER, chunking and field parsing.",
         epilog="`chaintag COMMAND --help` describes a command.",
-        allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"chaintag {chaintag.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
@@ -79,9 +82,7 @@ def _exit_without_command(words: Sequence[str]) -> NoReturn:
 
 
 def _parser_of(command: Callable[..., None]) -> tuple[_Parser, list[argparse.Action]]:
-    parser = _Parser(
-        prog=f"chaintag {command.__name__}", description=command.__doc__, allow_abbrev=False
-    )
+    parser = _Parser(prog=f"chaintag {command.__name__}", description=command.__doc__)
     actions = [_add(parser, *x) for x in _parameters(command)]
     parser.usage = f"%(prog)s {''.join(map(_in_usage, actions))}[options]"
     return parser, actions
