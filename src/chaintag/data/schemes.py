@@ -166,6 +166,3 @@ def scheme_of_tagset(tagset: Sequence[str], scheme: str | None) -> str:
     if named not in (AUTO, own) and (named, own) != ("IOB1", "IOB2"):
         raise ValueError(f"these tags are {own}, not {scheme}")
     return own if named == AUTO else named
-
-
-mended = repaired

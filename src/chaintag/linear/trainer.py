@@ -28,8 +28,6 @@ class Start(NamedTuple):
         accumulators = np.full(len(table.tags), _USUAL_ACCUMULATOR)
         return cls(table, accumulators, moves, np.full_like(moves, 100 * _USUAL_ACCUMULATOR))
 
-    without_evidence = from_weights
-
     def part(self, kept: Booleans) -> "Start":
         """With only some of the table's keys."""
         (keys, counts, tags, values), entries = self.table, np.repeat(kept, self.table.counts)

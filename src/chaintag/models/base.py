@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from types import SimpleNamespace
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -49,8 +48,6 @@ class Model(ABC):
     scores_in_threads = True
 
     resources = NO_RESOURCES
-    gazetteers = property(lambda self: self.resources.gazetteers)
-    groups = property(lambda self: SimpleNamespace(sources=self.resources.clusters))
     helpers: tuple["Model", ...] = ()  # whose tags it reads
 
     def __init__(self, state: LayerState, lexicon: Lexicon) -> None:

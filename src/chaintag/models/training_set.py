@@ -160,6 +160,3 @@ def by_frequency(spellings: list[str], words: Integers) -> tuple[list[str], Inte
 
 def is_enough(dev: TrainingSet | None) -> bool:
     return dev is not None and dev.n_labelled >= _FEWEST_DEV_WORDS
-
-
-families_of = originals_of

@@ -22,8 +22,6 @@ class Contents(NamedTuple):
     tokenizer: Fields | None  # what it has learnt
     layers: dict[str, Fields]
 
-    splitter = property(lambda self: self.tokenizer)
-
 
 class ModelFileError(ValueError):
     """The file is not a model, is damaged, or is too new."""

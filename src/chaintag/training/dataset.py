@@ -267,9 +267,3 @@ class _Reader:
                 for labels, column in zip(corpus.labels, read, strict=True)
             },
         }
-
-
-def read_training_set(sentences: Iterable[Sentence], wanted: Wanted) -> Any:
-    corpus, tagged, *_ = read_dataset(sentences, wanted)
-    vars(corpus).update(tagged=tagged, families=corpus.originals)
-    return corpus

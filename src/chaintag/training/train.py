@@ -127,24 +127,3 @@ def fit_lemmatizers(job: Job) -> Job:
             run = job.run._replace(bases=[job.bases.get(labels.layer.name)])
             models.append(Lemmatizer.fit_after(job.models, job.whole, labels, run))
     return job._replace(models=models)
-
-
-def train_models(*given: Any) -> Pipeline:
-    corpus, dev, kind, wanted, resources, run, options = given
-    return train(
-        Arguments(
-            corpus=corpus,
-            dev=dev,
-            kind_name=kind,
-            options=options,
-            layers=wanted.layers,
-            scheme=wanted.scheme,
-            features=wanted.columns,
-            sentences="auto" if wanted.sentences is None else wanted.sentences,
-            unmarked=wanted.unmarked,
-            seed=run.seed,
-            threads=run.threads,
-            progress=run.progress,
-            **resources._asdict(),
-        )
-    )

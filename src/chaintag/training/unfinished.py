@@ -174,6 +174,3 @@ class _Annotation:
                 marginals = model.chain(corpus.part(unseen).batch, 1).marginals()
                 outside[corpus.words_of(unseen)] = marginals[:, is_outside].sum(axis=1)
         return outside
-
-
-UNMARKED = ("auto", "skip", "keep")

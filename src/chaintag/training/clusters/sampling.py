@@ -87,6 +87,3 @@ def _spellings(words: list[str]) -> Integers:
         columns.append(used + ranks[numbers])
         used += int(ranks.max()) + 1
     return np.ascontiguousarray(np.column_stack(columns), np.int32)
-
-
-MOST_CLASSES = MAX_CLUSTERS

@@ -1,3 +1,0 @@
-from chaintag.data.duplicates import folds
-
-__all__ = ["folds"]
