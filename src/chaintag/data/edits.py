@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -42,6 +41,8 @@ class Edit(NamedTuple):
             if (own := change(word)) == lemma:
                 return cls(case)
             if max(len(own), len(lemma)) <= _LONGEST_WORD:
+                from difflib import SequenceMatcher  # slow to import, and only training needs it
+
                 first, start, size = SequenceMatcher(None, own, lemma, False).find_longest_match()
                 if size > longest and (size > 1 or first == start == 0):
                     ends = own[first + size :], lemma[start + size :]
