@@ -15,7 +15,7 @@ from chaintag.data.adjustments import SpanWarning
 from chaintag.formats import items_of
 
 FILES = Path(__file__).parents[1] / "cases" / "files"
-MARKED = [
+ANNOTATED = [
     "😀 [Zoë Müller] left\r\n[Oslo] on Monday",
     "Rain fell on [Leeds] all day",
     "We thanked 😀\r\n[Omar] in [São Paulo] for it",
@@ -33,15 +33,15 @@ SIZES = {
 pytestmark = pytest.mark.filterwarnings("ignore::chaintag.SpanWarning")
 
 
-def record(marked, size=len, inclusive=False):
-    pieces = marked.replace("]", "[").split("[")
+def record(annotated, size=len, inclusive=False):
+    pieces = annotated.replace("]", "[").split("[")
     ends = list(accumulate(map(size, pieces)))
     spans = [[a, b - inclusive, "X"] for a, b in zip(ends[::2], ends[1::2], strict=False)]
     return {"text": "".join(pieces), "entities": spans}
 
 
-def meant(marked):
-    return [x for text in marked for x in text.replace("]", "[").split("[")[1::2]]
+def meant(annotated):
+    return [x for text in annotated for x in text.replace("]", "[").split("[")[1::2]]
 
 
 def found(documents):
@@ -72,7 +72,7 @@ def test_the_cases(name, expected):
 @pytest.mark.parametrize("inclusive", [False, True])
 @pytest.mark.parametrize("unit", SIZES)
 def test_each_convention_in_each_format(write, tmp_path, unit, inclusive):
-    records = [record(x, SIZES[unit], inclusive) for x in MARKED]
+    records = [record(x, SIZES[unit], inclusive) for x in ANNOTATED]
     rows = [("text", "entities"), *((x["text"], repr(x["entities"])) for x in records)]
     csv.writer(table := io.StringIO()).writerows(rows)
     (tmp_path / "brat").mkdir()
@@ -87,12 +87,12 @@ def test_each_convention_in_each_format(write, tmp_path, unit, inclusive):
         records,
         [(x["text"], {"entities": x["entities"]}) for x in records],
     ):
-        assert found(items_of(corpus)) == meant(MARKED)
+        assert found(items_of(corpus)) == meant(ANNOTATED)
 
 
 def test_line_breaks_that_were_counted_as_crlf(read):
-    marked = ["Dear\n\n[Omar],\nsee [Leeds] soon"]
-    assert read([record(marked[0], lambda x: len(x) + x.count("\n"))]) == meant(marked)
+    annotated = ["Dear\n\n[Omar],\nsee [Leeds] soon"]
+    assert read([record(annotated[0], lambda x: len(x) + x.count("\n"))]) == meant(annotated)
 
 
 @pytest.mark.parametrize(
@@ -103,38 +103,38 @@ def test_line_breaks_that_were_counted_as_crlf(read):
         ("characters", True, "我到[北京]了吗", "[Ida] and [Omar] 到[北]了"),
     ],
 )
-def test_evidence_that_comes_last_counts_for_all(read, unit, inclusive, silent, telling):
-    marked = [silent] * (30 if inclusive else 3000) + [telling]
-    assert read(record(x, SIZES[unit], inclusive) for x in marked) == meant(marked)
+def test_a_text_that_comes_last_counts_for_all(read, unit, inclusive, silent, telling):
+    annotated = [silent] * (30 if inclusive else 3000) + [telling]
+    assert read(record(x, SIZES[unit], inclusive) for x in annotated) == meant(annotated)
 
 
 def test_one_text_does_not_outvote_its_file(read):
-    marked = ["😀 Go to [Oslo] now"] * 5 + ["😀 To R[ome ]now"]
-    assert read(map(record, marked)) == meant(marked)
+    annotated = ["😀 Go to [Oslo] now"] * 5 + ["😀 To R[ome ]now"]
+    assert read(map(record, annotated)) == meant(annotated)
 
 
 def test_a_tool_may_count_its_own_spans_otherwise_than_imported_ones(read):
-    marked = ["😀 Go to [Oslo] now"] * 9
+    annotated = ["😀 Go to [Oslo] now"] * 9
     sizes = cycle([len, len, SIZES["utf-16"]])
-    assert read(map(record, marked, sizes)) == meant(marked)
+    assert read(map(record, annotated, sizes)) == meant(annotated)
 
 
 def test_files_that_were_joined_are_refused(read):
-    records = [record(MARKED[1], inclusive=n >= 70) for n in range(100)]
+    records = [record(ANNOTATED[1], inclusive=n >= 70) for n in range(100)]
     with pytest.raises(CorpusError, match=r"line 1, but .*inclusive ends from .*line 71"):
         read(records)
 
 
 @pytest.mark.parametrize("n_in_ten", [2, 5, 8])
 def test_interleaved_conventions_are_refused(read, n_in_ten):
-    marked = [f"Go to [Lon{x}] now" for x in "abcdefg" * 15]
+    annotated = [f"Go to [Lon{x}] now" for x in "abcdefg" * 15]
     with pytest.raises(CorpusError, match="inclusive ends from"):
-        read(record(x, inclusive=n % 10 < n_in_ten) for n, x in enumerate(marked))
+        read(record(x, inclusive=n % 10 < n_in_ten) for n, x in enumerate(annotated))
 
 
 def test_bytes_with_inclusive_ends_are_no_mixture(read):
-    marked = [y for x in "abcdefg" * 5 for y in (f"Go to [Lon{x}] now", f"Go to [Lén{x}] now")]
-    assert read(record(x, SIZES["bytes"], True) for x in marked) == meant(marked)
+    annotated = [y for x in "abcdefg" * 5 for y in (f"Go to [Lon{x}] now", f"Go to [Lén{x}] now")]
+    assert read(record(x, SIZES["bytes"], True) for x in annotated) == meant(annotated)
 
 
 def by_tokens(text, *spans, joint=" "):
@@ -159,7 +159,7 @@ def test_token_numbers_that_two_readings_fit_are_refused(read):
 
 
 @pytest.mark.parametrize(
-    "marked",
+    "annotated",
     [
         ["我到[北京]了。", "[東京]へ行きます", "ฉันไป[กรุงเทพ]วันนี้", "他用 [iPhone]拍照"],
         ["나는 [서울]에 간다", "[철수]가 [부산]을 좋아한다", "[삼성]은 크다", "[LG]는 크다"],
@@ -170,21 +170,21 @@ def test_token_numbers_that_two_readings_fit_are_refused(read):
         ["[ACGT]TTGA", "TT[GACA]GG", "[Haus]tür"],
     ],
 )
-def test_spans_inside_words_stay_where_a_language_has_them(read, marked):
-    assert read(map(record, marked * 10)) == meant(marked * 10)
-    assert found(items_of(Document(**record(x)) for x in marked)) == meant(marked)
+def test_spans_inside_words_stay_where_a_language_has_them(read, annotated):
+    assert read(map(record, annotated * 10)) == meant(annotated * 10)
+    assert found(items_of(Document(**record(x)) for x in annotated)) == meant(annotated)
 
 
 def test_inclusive_ends_in_korean(read):
-    marked = ["나는 [서울]에 간다", "[철수]가 [광주] 좋아한다", "[삼성]은 크다"]
-    assert read(record(x, inclusive=True) for x in marked) == meant(marked)
+    annotated = ["나는 [서울]에 간다", "[철수]가 [광주] 좋아한다", "[삼성]은 크다"]
+    assert read(record(x, inclusive=True) for x in annotated) == meant(annotated)
 
 
 SHIFTED = ["Id[a Moss sai]led to Ma[lta to]day", "Rain fell on Le[eds al]l day"]
 
 
 def test_spans_that_mostly_cut_words_are_neither_learnt_nor_scored(write):
-    tagger, records = Tagger.train([record(MARKED[1])], kind="hmm"), list(map(record, SHIFTED))
+    tagger, records = Tagger.train([record(ANNOTATED[1])], kind="hmm"), list(map(record, SHIFTED))
     path = write("a.jsonl", lines(records))
     for use in (Tagger.train, tagger.evaluate):
         for corpus in (path, records, [Document(**x) for x in records]):
@@ -206,13 +206,13 @@ def test_a_span_with_its_own_text_may_cut_a_word(read):
 
 def test_documents_are_not_recounted():
     with pytest.raises(CorpusError, match="seem to count characters, with inclusive ends"):
-        Tagger.train([Document(**record(x, inclusive=True)) for x in MARKED])
+        Tagger.train([Document(**record(x, inclusive=True)) for x in ANNOTATED])
 
 
 def test_waiting_texts_take_flat_memory():
     def peak(n):
         tracemalloc.start()
-        records = (record(MARKED[1] + " and on" * 300) for _ in range(n))
+        records = (record(ANNOTATED[1] + " and on" * 300) for _ in range(n))
         assert sum(1 for _ in items_of(records)) == n
         return tracemalloc.get_traced_memory()[1], tracemalloc.stop()
 
@@ -220,7 +220,7 @@ def test_waiting_texts_take_flat_memory():
 
 
 def test_a_record_may_hold_anything():
-    records = [record(MARKED[1]) | {"maker": lambda: 0}] * 2000
+    records = [record(ANNOTATED[1]) | {"maker": lambda: 0}] * 2000
     assert found(islice(items_of(records), 2001)) == ["Leeds"] * 2000
 
 
@@ -240,4 +240,4 @@ def test_python_callers_hear_of_changed_spans_once(tmp_path):
 def test_sound_spans_give_no_warning():
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        Tagger.train(map(record, MARKED), kind="hmm").evaluate(map(record, MARKED))
+        Tagger.train(map(record, ANNOTATED), kind="hmm").evaluate(map(record, ANNOTATED))

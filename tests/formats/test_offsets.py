@@ -258,3 +258,17 @@ def test_each_bare_layer_of_webanno_is_a_type(write):
 def test_only_spans_that_overlap_a_kept_one_are_left_out():
     spans = [(0, 5, "A"), (3, 11, "B"), (9, 20, "C")]
     assert [x.label for x in Document("x" * 20, spans).flat_entities(Counter())] == ["A", "C"]
+
+
+def test_a_column_of_spans_chooses_the_text(write):
+    records = [("Hi", []), ("Ada", [[0, 3, "PER"]])]
+    lines = (json.dumps({"text": x, "tokens": [x], "ner": ["O"], "e": y}) for x, y in records)
+    path = write("a.jsonl", "\n".join(lines))
+    assert list(read_documents(path, column="e")) == [Document(*x) for x in records]
+    assert [x.tags for x in read_corpus(path, column="ner")] == [["O"], ["O"]]
+
+
+def test_class_numbers_are_not_the_labels_of_spans(write):
+    path = write("a.jsonl", '{"text": "Ada left", "entities": [[0, 3, 1]]}')
+    with pytest.raises(CorpusError, match="`labels=` names the tags of words"):
+        list(read_corpus(path, labels=["O", "PER"]))

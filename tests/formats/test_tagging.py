@@ -208,14 +208,14 @@ SHAPES = [
 
 
 def characters(text):
-    """The splitter may cut a word anywhere, and quoting and separators may change."""
+    """The tokenizer may cut a word anywhere, and quoting and separators may change."""
     return Counter(x for x in text.replace("\\u00e9", "é") if x.isalnum() or x in ".-")
 
 
 def test_every_format_is_generated():
-    assert {format for format, _, _ in SHAPES} == {
-        x.name for x in registry.FORMATS if x.streams and not x.is_standoff
-    }
+    """One that can be written is tried on its own output, in test_registry.py."""
+    taggable = {x.name for x in registry.FORMATS if x.streams and not x.is_standoff}
+    assert {format for format, _, _ in SHAPES} | {*registry.writable()} == taggable
 
 
 @pytest.mark.parametrize(("format", "suffix", "as_text"), SHAPES)

@@ -51,6 +51,8 @@ def _read_pairs(lines: Lines, _: ReadOptions) -> Iterator[Sentence]:
 
 def _fits_joined(joint: str, head: Head) -> bool:
     items = [item for row in head.spaced for item in row]
+    if "".join(items).count(joint) < 0.75 * len(items):  # which spares splitting prose
+        return False
     words, tags = fields.split_at_last(joint, items)
     return len(words) >= 0.75 * len(items) and head.are_tags(words, tags)
 

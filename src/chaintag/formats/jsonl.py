@@ -21,7 +21,7 @@ from chaintag.formats.common.head import Head
 from chaintag.formats.common.json_values import cause_of, line_of, value_of
 from chaintag.formats.common.output import new_name, outputs
 from chaintag.formats.format import Format, ReadOptions, RecordFile
-from chaintag.formats.lines import Lines, Piece
+from chaintag.formats.lines import Lines, Piece, changed
 from chaintag.formats.standoff.offsets import Draft, utf16_offsets
 from chaintag.formats.standoff.records import UNLABELLED, Records, holds_spans
 from chaintag.formats.standoff.sentences import sentences_in
@@ -72,13 +72,14 @@ def _has_records_below(head: Head) -> bool:
 
 
 def records_by_line(lines: Lines) -> Iterator[Piece]:
-    for piece in lines.filled():
+    def record(number: int, line: str) -> list[Piece]:
         try:
-            yield piece and (piece[0], value_of(piece[1]))
+            return [(number, value_of(line))]
         except (ValueError, RecursionError) as error:
-            number, line = piece or (0, "")
             hint = "; for one array, use `format=` json" * line.startswith("[")
-            yield lines.error(number, f"not one JSON object a line: {cause_of(error)}{hint}")
+            return [lines.error(number, f"not one JSON object a line: {cause_of(error)}{hint}")]
+
+    return changed(record, lines.filled())
 
 
 def records_in_array(lines: Lines) -> list[Any]:
@@ -108,7 +109,7 @@ class _Reader:
 
     def parse(self, number: int, item: Any) -> Sentence | list[Sentence] | list[Draft]:
         key = word_key(item, self._split is None)
-        if key is not None and not self._are_spans_chosen(item, key):
+        if key is not None and (self._column is None or not self._are_spans_chosen(item, key)):
             return self._of_words(number, item, key)
         has_tags = self._choice.name is not None and not self._has_chosen_spans
         if has_tags or (self._split and self._column is not None):
@@ -123,7 +124,7 @@ class _Reader:
 
     def _are_spans_chosen(self, item: dict[str, Any], word_key: str) -> bool:
         """Once the chosen column has shown that it lists spans, texts are read and not words."""
-        if self._column is not None and self._split is None and "text" in item:
+        if self._split is None and "text" in item:
             chosen = item.get(find_name(str(self._column), item) or "")
             self._has_chosen_spans |= holds_spans(chosen) or chosen == [] != item[word_key]
         return self._has_chosen_spans

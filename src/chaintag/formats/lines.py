@@ -23,7 +23,7 @@ from chaintag.data.batch import PAUSE
 
 BLANK = " \t\f\v"  # and nothing else: a no-break space can be a word
 
-_CHUNK_BYTES = 2**16
+_READ_BYTES = 2**16
 _HEAD_LINES = 1000
 _HEAD_CHARACTERS = 2**20
 _MOST_BLOCK_LINES = MAX_SENTENCE_WORDS * 3 // 2  # room for comments and multiword ranges
@@ -110,12 +110,9 @@ class Lines:
         """Each line that is not blank, after its number."""
         number = 0
         for line in self.with_pauses():
-            if line is None:
-                yield None
-                continue
-            number += 1
-            if line.strip(BLANK):
-                yield number, line
+            number += line is not None
+            if line is None or line.strip(BLANK):
+                yield None if line is None else (number, line)
 
     def parsed(self, parse: Callable[[int, Any], Any], pieces: Iterable[Piece]) -> Iterator[Any]:
         """What `parse` makes of each piece, be that one item or a list, and PAUSE for each pause.
@@ -169,7 +166,7 @@ class Lines:
                 yield None
                 live.before_waiting()
             try:
-                data = stream.read1(_CHUNK_BYTES)  # one read, so one Ctrl-D ends a terminal's input
+                data = stream.read1(_READ_BYTES)  # one read, so one Ctrl-D ends a terminal's input
                 start += data[: 4 - len(start)]
                 text = decoder.decode(data, final=not data)
             except UnicodeError as error:
@@ -218,6 +215,14 @@ def _split(text: str) -> list[str]:
     if not lines[-1]:
         lines.pop()
     return [_BYTE_ORDER_MARK.sub("", x) for x in lines] if "\ufeff" in text else lines
+
+
+def changed(
+    change: Callable[[int, Any], Iterable[Piece]], pieces: Iterable[Piece]
+) -> Iterator[Any]:
+    """The pieces that each becomes. Pauses and errors pass as they are."""
+    for piece in pieces:
+        yield from change(*piece) if isinstance(piece, tuple) else (piece,)
 
 
 def skipping(

@@ -34,20 +34,13 @@ def open_for_model(
     split: Split,
     live: Live | None = None,
     by_line: bool = False,
-    split_in_bulk: Split | None = None,
     in_blocks: bool = False,
 ) -> Iterator[tuple[str, Iterator[Any]]]:
     """The format and the sentences. With `live`, PAUSE stands among them where input waits."""
     with open_file(path, format, encoding, tagset, column is None, live) as (found, lines):
         if found.is_standoff or not found.streams:
-            cause = (
-                f"{found.name} cannot be written back with tags; `extract` reads the texts of json"
-            )
+            cause = f"{found.name} cannot be written back with tags; `extract` reads json's texts"
             raise lines.error(None, f"{cause}, and `format=` text reads any file as it stands")
-        if split_in_bulk and found is TEXT:
-            blocks = found.items(lines, ReadOptions(column, split, by_line, True))
-            yield found.name, (x[1].words(x[0]) for x in blocks if x)
-            return
         yield found.name, found.items(lines, ReadOptions(column, split, by_line, in_blocks))
 
 
@@ -66,11 +59,9 @@ def what_is_lost(found: str, written: str, first: Sequence[Sentence]) -> str | N
     source = first[0].source
     if found == TEXT.name or (isinstance(source, Cells) and source.layout.was_text):
         return "the spacing of its text"
-    if isinstance(source, Plain | None):
-        keeps_all = source and (
-            registry.named(written).has_fixed_columns or has_only_tags(first[0])
-        )
-        return None if keeps_all else "its own tags"
+    if source is None or isinstance(source, Plain):
+        has_room = registry.named(written).has_fixed_columns or has_only_tags(first[0])
+        return None if source and has_room else "its own tags"
     return None if found == written else "its other columns and comments"
 
 

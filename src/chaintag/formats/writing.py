@@ -61,9 +61,8 @@ def texts_of(corpus: Any, format: str, path: FilePath, keep_unnamed: bool = True
     """What is to be written. Without `keep_unnamed`, a column goes along only under its name."""
     found = registry.named(format)
     assert found.write is not None
-    if found.write_text is None:  # an empty sentence stays only where it came from
-        sentences: Iterable[Sentence] = sentences_of(corpus)
-        sentences = (x for x in sentences if x.words or isinstance(x.source, found.sources))
+    if found.write_text is None:
+        sentences: Iterable[Sentence] = (x for x in sentences_of(corpus) if x.words or found is CSV)
         if keep_unnamed or found.names_columns:
             sentences = _with_columns(sentences, found)
         yield from found.write(map(_in_utf8, sentences), path)

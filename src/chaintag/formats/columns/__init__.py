@@ -25,7 +25,7 @@ from chaintag.formats.common.output import (
 )
 from chaintag.formats.common.rows import Rows, sentences_in
 from chaintag.formats.format import Format, ReadOptions
-from chaintag.formats.lines import BLANK, Lines
+from chaintag.formats.lines import BLANK, Lines, Piece, changed
 
 
 @dataclass(slots=True)
@@ -70,23 +70,17 @@ def _read(lines: Lines, options: ReadOptions) -> Iterator[Sentence]:
         layout = replace(layout, tag=layout.names.index(choice.name))
     names = tuple(name for n, name in enumerate(layout.names) if n != layout.word)
     schema = choice.at(lines, None).schema(lines.name, names)
-    pieces = _split_at_documents(lines.blocks())
+    pieces = changed(_split_at_documents, lines.blocks())
     return sentences_in(lines.parsed(partial(_parse, lines, layout, schema), pieces))
 
 
-def _split_at_documents(
-    blocks: Iterable[tuple[int, list[str]] | None],
-) -> Iterator[tuple[int, list[str]] | None]:
-    for piece in blocks:
-        if piece is None or "-DOCSTART-" not in "".join(piece[1]):
-            yield piece
-            continue
-        (first, block), start = piece, 0
-        for index, line in enumerate(block):
-            if index and DOCUMENT_START.match(line):
-                yield first + start, block[start:index]
-                start = index
-        yield first + start, block[start:]
+def _split_at_documents(first: int, block: list[str]) -> Iterator[Piece]:
+    start = 0
+    for index, line in enumerate(block if "-DOCSTART-" in "".join(block) else ()):
+        if index and DOCUMENT_START.match(line):
+            yield first + start, block[start:index]
+            start = index
+    yield first + start, block[start:] if start else block
 
 
 def _parse(
@@ -142,13 +136,10 @@ def _write(sentences: Iterable[Sentence], path: FilePath) -> Iterator[str]:
 
 
 def text_of(document: Document) -> str:
+    """What writing gives for an annotated Document, without a `Sentence` for each of its own."""
     own = document.token_columns
     assert own is not None
-    return plain_text(own.words(), list(map(own.values, range(len(own.layers)))))
-
-
-def plain_text(sentences: list[list[str]], layers: list[list[list[str]]]) -> str:
-    """What writing gives for bare words with these values, without a `Sentence` for each."""
+    sentences, layers = own.words(), list(map(own.values, range(len(own.layers))))
     text, doubtful = tabbed([sentences, *layers])
     marked = [n for n, words in enumerate(sentences) if words[0][:1] == "#"]
     for n in range(len(sentences)) if "-DOCSTART-" in text else sorted(doubtful + marked):

@@ -10,8 +10,7 @@ from itertools import islice
 from typing import Any
 
 from chaintag._support.limits import MAX_LINE_CHARACTERS
-from chaintag.data import CorpusError
-from chaintag.formats.lines import BLANK, Lines
+from chaintag.formats.lines import BLANK, Lines, Piece
 
 assert _csv.__spec__ is not None and _csv.__spec__.loader is not None
 _own: Any = module_from_spec(_csv.__spec__)
@@ -35,8 +34,11 @@ def read_cells(
     delimiter: str,
     unquoted: Callable[[str], list[str] | None],
     verbatim: bool,
-) -> Iterator[tuple[int, list[str]] | CorpusError | None]:
-    """The rows below the `header`'s line, as pieces. One that `unquoted` splits is not parsed."""
+) -> Iterator[Piece]:
+    """The rows below the `header`'s line, as pieces. One that `unquoted` splits is not parsed.
+
+    Rows that are not read `verbatim` hold words, and a bad one leaves its sentence in doubt.
+    """
     rest = lines.verbatim() if verbatim else lines.with_pauses()
     unpaused = (line for line in rest if line is not None)
     number = 1 + len(list(islice(unpaused, header + 1)))
@@ -56,7 +58,7 @@ def read_cells(
             try:
                 yield number, next(rows)
             except Error as error:
-                if rows.line_num > n_read + 1:  # skipping it could take good rows along
+                if rows.line_num > n_read + 1 or not verbatim:  # skipping could lose good rows
                     cause = f"{_cause_of(error)}, so the row has no clear end"
                     raise lines.error(number, cause) from None
                 yield lines.error(number, _cause_of(error))

@@ -1,18 +1,13 @@
 """The rows of a `csv` file, checked and grouped into sentences."""
 
 from collections.abc import Iterator, Sequence
-from typing import TypeAlias
+from typing import Any
 
 from chaintag._support.limits import MAX_SENTENCE_WORDS
-from chaintag.data import CorpusError
 from chaintag.formats.common import fields
-from chaintag.formats.lines import BLANK, Lines
+from chaintag.formats.lines import BLANK, Lines, Piece, changed
 from chaintag.formats.spreadsheet.header import SheetLayout
 from chaintag.formats.spreadsheet.parser import read_cells, split_line
-
-# A line, its cells or those of the rows that start there, and what is wrong; or None for a pause.
-Row: TypeAlias = tuple[int, tuple[list[str], str | None]] | None
-Group: TypeAlias = tuple[int, tuple[list[list[str]], CorpusError | None]] | None
 
 _PLAIN_DIGITS = {0xFF10 + n: str(n) for n in range(10)}
 _MOST_NAMES = 100_000  # remembered, so that memory stays flat
@@ -53,8 +48,8 @@ def _is_cut_in_quotes(line: str, layout: SheetLayout) -> bool:
     return line.rpartition("\t")[2].startswith('"') and split_line(line, "\t") is None
 
 
-def read_rows(lines: Lines, layout: SheetLayout) -> Iterator[Row]:
-    """Each is as wide as the header, or has no cells if it is empty."""
+def read_rows(lines: Lines, layout: SheetLayout, keeps_empty: bool) -> Iterator[Any]:
+    """Pieces of cells and what is wrong with them. All are as wide as the header, or empty."""
     width, header = len(layout.names), len(layout.title)
     needed = [layout.word] if layout.tag is None else [layout.word, layout.tag]
     quotes_all = '"' in lines.head[header]
@@ -64,23 +59,23 @@ def read_rows(lines: Lines, layout: SheetLayout) -> Iterator[Row]:
             return _split_at_tabs(line, layout, quotes_all)
         return None if '"' in line else line.split(layout.delimiter)
 
-    for piece in read_cells(lines, header, layout.delimiter, unquoted, verbatim=False):
-        if isinstance(piece, CorpusError):  # nothing shows which sentence it is of
-            raise piece
-        if piece is None:
-            yield None
-            continue
-        number, cells, cause = piece[0], [cell.strip(BLANK) for cell in piece[1]], None
+    def checked(number: int, given: list[str]) -> list[Piece]:
+        cells, cause = [cell.strip(BLANK) for cell in given], None
         if not any(cells) or tuple(cells[:width]) == layout.names:
-            yield number, ([], None)
-            continue
+            return [(number, ([], None))] if keeps_empty else []
         if any(cells[width:]) or len(cells) <= max(needed):
             cause = f"{len(cells)} cells, where the header has {width}"
         elif not layout.was_text and not cells[layout.word]:
             cause = "the word is empty"
-        elif not layout.was_text and any(_is_broken(cells[n]) for n in needed):
+        elif (
+            not layout.was_text
+            and "\n" in "".join(cells)
+            and any(_is_broken(cells[n]) for n in needed)
+        ):
             cause = "a word or tag holds a line break; is a quote not doubled?"
-        yield number, (cells[:width] + [""] * (width - len(cells)), cause)
+        return [(number, (cells[:width] + [""] * (width - len(cells)), cause))]
+
+    return changed(checked, read_cells(lines, header, layout.delimiter, unquoted, verbatim=False))
 
 
 def _is_broken(cell: str) -> bool:
@@ -88,7 +83,7 @@ def _is_broken(cell: str) -> bool:
     return "\n" in cell and not fields.printed_items(cell)
 
 
-def grouped(lines: Lines, layout: SheetLayout, document: Sequence[int]) -> Iterator[Group]:
+def grouped(lines: Lines, layout: SheetLayout, document: Sequence[int]) -> Iterator[Piece]:
     """Sentence names decide once there are any, and empty rows until then.
 
     A new value in one of the `document` columns always starts a sentence.
@@ -96,7 +91,7 @@ def grouped(lines: Lines, layout: SheetLayout, document: Sequence[int]) -> Itera
     keys = (*layout.sentence, *document)
     group: list[list[str]] = []
     first, named, fault = 0, False, None
-    for item in read_rows(lines, layout):
+    for item in read_rows(lines, layout, keeps_empty=True):
         if item is None:
             yield None
             continue

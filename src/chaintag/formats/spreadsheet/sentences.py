@@ -139,7 +139,7 @@ def _by_row(
 
     Its words are raw text to `split`, unless the columns at `places` have a tag for each.
     """
-    rows = (row for row in read_rows(lines, layout) if row is None or row[1][0])
+    rows = read_rows(lines, layout, keeps_empty=False)
     word, names = layout.word, list(layout.names)
     if layout.was_text:
         names[word] = "word"

@@ -25,6 +25,8 @@ def write(sentences: Iterable[Sentence], path: FilePath) -> Iterator[str]:
     last_row, delimiter = list[str](), "\t" if is_tsv(path) else None
     for number, sentence in enumerate(sentences, 1):
         source = sentence.source
+        if not (sentence.words or isinstance(source, Cells)):  # an empty text keeps its row
+            continue
         if grid is None and isinstance(source, Cells):
             layout = source.layout
         own = source if isinstance(source, Cells) and source.layout == layout else None

@@ -140,7 +140,7 @@ class Records:
         return self._key in ("label", "labels")
 
     def _spans_of(self, item: dict[str, Any]) -> Any:
-        """The list of spans, or None if nobody has marked the text."""
+        """The list of spans, or None if nobody has annotated the text."""
         if isinstance(groups := item.get("spans"), dict):  # spaCy's named groups
             item = item | groups
         if self._is_chosen:
