@@ -108,10 +108,11 @@ def read_items(
 
 
 def _labelled(items: Iterator[Any], lines: Lines, labels: list[str] | None) -> Iterator[Any]:
-    """With `labels` in place of class numbers. A tag that is already one of them stays."""
-    if labels is None:
-        yield from items
-        return
+    return items if labels is None else _with_labels(items, lines, labels)
+
+
+def _with_labels(items: Iterator[Any], lines: Lines, labels: list[str]) -> Iterator[Any]:
+    """In place of class numbers. A tag that is already one of them stays."""
     names: dict[str | None, str | None] = {label: label for label in labels}
     names |= {None: None, "-1": None, "-100": None}
     names |= {str(number): label for number, label in enumerate(labels)}

@@ -74,6 +74,7 @@ class Lines:
         self.unit = "line"  # what the numbers in errors count
         self.on_bad: OnBad | None = None  # if set, a bad piece is reported to it and left out
         self.most_bad = _MOST_BAD
+        self._line = 1  # on which the text that is being decoded starts
         self.head: list[str] = []
         rest, first, size = self._whole_lines(self._decode(stream, live)), [], 0
         for text in rest:
@@ -159,12 +160,12 @@ class Lines:
             yield first, block
 
     def _decode(self, stream: Any, live: Live | None) -> Iterator[str | None]:
-        decoder, line, is_first = codecs.getincrementaldecoder(self.encoding)(), 1, True
-        start = b""
+        decoder, is_first, start = codecs.getincrementaldecoder(self.encoding)(), True, b""
         while True:
             if live is not None and live.pauses(stream):
                 yield None
                 live.before_waiting()
+            line = self._line
             try:
                 data = stream.read1(_READ_BYTES)  # one read, so one Ctrl-D ends a terminal's input
                 start += data[: 4 - len(start)]
@@ -179,8 +180,8 @@ class Lines:
                 raise self._undecoded(line, "a NUL byte; if this is text,", start)
             if is_first and text.startswith("\ufeff"):
                 text, self.has_byte_order_mark = text[1:], True
-            is_first, line = is_first and not text, line + text.count("\n")
             yield text
+            is_first, self._line = is_first and not text, line + text.count("\n")
             if not data:
                 return self._close()
 
@@ -192,7 +193,7 @@ class Lines:
 
     def _whole_lines(self, texts: Iterable[str | None]) -> Iterator[str | None]:
         """The same text, cut only after lines. A last CR waits, as LF may follow it."""
-        unfinished, size, line = list[str](), 0, 1
+        unfinished, size = list[str](), 0
         for text in texts:
             if text is None:
                 yield None
@@ -201,10 +202,10 @@ class Lines:
             if size + len(text) > MAX_LINE_CHARACTERS:
                 lines = _split("".join([*unfinished, text]))
                 if max(map(len, lines)) > MAX_LINE_CHARACTERS:
-                    raise self.error(line, _TOO_LONG)
+                    raise self.error(self._line, _TOO_LONG)
             if end or (text and unfinished and unfinished[-1].endswith("\r")):
-                yield (whole := "".join([*unfinished, text[:end]]))
-                unfinished, size, line = [], 0, line + (whole.count("\n") or whole.count("\r"))
+                yield "".join([*unfinished, text[:end]])
+                unfinished, size = [], 0
             unfinished += filter(None, [text[end:]])
             size += len(text) - end
         yield "".join(unfinished)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 
 from chaintag._support.files import FilePath
 from chaintag.data import Document, Sentence
@@ -74,13 +75,11 @@ def _read(lines: Lines, options: ReadOptions) -> Iterator[Sentence]:
     return sentences_in(lines.parsed(partial(_parse, lines, layout, schema), pieces))
 
 
-def _split_at_documents(first: int, block: list[str]) -> Iterator[Piece]:
-    start = 0
-    for index, line in enumerate(block if "-DOCSTART-" in "".join(block) else ()):
-        if index and DOCUMENT_START.match(line):
-            yield first + start, block[start:index]
-            start = index
-    yield first + start, block[start:] if start else block
+def _split_at_documents(first: int, block: list[str]) -> list[Piece]:
+    if "-DOCSTART-" not in "".join(block):
+        return [(first, block)]
+    starts = [n for n, line in enumerate(block) if not n or DOCUMENT_START.match(line)]
+    return [(first + start, block[start:end]) for start, end in pairwise([*starts, len(block)])]
 
 
 def _parse(

@@ -1,8 +1,9 @@
 """Keeps text that looks like a formula from running in a spreadsheet."""
 
+import os
+
 from chaintag._support.files import FilePath
 from chaintag._support.patterns import pattern
-from chaintag.formats.lines import suffix_of
 
 # A spreadsheet would run these as formulas, but shows them as text behind an apostrophe.
 # Those that already have apostrophes get one more, so that reading can always take one off.
@@ -11,7 +12,7 @@ _NUMBER = pattern(r"[+-]?[0-9]+(?:[.,][0-9]+)?")
 
 
 def is_tsv(path: FilePath) -> bool:
-    return suffix_of(path) == ".tsv"
+    return os.fspath(path).lower().removesuffix(".gz").endswith(".tsv")
 
 
 def as_read(cell: str) -> str:

@@ -3,7 +3,6 @@
 import json
 from contextlib import suppress
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Any
 
 
@@ -18,9 +17,12 @@ class _Exact:
 
 
 def _number(text: str) -> float | _Exact:
-    shortest = repr(value := float(text))
+    if (shortest := repr(value := float(text))) == text:
+        return value
+    from decimal import Decimal  # seldom needed, and slow to import
+
     with suppress(ArithmeticError):  # an exponent too great even for a Decimal
-        if shortest == text or (len(text) < 100 and Decimal(shortest) == Decimal(text)):
+        if len(text) < 100 and Decimal(shortest) == Decimal(text):
             return value
     return _Exact(text)
 

@@ -68,7 +68,7 @@ def sentences_in(blocks: Iterable[Sentence]) -> Iterator[Sentence]:
             held, last = [sentence], rows
             if loose:
                 rows.before, loose = loose, []
-            marks = "\n".join(rows.preamble())
+            marks = "\n".join(rows.preamble()) if rows.before or rows.word_lines[0] else ""
             if ("newdoc" in marks or "DOCSTART" in marks) and _STARTS_DOCUMENT.search(marks):
                 document = rows.schema.file, sentence.line
             sentence.document = document
