@@ -92,6 +92,7 @@ def _parse(
             break
         start += 1
     word_lines, words, tags, width = [], [], [], layout.width
+    word_place, tag_place = layout.word, layout.tag
     split = fields.split_spaced if layout.separator == " " else layout.split
     for index in range(start, len(block)):
         cells = split(block[index])
@@ -101,13 +102,11 @@ def _parse(
             if METADATA.match(block[index]):
                 continue
             raise lines.error(first + index, _wrong_width(layout, cells, block[index]))
-        word = cells[layout.word]
-        tag = NO_VALUE if layout.tag is None else cells[layout.tag]
-        if not word:
+        if not (word := cells[word_place]):
             raise lines.error(first + index, "the word is empty")
         word_lines.append(index)
         words.append(word)
-        tags.append(tag)
+        tags.append(NO_VALUE if tag_place is None else cells[tag_place])
     lines.check_length(first, len(words))
     if _is_sheet(layout, schema):
         words, tags = list(map(as_read, words)), list(map(as_read, tags))
