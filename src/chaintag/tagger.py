@@ -91,13 +91,13 @@ class Tagger:
 
         `layers` are the columns to predict, by default the tags. `features` are columns to read.
         `scheme` says how the tags mark spans, or "none"; it may map layers' names to that.
-        `gazetteers` maps labels to lists of names, or to their files. `base` is a model to go on
-        from. `mentions` lets a name's other mentions in its document count.
+        `gazetteers` maps labels to lists of names, or to their files. `base` is a model to
+        fine-tune. `mentions` lets a name's other mentions in its document count.
         With `sentences=False` each text is one sequence, now and in tagging. "auto" chooses that
         if the spans run across sentence ends, and True never does.
         `unmarked` says to "keep" or "skip" the texts without spans. "auto" keeps them, unless they
         look like unfinished annotation, which is an error.
-        `untagged` text gives word classes, and a `teacher` labels up to `teacher_words` of it.
+        `untagged` text gives word clusters, and a `teacher` labels up to `teacher_words` of it.
         The file `teacher_labels` keeps those labels for another run.
         `abbreviations`, a list or its file, keep their full stops in raw text.
         `kind` is "crf" unless it or `base` says otherwise; docs/models.md lists the kinds.
