@@ -25,8 +25,8 @@ from chaintag.data.lists import tag_pairs
 from chaintag.data.schemes import scheme_named
 from chaintag.data.segmentation import TokenSpans
 from chaintag.formats import sentences_of
-from chaintag.formats.marked import whole_texts
 from chaintag.formats.resources.abbreviations import read_abbreviations
+from chaintag.formats.standoff.sentences import whole_texts
 from chaintag.inference import (
     Decoding,
     DecodingOptions,

@@ -9,7 +9,8 @@ import toy
 
 from chaintag import CorpusError, Tagger, read_corpus
 from chaintag.data.segmentation import words_at
-from chaintag.formats import raw
+from chaintag.formats import text as raw_text
+from chaintag.formats.format import ReadOptions
 from chaintag.formats.lines import open_lines
 from chaintag.tokenizer import full_stops
 
@@ -158,9 +159,12 @@ def test_abbreviations_are_found_in_untagged_text():
 def test_a_stream_of_lists_and_wrapped_prose_splits_as_the_whole_text(write, monkeypatch):
     prose = textwrap.fill("We met Mrs. Lane in New York and then Alice left. " * 12, 50)
     text = f"Heading\n- one\n- two\n{prose}\n" * 30
-    monkeypatch.setattr(raw, "_CHUNK_CHARACTERS", 300)
+    monkeypatch.setattr(raw_text, "_BLOCK_CHARACTERS", 300)
     with open_lines(write("text", text), None) as lines:
-        found = [" ".join(x.words) for x in raw.read(lines, None, BY_RULE.models.tokenizer.split)]
+        found = [
+            " ".join(x.words)
+            for x in raw_text.TEXT.read(lines, ReadOptions(split=BY_RULE.models.tokenizer.split))
+        ]
     assert found == split(BY_RULE, text)
 
 

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from chaintag import Document, Tagger, read_corpus
 from chaintag._support.unicode import normalized
 from chaintag.data.segmentation import words_at
-from chaintag.formats import raw
+from chaintag.formats import text as raw_text
+from chaintag.formats.format import ReadOptions
 from chaintag.formats.lines import open_lines
 from chaintag.tokenizer.letters import letters_of
 
@@ -88,12 +89,13 @@ def test_words_that_hold_spaces_are_learnt(write):
 def test_streaming_splits_as_the_whole_text_does(write, monkeypatch):
     text = "\n".join(" ".join(words) for words in toy.words_of(toy.parts_of_speech(300)))
     path = write("text", text)
-    monkeypatch.setattr(raw, "_CHUNK_CHARACTERS", 200)
-    monkeypatch.setattr(raw, "_CONTEXT_CHARACTERS", 400)
+    monkeypatch.setattr(raw_text, "_BLOCK_CHARACTERS", 200)
+    monkeypatch.setattr(raw_text, "_CONTEXT_CHARACTERS", 400)
     with open_lines(path, None) as lines:
-        assert [x.words for x in raw.read(lines, None, ENGLISH.models.tokenizer.split)] == split(
-            ENGLISH, text
-        )
+        assert [
+            x.words
+            for x in raw_text.TEXT.read(lines, ReadOptions(split=ENGLISH.models.tokenizer.split))
+        ] == split(ENGLISH, text)
     assert [x.line for x in read_corpus(path, format="text")] == list(range(1, 301))
 
 

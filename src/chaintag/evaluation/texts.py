@@ -13,7 +13,7 @@ from chaintag.data.segmentation import TokenSpans
 from chaintag.evaluation.report import Report, Row, span_scores
 from chaintag.evaluation.tally import Tally
 from chaintag.formats import items_of, sentences_of
-from chaintag.formats.marked import counted_in, tags_at
+from chaintag.formats.standoff.sentences import counted_in, tags_at
 from chaintag.inference import DecodingOptions, TextEntity
 from chaintag.inference.pipeline import Pipeline
 from chaintag.models import Model
