@@ -1,4 +1,4 @@
-"""From marked texts to entities, the user's knowledge, and the labelling loop.
+"""Entities from annotated texts, gazetteers, fine-tuning and active learning.
 
 Name parts to run only those. With --dev, the figures are for development data.
 """
@@ -47,7 +47,7 @@ def fashion() -> None:
             [Tagger.train(x, **options).evaluate(texts[k::5]).f1 for k, x in enumerate(rests)]
         )
 
-    runs = {"Without its tokens": (bare, {}), "The same, with its list of names": (bare, names)}
+    runs = {"Without its tokens": (bare, {}), "The same, with its gazetteer": (bare, names)}
     runs["With Prodigy's tokens"] = given, {}
     rows = ([x, each_seed([f1(y, seed=n, **z) for n in SEEDS])] for x, (y, z) in runs.items())
     print_table(["Fashion brands, from raw text", "F1"], rows)
@@ -98,7 +98,7 @@ def million() -> None:
     capitalised = sorted({word for x in train for word in x.words if word.istitle()})[:1000]
     names = {"PER": [f"{first} {last}" for first, last in product(capitalised, repeat=2)]}
     rows = []
-    for name, lists in (("No list", None), ("A million names", names)):
+    for name, lists in (("No gazetteer", None), ("A million names", names)):
         started = time.perf_counter()
         content = Tagger.train(train, gazetteers=lists).to_bytes()
         trained = time.perf_counter()

@@ -24,7 +24,7 @@ import chaintag
 from chaintag import Tagger
 
 PICTURE = Path(__file__).parents[1] / "docs/images/accuracy-speed.png"
-CACHE_SIZES = 10_000, 200_000  # of chunks: spaCy's default, and our own
+CACHE_SIZES = 10_000, 200_000  # of pre-tokens: spaCy's default, and our own
 TAG = [sys.executable, "-m", "chaintag", "tag"]
 
 

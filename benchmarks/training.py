@@ -69,7 +69,7 @@ if __name__ == "__main__":
     rows = [
         row("`Tagger.train`, EWT from lists", lists, theirs),
         row("The same on one thread", single, theirs),
-        row("From the file, with the text splitter", file, theirs),
+        row("From the file, with the tokenizer", file, theirs),
         row("`chaintag.sklearn.CRF.fit`, EWT", *fits),
         row("`Tagger.train`, 1,067 tags", korean, None),
     ]

@@ -84,8 +84,8 @@ def transformer() -> None:
 
 def student() -> None:
     corpus, words = EWT.path("train"), [x.words for x in EWT.read("test")] * 4
-    taught = {"untagged": texts(), "teacher": teacher(), "teacher_labels": LABELS}
-    runs = {"CRF": {}, "With word classes": {"untagged": texts()}, "Student": taught}
+    distilled = {"untagged": texts(), "teacher": teacher(), "teacher_labels": LABELS}
+    runs = {"CRF": {}, "With word clusters": {"untagged": texts()}, "Student": distilled}
     taggers = {name: Tagger.train(corpus, layers=LAYERS, **x) for name, x in runs.items()}
     seconds = best_times(*(lambda x=x: x.predict(words, threads=1) for x in taggers.values()))
     rows = (

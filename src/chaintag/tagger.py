@@ -91,7 +91,7 @@ class Tagger:
 
         `layers` are the columns to predict, by default the tags. `features` are columns to read.
         `scheme` says how the tags mark spans, or "none"; it may map layers' names to that.
-        `gazetteers` maps labels to lists of names, or to their files. `base` is a model to
+        `gazetteers` maps labels to gazetteers: names, or their files. `base` is a model to
         fine-tune. `mentions` lets a name's other mentions in its document count.
         With `sentences=False` each text is one sequence, now and in tagging. "auto" chooses that
         if the spans run across sentence ends, and True never does.

@@ -1,4 +1,4 @@
-"""From marked texts to the entities of new ones."""
+"""From annotated texts to the entities of new ones."""
 
 import csv
 import itertools

@@ -99,7 +99,7 @@ def test_streaming_splits_as_the_whole_text_does(write, monkeypatch):
     assert [x.line for x in read_corpus(path, format="text")] == list(range(1, 301))
 
 
-def test_an_endless_word_costs_the_splitter_one_letter():
+def test_an_endless_word_costs_the_tokenizer_one_letter():
     word = "ab.é" * 20_000
     assert len(letters_of(f"We saw {word} there").codes) == len("Wesaw") + 1 + len("there")
     assert word in [token for tokens in split(ENGLISH, f"We saw {word} there") for token in tokens]
