@@ -137,3 +137,22 @@ def rare_names(n, seed):
         return [*(pair for part in parts for pair in part), (".", "O")]
 
     return [sentence() for _ in range(n)]
+
+
+def named(n, seed):
+    """Most names come once. Some capitalised words are no names, and they come once too."""
+    generator = random.Random(seed)
+    weights = [1 / rank for rank in range(1, 301)]
+
+    def new_word():
+        return "".join(generator.choices("bdgkaeiou", k=7))
+
+    def sentence():
+        pairs = [(x, "O") for x in generator.choices(common, weights, k=6)]
+        pairs += [(new_word(), "O") for _ in range(3)]
+        name = new_word().title(), generator.choice(["B-X", "B-X", "B-X", "O"])
+        pairs.insert(generator.randrange(9), name)
+        return pairs
+
+    common = [new_word() for _ in weights]
+    return [sentence() for _ in range(n)]

@@ -59,30 +59,11 @@ def test_confidence_matches_accuracy_on_a_short_corpus(train, copies):
     assert confidence == pytest.approx(tagger.evaluate(test).word_accuracy, abs=0.05)
 
 
-def named(n, seed):
-    """Most names come once. Some capitalised words are no names, and they come once too."""
-    generator = random.Random(seed)
-    weights = [1 / rank for rank in range(1, 301)]
-
-    def new_word():
-        return "".join(generator.choices("bdgkaeiou", k=7))
-
-    def sentence():
-        pairs = [(x, "O") for x in generator.choices(common, weights, k=6)]
-        pairs += [(new_word(), "O") for _ in range(3)]
-        name = new_word().title(), generator.choice(["B-X", "B-X", "B-X", "O"])
-        pairs.insert(generator.randrange(9), name)
-        return pairs
-
-    common = [new_word() for _ in weights]
-    return [sentence() for _ in range(n)]
-
-
 def test_names_swapped_between_sentences_do_not_become_known():
-    corpus, choose = named(600, 0), random.Random(0).choice
+    corpus, choose = toy.named(600, 0), random.Random(0).choice
     names = [pair for pairs in corpus for pair in pairs if pair[1] != "O"]
     swapped = [[x if x[1] == "O" else choose(names) for x in pairs] for pairs in corpus * 3]
-    assert Tagger.train(corpus + swapped).evaluate(named(300, 1)).recall > 0.8
+    assert Tagger.train(corpus + swapped).evaluate(toy.named(300, 1)).recall > 0.8
 
 
 def numbered(numbers):

@@ -1,6 +1,5 @@
 """The user's tags are taken as they are meant, or refused with the cause."""
 
-import random
 import re
 
 import pytest
@@ -113,27 +112,8 @@ def test_a_corpus_with_other_tags_is_refused():
     assert tagger.evaluate(toy.entities(scheme="BILOU")).f1 > 0.95
 
 
-def named(n, seed):
-    """Most names come once. Some capitalised words are no names, and they come once too."""
-    generator = random.Random(seed)
-    weights = [1 / rank for rank in range(1, 301)]
-
-    def new_word():
-        return "".join(generator.choices("bdgkaeiou", k=7))
-
-    def sentence():
-        pairs = [(x, "O") for x in generator.choices(common, weights, k=6)]
-        pairs += [(new_word(), "O") for _ in range(3)]
-        name = new_word().title(), generator.choice(["B-X", "B-X", "B-X", "O"])
-        pairs.insert(generator.randrange(9), name)
-        return pairs
-
-    common = [new_word() for _ in weights]
-    return [sentence() for _ in range(n)]
-
-
 def test_bare_types_between_blanks_need_a_scheme(tmp_path):
-    corpus = retagged(named(200, 0), lambda tag: tag[2:] or None)
+    corpus = retagged(toy.named(200, 0), lambda tag: tag[2:] or None)
     write_corpus(corpus, path := tmp_path / "a.csv")
     with pytest.raises(CorpusError, match="commonest hardly ever do.*`scheme=` IO"):
         Tagger.train(path)
