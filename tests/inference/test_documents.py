@@ -82,12 +82,67 @@ def test_it_is_trained_on_as_it_is():
     assert Tagger.train(annotated[0]).layers == ["upos"]
 
 
-def test_corrected_entities_are_what_is_learnt():
+def test_the_tags_follow_corrected_entities():
+    document = ENGLISH.annotate(TEXT)
+    document.entities.reverse()
+    assert document == list(ENGLISH.annotate(TEXT))
+    document.entities = [(0, 5, "WHO"), (27, 35, "ODD")]  # from inside Paris to the next sentence
+    assert [[x.text for x in own] for own in document] == [
+        [
+            "Alice",
+            "Lane",
+            "ca",
+            "n't",
+            "fly",
+            "to",
+            "Par",
+            "is",
+            ".",
+            "The",
+            "children",
+            "flew",
+            "home",
+            ".",
+        ]
+    ]
+    assert document.column("ner")[:10] == ["B-WHO", *"OOOOOO", "B-ODD", "I-ODD", "I-ODD"]
+    assert document.sentences[0].columns["upos"][5:9] == ["ADP", "PROPN", "PROPN", "PUNCT"]
+    plain = Tagger.pretrained("en").annotate(TEXT)
+    plain.entities.append((0, 10, "PER"))
+    assert plain.column("ner")[:3] == ["B-PER", "I-PER", "O"]
+
+
+@pytest.mark.parametrize("scheme", ["IOB1", "IOBES", "BILOU"])
+def test_corrections_are_in_the_layers_own_scheme(scheme):
+    tagger = Tagger.train(toy.entities(scheme=scheme))
+    document = pickle.loads(pickle.dumps(tagger.annotate("Mad Hatter left Oslo.")))
+    document.entities[:] = [(0, 15, "PER")]
+    assert document.column("tag") == [*toy.span_tags("PER", 3, scheme), "O", "O"]
+
+
+def test_corrected_and_other_documents_are_learnt_alike():
     annotated = list(ENGLISH.annotate_many(TEXTS))
-    for document, (_, spans) in zip(annotated, toy.marked_texts(60), strict=True):
-        assert document.sentences
+    for document, (_, spans) in zip(annotated[1:], toy.marked_texts(60)[1:], strict=True):
         document.entities[:] = [(start, end, f"my{label}") for start, end, label in spans]
-    assert {x.label for x in Tagger.train(annotated).extract(TEXTS[0])} == {"myPER", "myLOC"}
+    assert not any("-" in tag for tag in Tagger.train(annotated).tagset)
+    finder = Tagger.train(annotated, layers=["ner"])
+    assert {x.label for x in finder.extract(TEXTS[1])} == {"myPER", "myLOC"}
+
+
+@pytest.mark.parametrize("layers", [["ner"], ["upos"], ["upos", "ner"]])
+def test_blank_texts_do_not_spoil_a_file(layers, tmp_path):
+    annotated = list(Tagger.pretrained("en", layers).annotate_many([TEXT, "", TEXT]))
+    write_corpus(annotated, path := tmp_path / "a.jsonl")
+    if layers == ["ner"]:
+        assert list(read_documents(path)) == annotated
+    else:
+        assert [len(x) for x in read_corpus(path, column="upos" if layers[1:] else None)] == [
+            13,
+            0,
+            13,
+        ]
+    write_corpus(annotated, path := tmp_path / "a.conllu")
+    assert [x.text for x in read_documents(path)] == [TEXT, TEXT]
 
 
 @pytest.mark.parametrize("batch_size", [30, 400, 10**6])

@@ -47,7 +47,9 @@ def _clusters(facts: Mapping[str, Any]) -> str | None:
 
 
 def _tokenizer(facts: Mapping[str, Any]) -> str:
-    how = "as learnt" if facts["learnt_splitting"] else "at white space and punctuation"
+    how = (
+        "as its corpus was split" if facts["learnt_splitting"] else "at white space and punctuation"
+    )
     if facts["keeps_punctuation"]:
         how = "at white space, with punctuation kept on its words"
     how += ", and within words where spans ended" * bool(facts["learnt_span_edges"])

@@ -11,6 +11,8 @@ from chaintag._support.arguments import whole_number
 from chaintag._support.arrays import Integers
 from chaintag._support.patterns import pattern
 from chaintag._support.unicode import WHITE_SPACE, exact
+from chaintag.data.adjustments import warn_of
+from chaintag.data.corrections import corrected
 from chaintag.data.layer import UNNAMED
 from chaintag.data.passage import Excerpt, written_at
 from chaintag.data.sentence import Prediction, Sentence
@@ -70,11 +72,20 @@ class Document:
     One that a tagger annotated also has tokens, and reads as a list of sentences of `Token`s.
     """
 
-    __slots__ = ("_entities", "_origin", "_sentences", "_tokens", "text", "token_columns")
+    __slots__ = (
+        "_applied",
+        "_entities",
+        "_origin",
+        "_sentences",
+        "_tokens",
+        "text",
+        "token_columns",
+    )
 
     text: str
     token_columns: TokenColumns | None  # for the package's own use
     _entities: list[TextSpan] | None  # each of these is None until it is asked for
+    _applied: list[TextSpan] | None  # the entities as the columns have them
     _origin: Origin | None
     _sentences: list[Sentence] | None
     _tokens: list[list[Token]] | None
@@ -83,13 +94,14 @@ class Document:
         if not isinstance(text, str):
             raise TypeError(f"a document's text must be a string, not {type(text).__name__}")
         self.text, self._entities = text, [_checked_span(x, len(text)) for x in entities]
-        self.token_columns = self._origin = self._sentences = self._tokens = None
+        self.token_columns = self._applied = self._origin = self._sentences = self._tokens = None
 
     @classmethod
     def annotated(cls, text: str, columns: TokenColumns) -> "Document":
         document = cls.__new__(cls)
         document.text, document.token_columns = text, columns
-        document._entities = document._origin = document._sentences = document._tokens = None
+        document._entities = document._applied = None
+        document._origin = document._sentences = document._tokens = None
         return document
 
     @property
@@ -105,55 +117,65 @@ class Document:
     @property
     def entities(self) -> list[TextSpan]:
         if self._entities is None:
-            self._entities = self._predicted_entities()
+            self._applied = [TextSpan(*x[:3]) for x in self._annotations().entities()]
+            self._entities = self._applied.copy()
         return self._entities
 
     @entities.setter
-    def entities(self, entities: list[TextSpan]) -> None:
-        self._entities = entities
-
-    def _predicted_entities(self) -> list[TextSpan]:
-        return [TextSpan(*entity[:3]) for entity in self._annotations().entities()]
+    def entities(self, entities: Iterable[Any]) -> None:
+        self._entities = [_checked_span(entity, len(self.text)) for entity in entities]
 
     @property
     def sentences(self) -> list[Sentence]:
-        """As it was read or annotated. Once a tagger's entities are corrected, only those hold."""
-        if self._entities is not None and self._is_corrected():
-            return []
+        """As it was read or annotated."""
+        columns = None if self.token_columns is None else self._annotations()
         if self._sentences is None:
-            self._sentences = [] if self.token_columns is None else self._predicted_sentences()
+            self._sentences = [] if columns is None else self._sentences_of(columns)
         return self._sentences
 
     @sentences.setter
     def sentences(self, sentences: list[Sentence]) -> None:
         self._sentences = sentences
 
-    def _is_corrected(self) -> bool:
-        return self.token_columns is not None and self._entities != self._predicted_entities()
-
-    def _predicted_sentences(self) -> list[Sentence]:
-        columns, text, sentences, last_end = self._annotations(), self.text, list[Sentence](), 0
+    def _sentences_of(self, columns: TokenColumns) -> list[Sentence]:
+        """A text without words has one empty sentence, as in `tag`."""
+        text, sentences, last_end = exact(self.text), list[Sentence](), 0
         names = [UNNAMED if x.name.isdecimal() else x.name for x in columns.layers]
-        values = zip(*map(columns.values, range(len(names))), strict=True)
+        values = zip(*(columns.values(n) or [[]] for n in range(len(names))), strict=True)
         schema, fields, identity = Schema(""), dict[str, Any](text=text), object()
         if any(layer.scheme for layer in columns.layers):
             fields["entities"] = list(map(list, self.entities))
-        for spans, words, own in zip(columns.segmentation(), columns.words(), values, strict=True):
-            written = written_at(text, spans, last_end)._replace(is_guess=False)
-            is_last = len(sentences) == len(columns) - 1
+        rows = zip(columns.segmentation() or [[]], columns.words() or [[]], values, strict=True)
+        for n, (spans, words, own) in enumerate(rows):
+            written, is_last = written_at(text, spans, last_end), n >= len(columns) - 1
             written = written._replace(
-                starts_paragraph=written.starts_paragraph or not sentences,
+                starts_paragraph=written.starts_paragraph or not n,
+                starts_document=not n,
                 space_after=written.space_after or is_last,
+                is_guess=not words,
             )
             sentence = Sentence.parsed(words, None, None, Excerpt(schema, written, fields, is_last))
-            sentence.document, last_end = identity, spans[-1][1]
+            sentence.document, last_end = identity, spans[-1][1] if spans else 0
             made = map(Prediction, columns.layers, names, map(list, own), repeat(None))
             sentences.append(sentence.with_predictions(list(made)))
         return sentences
 
+    @property
+    def is_text_with_spans(self) -> bool:
+        """Whether its text and entities say all that its tags do."""
+        if self.token_columns is None:
+            return not self.sentences
+        return [bool(layer.scheme) for layer in self._annotations().layers] == [True]
+
     def _annotations(self) -> TokenColumns:
         if self.token_columns is None:
             raise TypeError("this Document has no tokens; `Tagger.annotate` gives one that has")
+        if self._entities != self._applied:  # the user has corrected them
+            adjustments = Counter[str]()
+            flat = self.flat_entities(adjustments)
+            self.token_columns = corrected(exact(self.text), self.token_columns, flat)
+            self._applied, self._sentences, self._tokens = self.entities.copy(), None, None
+            warn_of(adjustments)
         return self.token_columns
 
     @property
@@ -165,13 +187,14 @@ class Document:
         """A layer's value for each token."""
         columns = self._annotations()
         names = [layer.name for layer in columns.layers]
-        if (found := find_name(name, names)) is None:
+        if (found := find_name(str(name), names)) is None:
             raise KeyError(f"no layer is named {name!r}, only {', '.join(names)}")
         return list(chain.from_iterable(columns.values(names.index(found))))
 
     def _as_tokens(self) -> list[list[Token]]:
+        columns = self._annotations()
         if self._tokens is None:
-            self._tokens = self._annotations().tokens(exact(self.text))
+            self._tokens = columns.tokens(exact(self.text))
         return self._tokens
 
     def __len__(self) -> int:

@@ -75,6 +75,20 @@ class Segmentation(Sequence[TokenSpans]):
         offsets = distinct(np.searchsorted(tokens, self.offsets))
         return Segmentation(self.spans[tokens], offsets, *self._of(tokens))
 
+    def cut_at(self, cuts: Integers) -> tuple["Segmentation", Integers]:
+        """At those character offsets that lie inside a token. Also returns the origin of each."""
+        if not len(self.spans):
+            return self, np.zeros(0, np.int64)
+        owners = np.searchsorted(self.spans[:, 0], cuts := distinct(cuts)) - 1
+        is_inside = (owners >= 0) & (cuts < self.spans[owners, 1])
+        if self.forms is not None:  # a word that is not spelt has no inside
+            is_inside &= ~self.forms[owners].astype(bool)
+        cuts, owners = cuts[is_inside], owners[is_inside]
+        origins = np.sort(np.append(np.arange(len(self.spans)), owners))
+        result, later = self.taken(origins), owners + np.arange(1, len(owners) + 1)
+        result.spans[later - 1, 1] = result.spans[later, 0] = cuts
+        return result, origins
+
     def _of(self, tokens: slice | Integers) -> Iterator[Array | None]:
         return (None if x is None else x[tokens] for x in (self.is_later, self.forms))
 

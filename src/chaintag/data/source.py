@@ -62,6 +62,7 @@ class Written(NamedTuple):
     is_guess: bool = False  # whether a tokenizer found the tokens, and not the corpus's makers
     n_cuts: int = 0  # of such tokens, at the edges of spans
     later: tuple[int, ...] = ()  # the words that share a token with the one before, as n't does
+    starts_document: bool = False
 
     def spans(self) -> list[tuple[int, int]]:
         """Each word's start and end in the text. The words of a contraction share theirs."""

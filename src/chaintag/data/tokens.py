@@ -167,13 +167,15 @@ class TokenColumns:
             sentences += built(Token, text, self._batch, start, self._shift, words, *rows)
         return sentences
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Without the rest of its batch, or anything of the model."""
-        layers = [Layer(x.name, (), x.scheme, x.blank) for x in self.layers]
+    def confidences(self) -> Floats:
         parts = (x.confidences()[x.offsets[a] : x.offsets[b]] for x, a, b in self.parts)
-        confidences = np.concatenate([np.zeros(0, np.float32), *parts])
+        return np.concatenate([np.zeros(0, np.float32), *parts])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without the rest of its batch, or more of the model than the tags of its spans."""
+        layers = [Layer(x.name, x.tags if x.scheme else (), x.scheme, x.blank) for x in self.layers]
         values = list(map(self.values, range(len(layers))))
-        return self.of, (self.segmentation(), layers, self.words(), values, confidences)
+        return self.of, (self.segmentation(), layers, self.words(), values, self.confidences())
 
     @classmethod
     def of(

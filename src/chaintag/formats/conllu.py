@@ -301,7 +301,7 @@ def _new_rows(sentence: Sentence, written: Written | None, number: int) -> Conll
             word_lines.append(len(lines))
             lines.append(f"{n + 1}" + "\t_" * 8 + f"\t{note}")
     lines[1] = f"# text = {''.join(pieces).rstrip()}"
-    before = ["# newpar"] * written.starts_paragraph
+    before = ["# newdoc"] * written.starts_document + ["# newpar"] * written.starts_paragraph
     return ConlluRows(_NEW, lines, word_lines, before=before)
 
 

@@ -69,7 +69,7 @@ def texts_of(corpus: Any, format: str, path: FilePath, keep_unnamed: bool = True
         return
     run: Any
     for are_texts, run in groupby(
-        items_of(corpus), lambda x: isinstance(x, Document) and not x.sentences
+        items_of(corpus), lambda x: isinstance(x, Document) and x.is_text_with_spans
     ):
         if are_texts:  # a rejected one would be written as one without entities
             yield from map(found.write_text, not_left_out(run))

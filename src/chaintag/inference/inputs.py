@@ -16,6 +16,8 @@ def check_text(text: str) -> str:
 def checked_texts(texts: Iterable[str | Document], for_one: str) -> Iterator[str]:
     if isinstance(texts, str | bytes):
         raise TypeError(f"expected several texts, but got one string; `{for_one}` takes that")
+    if isinstance(texts, Document):
+        raise TypeError("expected several texts, but got one Document; put it in a list")
     return (_text_of(item, number) for number, item in enumerate(values_in(texts, "texts")))
 
 
@@ -31,6 +33,8 @@ def _text_of(item: object, number: int) -> str:
 def checked_sentences(sentences: Any) -> Any:
     if isinstance(sentences, str | bytes):  # which `Batch.of` refuses
         return sentences
+    if isinstance(sentences, Document):
+        raise TypeError("expected lists of words, but got a Document; pass its `sentences`")
     items = sentences if type(sentences) is list else list(values_in(sentences, "lists of words"))
     if not set(map(type, items)) <= {list, tuple, Sentence}:
         for number, item in enumerate(items):

@@ -48,8 +48,8 @@ def spread(
 ):
     """Each entry has a pre-token's attributes, and then a byte for each of its characters.
 
-    For the pre-tokens with those numbers, fills `attributes` [width, pretokens], and `boundaries` by the
-    offset after each character. Returns the numbers that have no entry, and their distinct pre-tokens.
+    For those with the `numbers`, fills `attributes` [width, pre-tokens], and `boundaries` by the
+    offset after each character. Returns the numbers that have no entry, and their distinct texts.
     """
     cdef Py_ssize_t width = attributes.shape[0], k, n, a, length
     cdef Py_ssize_t n_pretokens = min(starts.shape[0], ends.shape[0], attributes.shape[1])

@@ -54,7 +54,8 @@ class Tokenizer:
         if self.parted_marks is not None:
             found = rejoined(text, found, self.parted_marks)
         if self.span_edges is not None:
-            found = _cut_further(found, self.span_edges.boundaries(text))
+            finer = self.span_edges.boundaries(text)
+            found, _ = found.cut_at(np.flatnonzero((finer[:-1] > MORE_WORD) & (finer[1:] != 0)))
         if self.expander is not None:
             found = self.expander.expand(text, found)
         found = found if origins is None else moved_back(found, origins)
@@ -112,17 +113,6 @@ class Tokenizer:
 def _in_sentences(text: str, spans: Integers, allowed: Array) -> Segmentation:
     breaks = [match.start() for match in PARAGRAPH_BREAK.finditer(text)]
     return Segmentation(spans, sentences_by_rule(text, spans, allowed, breaks, STOPS, CLOSERS))
-
-
-def _cut_further(tokens: Segmentation, finer: Array) -> Segmentation:
-    """Wherever those boundaries end a word inside one of the tokens."""
-    cuts = np.flatnonzero((finer[:-1] > MORE_WORD) & (finer[1:] != 0))
-    owners = np.searchsorted(tokens.spans[:, 0], cuts) - 1
-    cuts, owners = (x[(owners >= 0) & (cuts < tokens.spans[owners, 1])] for x in (cuts, owners))
-    result = tokens.taken(np.sort(np.append(np.arange(len(tokens.spans)), owners)))
-    for side in range(2):
-        result.spans[:, side] = np.sort(np.append(tokens.spans[:, side], cuts))
-    return result
 
 
 # For texts with spans but no words: a span can be any run of words, but never a part of one.
