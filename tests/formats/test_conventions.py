@@ -209,7 +209,12 @@ def test_documents_are_not_recounted():
         Tagger.train([Document(**record(x, inclusive=True)) for x in ANNOTATED])
 
 
-def test_waiting_texts_take_flat_memory():
+@pytest.fixture
+def little_memory(monkeypatch):
+    monkeypatch.setattr("chaintag._support.spool._BATCHES_IN_MEMORY", 1)
+
+
+def test_waiting_texts_take_flat_memory(little_memory):
     def peak(n):
         tracemalloc.start()
         records = (record(ANNOTATED[1] + " and on" * 300) for _ in range(n))
@@ -219,7 +224,7 @@ def test_waiting_texts_take_flat_memory():
     assert peak(3000)[0] < 2 * peak(600)[0]
 
 
-def test_a_record_may_hold_anything():
+def test_a_record_may_hold_anything(little_memory):
     records = [record(ANNOTATED[1]) | {"maker": lambda: 0}] * 2000
     assert found(islice(items_of(records), 2001)) == ["Leeds"] * 2000
 

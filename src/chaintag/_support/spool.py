@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 _BATCH_SIZE = 2**19
+_BATCHES_IN_MEMORY = 16  # so most files are never pickled
 
 
 class Spool:
-    """Add, then iterate once, and close. All but the last batch wait in a file that has no name."""
+    """Add, then iterate once, and close. Past a few megabytes, they wait in a nameless file."""
 
     def __init__(self) -> None:
         self._file: IO[bytes] | None = None
@@ -25,7 +26,8 @@ class Spool:
         self._size += size
         self._may_copy &= may_copy
         if self._size > _BATCH_SIZE:
-            self._earlier.append(None if self._may_copy and self._wrote_batch() else self._batch)
+            is_spilled = self._may_copy and len(self._earlier) >= _BATCHES_IN_MEMORY
+            self._earlier.append(None if is_spilled and self._wrote_batch() else self._batch)
             self._batch, self._size, self._may_copy = [], 0, True
 
     def _wrote_batch(self) -> bool:

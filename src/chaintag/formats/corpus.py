@@ -163,13 +163,15 @@ def open_two_columns(
 
 def items_of(corpus: Any) -> Iterator[Item]:
     """From a path, or from any mix of paths, Documents, Sentences and pairs of either kind."""
+    if isinstance(corpus, str | os.PathLike):  # its reader has validated it as a whole
+        return read_items(corpus)
     items = (reopened(x) if isinstance(x, Document) else x for x in _given_items(corpus))
     return with_documents_checked(validated(items))
 
 
 def _given_items(corpus: Any) -> Iterator[Item | Draft]:
     records = Records(None)
-    for item in [corpus] if isinstance(corpus, str | os.PathLike | Document) else corpus:
+    for item in [corpus] if isinstance(corpus, Document) else corpus:
         if isinstance(item, Sentence | Document):
             yield item
         elif isinstance(item, str | os.PathLike):
