@@ -1,9 +1,7 @@
-# Characters, and hashes of runs of them. Model files hold these hashes, so they must never change.
+# Characters as features see them. Model files hold hashes of these, so they must never change.
 
 from cpython.object cimport PyObject
-from libc.stdint cimport uint32_t, uint64_t
-
-from chaintag._support.runtime cimport scramble
+from libc.stdint cimport uint32_t
 
 # These read only a string's immutable memory or a constant table, so they need no GIL.
 cdef extern from "Python.h" nogil:
@@ -29,15 +27,6 @@ cdef enum:
     CASELESS = 0x110003
     HIRAGANA = 0x110004
     KATAKANA = 0x110005
-
-
-cdef inline uint64_t extend(uint64_t run, uint64_t value) noexcept nogil:
-    run = (run ^ value) * 0x9E3779B97F4A7C15ULL
-    return run ^ (run >> 29)
-
-
-cdef inline uint64_t as_key(uint64_t run) noexcept nogil:
-    return scramble(run) | 1ULL << 63
 
 
 cdef inline uint32_t kind_of(uint32_t c) noexcept nogil:

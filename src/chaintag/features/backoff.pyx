@@ -16,8 +16,8 @@ from libc.math cimport logf
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy
 
+from chaintag._support.hash_table cimport Slot, find, prefetch_slot
 from chaintag._support.runtime cimport prefetch
-from chaintag.features._hash_table cimport Slot, find, prefetch_slot
 from chaintag.features._type_cache cimport AHEAD, Tokens, TypeCache, rows_of
 from chaintag.features.lexicon cimport Lexicon
 from chaintag.features.lookup cimport Keys, Lookup

@@ -16,6 +16,7 @@ from cpython.object cimport PyObject
 from cpython.unicode cimport Py_UNICODE_ISSPACE
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
+from chaintag._support.hash_table cimport extend
 from chaintag._support.runtime cimport scramble
 from chaintag.features._letters cimport (
     CASELESS,
@@ -23,7 +24,6 @@ from chaintag.features._letters cimport (
     NO_LETTERS,
     UPPER,
     PyUnicode_KIND,
-    extend,
     kind_of,
     plain,
 )

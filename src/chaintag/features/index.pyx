@@ -7,8 +7,8 @@ from chaintag.linear import Features
 cimport numpy as cnp
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
+from chaintag._support.hash_table cimport HashTable, Slot, find, new_table, prefetch_slot
 from chaintag._support.runtime cimport count_work, memory_of
-from chaintag.features._hash_table cimport HashTable, Slot, find, new_table, prefetch_slot
 
 cnp.import_array()
 

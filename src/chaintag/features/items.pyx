@@ -19,17 +19,15 @@ from libc.math cimport fabs
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
+from chaintag._support.hash_table cimport HashTable, Slot, as_key, extend, find, new_table
 from chaintag._support.runtime cimport count_work, memory_of
 from chaintag.chain.vectors cimport SPARE
-from chaintag.features._hash_table cimport HashTable, Slot, find, new_table
 from chaintag.features._letters cimport (
     NO_LETTERS,
     PyUnicode_DATA,
     PyUnicode_GET_LENGTH,
     PyUnicode_KIND,
     PyUnicode_READ,
-    as_key,
-    extend,
 )
 from chaintag.linear.weights cimport Terms, Weights
 

@@ -1,4 +1,4 @@
-from chaintag.features._hash_table cimport HashTable
+from chaintag._support.hash_table cimport HashTable
 
 
 cdef class Words:

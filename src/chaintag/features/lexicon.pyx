@@ -5,15 +5,13 @@ from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy, memset
 
+from chaintag._support.hash_table cimport Slot, as_key, extend, find, new_table, prefetch_slot
 from chaintag._support.runtime cimport aligned, prefetch, scramble, scratch
-from chaintag.features._hash_table cimport Slot, find, new_table, prefetch_slot
 from chaintag.features._letters cimport (
     PyList_GET_ITEM,
     PyUnicode_DATA,
     PyUnicode_GET_LENGTH,
     PyUnicode_KIND,
-    as_key,
-    extend,
 )
 from chaintag.features.spelling cimport spell
 

@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
-from chaintag.features._hash_table cimport HashTable
+from chaintag._support.hash_table cimport HashTable
 from chaintag.linear.weights cimport Weights
 
 cdef struct Keys:  # row s of some scores is the sum for keys[starts[s]:starts[s + 1]]

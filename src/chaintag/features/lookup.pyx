@@ -5,9 +5,9 @@ import numpy as np
 cimport numpy as cnp
 from libc.string cimport memcpy
 
+from chaintag._support.hash_table cimport Slot, find, new_table, prefetch_slot
 from chaintag._support.runtime cimport aligned, count_work, memory_of, prefetch, scratch
 from chaintag.chain.vectors cimport SPARE
-from chaintag.features._hash_table cimport Slot, find, new_table, prefetch_slot
 from chaintag.features.templates cimport RUN
 from chaintag.linear.weights cimport Terms, WeightsView, prefetch_weights
 

@@ -5,6 +5,7 @@ from cpython.object cimport PyObject
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memset
 
+from chaintag._support.hash_table cimport extend
 from chaintag._support.runtime cimport count_work
 from chaintag.features._letters cimport (
     DIGIT,
@@ -16,7 +17,6 @@ from chaintag.features._letters cimport (
     PyUnicode_GET_LENGTH,
     PyUnicode_KIND,
     PyUnicode_READ,
-    extend,
     kind_of,
     plain,
 )

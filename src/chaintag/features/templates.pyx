@@ -9,8 +9,8 @@ from chaintag.features.grammar import parse
 cimport numpy as cnp
 from libc.string cimport memset
 
+from chaintag._support.hash_table cimport as_key, extend
 from chaintag._support.runtime cimport aligned, count_work, memory_of, scramble, scratch
-from chaintag.features._letters cimport as_key, extend
 
 cnp.import_array()
 

@@ -1,7 +1,7 @@
 from libc.stdint cimport uint64_t
 
+from chaintag._support.hash_table cimport HashTable
 from chaintag.features cimport spelling
-from chaintag.features._hash_table cimport HashTable
 
 cdef enum:  # the attributes after those of spelling, in the order of ATTRIBUTES
     CLASS = spelling.N_ATTRIBUTES

@@ -11,9 +11,8 @@ cimport numpy as cnp
 from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, uint32_t
 
+from chaintag._support.hash_table cimport HashTable, Slot, as_key, find, new_table, prefetch_slot
 from chaintag._support.runtime cimport memory_of
-from chaintag.features._hash_table cimport HashTable, Slot, find, new_table, prefetch_slot
-from chaintag.features._letters cimport as_key
 from chaintag.features.spelling cimport (
     FIRST_PART,
     FORM,

@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, uint64_t
 from libc.string cimport memset
 
-from chaintag._support.runtime cimport aligned, prefetch, scratch
+from chaintag._support.runtime cimport aligned, prefetch, scramble, scratch
 
 cdef struct Slot:
     uint64_t key
@@ -13,6 +13,16 @@ cdef struct Slot:
 cdef struct HashTable:
     Slot* slots
     uint64_t mask
+
+
+# Model files hold the results of these two, so they must never change.
+cdef inline uint64_t extend(uint64_t run, uint64_t value) noexcept nogil:
+    run = (run ^ value) * 0x9E3779B97F4A7C15ULL
+    return run ^ (run >> 29)
+
+
+cdef inline uint64_t as_key(uint64_t run) noexcept nogil:
+    return scramble(run) | 1ULL << 63
 
 
 cdef inline object new_table(HashTable* table, Py_ssize_t most_keys):
