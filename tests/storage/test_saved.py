@@ -53,10 +53,18 @@ def test_saved_models_give_the_results_they_always_did(name):
         assert_gives(Tagger.load(FILES[name], layer), sentence, own)
 
 
+# The texts in which a model met a tokenizer fault that the changelog lists.
+MENDED = {("v2-lemmas", 6)}  # Markdown's marks stuck to words
+
+
 @pytest.mark.parametrize("name", FILES)
 def test_saved_models_read_varied_text_as_they_always_did(name):
     lines = (SAVED / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
-    for found, pinned in zip(PINNED["results"](load(name)), map(json.loads, lines), strict=True):
+    pairs = zip(PINNED["results"](load(name)), map(json.loads, lines), strict=True)
+    for number, (found, pinned) in enumerate(pairs):
+        if (name, number) in MENDED:
+            assert found["tokens"] != pinned["tokens"]
+            continue
         assert found["tokens"] == pinned["tokens"]
         for now, (tag, confidence) in zip(found["tags"], pinned["tags"], strict=True):
             assert confidence < PINNED["SURE"] or now == [tag, pytest.approx(confidence, abs=3e-3)]

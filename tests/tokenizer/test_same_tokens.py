@@ -1,6 +1,7 @@
 """The same text gives the same tokens, whatever the cache, the batch, the order or the encoding."""
 
 import random
+import re
 from dataclasses import replace
 from unicodedata import normalize
 
@@ -18,6 +19,7 @@ PIECES = [
     *("www.", "NASA", "GOV", ".com", ".org", "http://", ".txt", "ann", "Mars", "The", "I", "I."),
     *("Mr.", "No.", "et al.", "e.g.", "in.", "cm.", "doin'", "'em", "n't", "'s", "café", "a", "B"),
     *("1", "12", "2020", "3.5", "km", "v1", "xD", ":)", "commit-", "tee"),
+    *("<b>", "</b>", "<br />", '<a href="x y">', "<!--", "-->", "&amp;", "&#39;", "´", "ﬁ", "**"),
 ]
 
 
@@ -79,10 +81,16 @@ def test_a_text_has_no_say_in_its_neighbours(model, before, text):
     assert places(list(model.annotate_many([before, text, "12 more"]))[1]) == model.split(text)
 
 
-def test_the_quick_test_for_a_shape_misses_none():
-    for text in made_up(3000, seed=1):
-        for kind, _, sign, shape in shapes.SHAPES:
-            assert all(sign.search(x[0]) or sign.search(text) for x in shape.finditer(text)), kind
+def test_the_signs_of_a_shape_miss_none():
+    pretokens = {x for text in made_up(3000, seed=1) for x in text.split()}
+    for kind, _, signs, shape in (x for x in shapes.SHAPES if x.pattern):
+        for pretoken in filter(shape.search, pretokens):
+            shown = pretoken.rstrip(".,:")
+            assert all(re.search(f"[{as_set(sign)}]", shown) for sign in signs), (kind, pretoken)
+
+
+def as_set(sign):
+    return re.sub(r"[][\\|~]", r"\\\g<0>", sign)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,6 @@ from chaintag.data.segmentation import words_at
 from chaintag.formats import text as raw_text
 from chaintag.formats.format import ReadOptions
 from chaintag.formats.lines import open_lines
-from chaintag.tokenizer import full_stops
 
 BY_RULE = Tagger.train(toy.parts_of_speech(), kind="hmm")
 
@@ -172,12 +171,3 @@ def test_long_runs_of_signs_are_split():
     for run in ("🇺🇸", "🏽", " :)))", "\n", "1.", "(", "a-"):
         text = f"Go!{run * 20_000}#win"
         assert "".join(split(BY_RULE, text)).replace(" ", "") == "".join(text.split())
-
-
-def test_the_quick_search_for_emoji_misses_none():
-    pieces = [" ", " ", "a", "1", "\ufe0f", "\u20e3", "©", "←", "⬆", "😀", "🇩", ":)", "xD", "-_-"]
-    generator = random.Random(0)
-    for _ in range(2000):
-        text = "".join(generator.choices(pieces, k=9))
-        found, expected = full_stops._emoji_runs(text), full_stops._EMOJI_RUN.finditer(text)
-        assert [x.span() for x in found] == [x.span() for x in expected]

@@ -101,9 +101,9 @@ def test_streaming_splits_as_the_whole_text_does(write, monkeypatch):
 
 def test_an_endless_word_costs_the_tokenizer_one_letter():
     word = "ab.é" * 20_000
-    assert len(letters_of(f"We saw {word} there").codes) == len("Wesaw") + 1 + len("there")
+    assert len(letters_of(f"We saw {word} there")[0]) == len("Wesaw") + 1 + len("there")
     assert word in [token for tokens in split(ENGLISH, f"We saw {word} there") for token in tokens]
-    assert len(letters_of("你好。" * 30_000).codes) == 90_000
+    assert len(letters_of("你好。" * 30_000)[0]) == 90_000
 
 
 def test_only_an_endless_word_is_normalized_in_pieces():

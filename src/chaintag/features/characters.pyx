@@ -11,30 +11,26 @@ from chaintag.features._letters cimport LOWER, NO_LETTERS, UPPER, kind_of, plain
 
 cnp.import_array()
 
-# A run is a stretch of one kind of character, cases aside. A chunk lies between white space.
+# A run is a stretch of one kind of character, cases aside. A pre-token lies between white space.
 ATTRIBUTES = (
     "letter",
     "kind",
     "gap",         # whether white space follows
     "run",         # its run, up to here
     "last_run",    # the run before that
-    "head",        # its chunk, up to here
+    "head",        # its pre-token, up to here
     "head_shape",
     "rest",        # its run, from here on
-    "tail",        # its chunk, from here on
+    "tail",        # its pre-token, from here on
     "tail_shape",
 )
-
-cdef enum:
-    LETTER, KIND, GAP, RUN, LAST_RUN, HEAD, HEAD_SHAPE, REST, TAIL, TAIL_SHAPE
-    N_ATTRIBUTES
 
 
 cdef inline uint64_t caseless(uint64_t kind) noexcept nogil:
     return LOWER if kind == UPPER else kind
 
 
-cdef void scan(
+cdef inline void scan(
     uint64_t** columns, Py_ssize_t first, Py_ssize_t length, Py_ssize_t step, int run, int chunk,
     int shape,
 ) noexcept nogil:
@@ -59,26 +55,35 @@ cdef void scan(
             columns[LAST_RUN][t] = last_run
 
 
+cdef void describe_paragraph(
+    const uint32_t* codes, const uint8_t* gaps, Py_ssize_t length, uint64_t* out, Py_ssize_t stride
+) noexcept nogil:
+    """Attribute a of character t goes to out[a * stride + t]."""
+    cdef uint64_t* columns[N_ATTRIBUTES]
+    cdef Py_ssize_t t
+    cdef uint32_t kind
+    for t in range(N_ATTRIBUTES):
+        columns[t] = out + t * stride
+    for t in range(length):
+        kind = kind_of(codes[t])
+        columns[LETTER][t], columns[GAP][t] = 1 + plain(codes[t], kind), 1 + gaps[t]
+        columns[KIND][t] = kind if kind >= UPPER else columns[LETTER][t]
+    scan(columns, 0, length, 1, RUN, HEAD, HEAD_SHAPE)
+    scan(columns, length - 1, length, -1, REST, TAIL, TAIL_SHAPE)
+
+
 def describe(cnp.ndarray codes not None, cnp.ndarray gaps not None, cnp.ndarray offsets not None):
     """[attributes, N] for the characters that are not white space, in paragraphs at `offsets`."""
-    cdef Py_ssize_t n = len(codes), n_offsets = len(offsets), t, b, length
+    cdef Py_ssize_t n = len(codes), n_offsets = len(offsets), first, b
     cdef const uint32_t* code = <uint32_t*>memory_of(codes, cnp.NPY_UINT32, n)
     cdef const uint8_t* gap = <uint8_t*>memory_of(gaps, cnp.NPY_BOOL, n)
     cdef const int64_t* bounds = <int64_t*>memory_of(offsets, cnp.NPY_INT64, n_offsets)
     result = np.zeros((N_ATTRIBUTES, n), np.uint64)
-    cdef uint64_t* columns[N_ATTRIBUTES]
-    cdef uint32_t kind
-    for t in range(N_ATTRIBUTES):
-        columns[t] = <uint64_t*>cnp.PyArray_DATA(result) + t * n
+    cdef uint64_t* out = <uint64_t*>cnp.PyArray_DATA(result)
     with nogil:
-        for t in range(n):
-            kind = kind_of(code[t])
-            columns[LETTER][t], columns[GAP][t] = 1 + plain(code[t], kind), 1 + gap[t]
-            columns[KIND][t] = kind if kind >= UPPER else columns[LETTER][t]
         for b in range(n_offsets - 1):
-            length = bounds[b + 1] - bounds[b]
-            if bounds[b] < 0 or length <= 0 or bounds[b + 1] > n:
+            first = bounds[b]
+            if not 0 <= first < bounds[b + 1] <= n:
                 raise ValueError("paragraph offsets do not match the characters")
-            scan(columns, bounds[b], length, 1, RUN, HEAD, HEAD_SHAPE)
-            scan(columns, bounds[b + 1] - 1, length, -1, REST, TAIL, TAIL_SHAPE)
+            describe_paragraph(code + first, gap + first, bounds[b + 1] - first, out + first, n)
     return result

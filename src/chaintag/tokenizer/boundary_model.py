@@ -6,7 +6,7 @@ import numpy as np
 
 from chaintag._support.arrays import Array, Integers, offsets_within
 from chaintag._support.threads import raise_if_abandoned
-from chaintag.chain import Chain, Moves
+from chaintag.chain import Moves
 from chaintag.data.spans import legal_moves
 from chaintag.features.index import number_keys
 from chaintag.features.lookup import Lookup
@@ -15,11 +15,10 @@ from chaintag.linear import AdaGrad, Examples, Start, Table
 from chaintag.storage import Record
 from chaintag.storage.record import Fields
 from chaintag.storage.weights import read_table, square_of
-from chaintag.tokenizer.constraints import ANY, SENTENCE_END
+from chaintag.tokenizer._chooser import Chooser
 
-# In the order of the bits in `text.constraints`.
+# In the order of the bits in constraints.pxd.
 _TAGS = ("more of its word", "the end of its word", "the end of its sentence")
-_PENALTIES = np.where(np.arange(ANY + 1)[:, None] >> np.arange(3) & 1, 0, -np.inf).astype("f4")
 _BATCH = 16_384
 
 
@@ -42,7 +41,6 @@ def keys_in_batches(
 class BoundaryModel:
     def __init__(self, templates: list[str], weights: Table, moves: Moves) -> None:
         self.templates, self._weights, self._moves = templates, weights, moves
-        self._lookup = Lookup(weights.keys, weights.laid_out(moves))
 
     @classmethod
     def train(
@@ -81,10 +79,7 @@ class BoundaryModel:
             "start": self._moves.start,
         }
 
-    def choose(self, key_batches: Iterable[Array], allowed: Array, paragraphs: Integers) -> Array:
-        """The best of each one's `allowed` bits, which this overwrites."""
-        emissions = np.concatenate([self._lookup.emissions(keys) for keys in key_batches])
-        allowed[paragraphs[1:] - 1] = SENTENCE_END
-        emissions += _PENALTIES.take(allowed, axis=0)
-        tags, _ = Chain.from_moves(emissions, self._moves, paragraphs, threads=1).viterbi()
-        return np.asarray(1 << tags, np.uint8)
+    def chooser(self, attributes: tuple[str, ...], words_hold_spaces: bool) -> Chooser:
+        lookup = Lookup(self._weights.keys, self._weights.laid_out(self._moves))
+        templates = Templates(self.templates, attributes)
+        return Chooser(templates, lookup, self._moves.kernels, words_hold_spaces)

@@ -2,8 +2,6 @@
 
 from unicodedata import category
 
-from chaintag._support.unicode import PARAGRAPH_BREAK
-
 # Thai, Lao, Burmese, Khmer, kana and Han, which have no spaces between words.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
 OTHER_STOPS = "。！？؟۔।"
@@ -20,18 +18,9 @@ PICTURES = (
     "©®™\u2190-\u21ff\u231a\u231b\u23e9-\u23fa\u25a0-\u27bf\u2b00-\u2bff"
     "\U0001f000-\U0001f1e5\U0001f200-\U0001f3fa\U0001f400-\U0001faff"
 )
-_DRESS = "\ufe0e\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f"  # style, skin and region
-EMOJI = (
-    rf"(?:[\U0001f1e6-\U0001f1ff]{{2}}|[0-9#*]\ufe0f?\u20e3"
-    rf"|[{PICTURES}][{_DRESS}]*(?:\u200d[{PICTURES}][{_DRESS}]*)*)"
-)
-EMOTICON = r"(?:[:;=]['-]?(?:\)+|\(+|[DPpO/|*3])|</?3+|\^_*\^|-_+-|[xX]D+)"
-
-
-def look_back(text: str, offset: int, reach: int) -> int:
-    """At most `reach` before the offset, and in its paragraph, as no other has a say there."""
-    start = max(offset - reach, 0)
-    return max([start, *(x.end() for x in PARAGRAPH_BREAK.finditer(text, start, offset))])
+FLAG_HALVES = "\U0001f1e6-\U0001f1ff"
+MODIFIERS = "\ufe0e\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f"  # style, skin and region
+ACCENTS = "\u0300-\u036f"
 
 
 def attaches(character: str) -> bool:

@@ -1,13 +1,11 @@
 """The boundary at the white space after each pre-token, learnt from a corpus as a chain."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from chaintag._support.arrays import Array, Integers
-from chaintag.features import characters
 from chaintag.features.templates import Templates
 from chaintag.linear import AdaGrad
 from chaintag.storage import Record
@@ -15,21 +13,9 @@ from chaintag.storage.record import Fields
 from chaintag.tokenizer._pretokens import pretokens_in
 from chaintag.tokenizer.boundary_model import BoundaryModel, keys_in_batches
 from chaintag.tokenizer.character_model import holds_spaces
-from chaintag.tokenizer.constraints import ANY, MORE_WORD, SENTENCE_END
-from chaintag.tokenizer.letters import letters_of
-from chaintag.tokenizer.pretokens import Pretokens
+from chaintag.tokenizer.constraints import Boundary
+from chaintag.tokenizer.letters import OF_PRETOKEN, describe_pretokens
 
-# A pre-token has attributes of its last letter and its first. Model files hold these names.
-_OF_LAST = {
-    "last": "kind",
-    "run": "run",
-    "last_run": "last_run",
-    "chunk": "head",
-    "shape": "head_shape",
-}
-_OF_FIRST = {"first": "kind", "opening": "rest"}
-_ATTRIBUTES = (*_OF_LAST, *_OF_FIRST)
-_HALF = 24  # characters at either end of a long pre-token
 TEMPLATES = [
     *("", "last", "first[+1]"),
     *(
@@ -52,19 +38,21 @@ _REACH = 2
 class GapModel:
     def __init__(self, model: BoundaryModel, words_hold_spaces: bool) -> None:
         self._model, self._words_hold_spaces = model, words_hold_spaces
-        self._templates = Templates(model.templates, _ATTRIBUTES)
+        self.chooser = model.chooser(OF_PRETOKEN, words_hold_spaces)
 
     @classmethod
     def train(cls, text: str, truth: Array, seed: int, base: "GapModel | None") -> "GapModel":
         """`truth` has, for each offset, the bit of what comes there."""
         pretokens, ends, paragraphs = _spelt(text)
         distinct = {pretoken: n for n, pretoken in enumerate(dict.fromkeys(pretokens))}
-        attributes = describe(list(distinct)).take(
+        attributes = describe_pretokens(list(distinct)).take(
             list(map(distinct.__getitem__, pretokens)), axis=1
         )
         earlier, bits = base._model if base else None, truth[ends]
         templates = earlier.templates if earlier else TEMPLATES
-        keys = _key_batches(Templates(templates, _ATTRIBUTES), attributes, paragraphs)
+        keys = keys_in_batches(
+            Templates(templates, OF_PRETOKEN), lambda x, _: attributes[:, x], paragraphs, _REACH
+        )
         trainer = replace(_TRAINER, seed=seed)
         model = BoundaryModel.train(templates, keys, bits, paragraphs, trainer, earlier)
         return cls(model, holds_spaces(bits) or bool(base and base._words_hold_spaces))
@@ -76,17 +64,6 @@ class GapModel:
 
     def fields(self) -> Fields:
         return {"gaps": self._model.fields(), "words_hold_spaces": self._words_hold_spaces}
-
-    def decide(self, pretokens: Pretokens, allowed: Array) -> None:
-        """Sets the boundary after each, to one that is `allowed` there."""
-        if len(pretokens.ends):
-            bits = allowed[pretokens.ends]
-            if not self._words_hold_spaces:
-                bits[bits != MORE_WORD] &= ANY - MORE_WORD
-            keys = _key_batches(self._templates, pretokens.attributes, pretokens.paragraphs)
-            pretokens.boundaries[pretokens.ends] = self._model.choose(
-                keys, bits, pretokens.paragraphs
-            )
 
 
 def _spelt(text: str) -> tuple[list[str], Integers, Integers]:
@@ -103,30 +80,6 @@ def apart(text: str, truth: Array) -> tuple[str, Array]:
         (x, bits[end - len(x) + 1 : end]) for x, end in zip(pretokens, ends.tolist(), strict=True)
     )
     kept = [pair for pair, n in counts.items() for _ in range(round(n**_DAMPING))]
-    after = bytes([SENTENCE_END, ANY, ANY])
-    marks = bytes([ANY]) + after.join(inner for _, inner in kept) + after
+    after = bytes([Boundary.SENTENCE_END, Boundary.ANY, Boundary.ANY])
+    marks = bytes([Boundary.ANY]) + after.join(inner for _, inner in kept) + after
     return "\n\n".join(pretoken for pretoken, _ in kept), np.frombuffer(marks, np.uint8)
-
-
-def describe(pretokens: list[str]) -> Array:
-    """[attributes, pretokens]"""
-    short = (x if len(x) <= 2 * _HALF else x[:_HALF] + x[-_HALF:] for x in pretokens)
-    letters = letters_of("\n\n".join(short))
-    columns = dict(
-        zip(
-            characters.ATTRIBUTES,
-            characters.describe(letters.codes, letters.gaps, letters.offsets),
-            strict=True,
-        )
-    )
-    lasts, firsts = letters.offsets[1:] - 1, letters.offsets[:-1]
-    return np.array(
-        [
-            *(columns[x][lasts] for x in _OF_LAST.values()),
-            *(columns[x][firsts] for x in _OF_FIRST.values()),
-        ]
-    )
-
-
-def _key_batches(templates: Templates, attributes: Array, paragraphs: Integers) -> Iterator[Array]:
-    return keys_in_batches(templates, lambda part, _: attributes[:, part], paragraphs, _REACH)

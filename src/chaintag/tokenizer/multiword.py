@@ -21,7 +21,9 @@ from chaintag.linear import AdaGrad, Examples, Table
 from chaintag.storage import Record
 from chaintag.storage.record import Fields
 from chaintag.storage.weights import read_table
-from chaintag.tokenizer._pretokens import touching
+from chaintag.tokenizer._adjusting import tokens_among, with_clitics
+from chaintag.tokenizer._text import CodePoints
+from chaintag.tokenizer._word_set import WordSet
 from chaintag.tokenizer.word_settings import plain
 
 # For a token that is sometimes one word, as "des" is. Model files depend on these.
@@ -48,7 +50,7 @@ class MultiwordExpander:
         """`weights` decide for the `doubtful` tokens. `clitics` share the token that they touch."""
         self._expansions, self._doubtful, self._weights = expansions, frozenset(doubtful), weights
         self._clitics = frozenset(clitics)
-        self._first_letters = "".join({x for y in clitics for x in y[:1] + y[:1].upper()}) + "’"
+        self._clitic_set, self._expanding = WordSet(clitics, True), WordSet(list(expansions), True)
         self._lookup = weights and Lookup(
             weights.keys, weights.laid_out(Moves(2, np.zeros((2, 2), np.float32)))
         )
@@ -117,15 +119,12 @@ class MultiwordExpander:
             "clitics": sorted(self._clitics),
         }
 
-    def expand(self, text: str, tokens: Segmentation) -> Segmentation:
-        is_later = np.zeros(len(tokens.spans), bool)
-        touched = touching(text, tokens.spans, self._first_letters) if self._clitics else ()
-        is_later[[n for n, token in touched if plain(token) in self._clitics]] = True
-        is_later[tokens.offsets[:-1]] = False
-        expanded = self._expanded(text, tokens) if self._expansions else {}
-        tokens = Segmentation(tokens.spans, tokens.offsets, is_later if is_later.any() else None)
-        if not expanded:
+    def expand(self, text: CodePoints, tokens: Segmentation) -> Segmentation:
+        tokens = with_clitics(text, tokens, self._clitic_set)
+        found = tokens_among(text, tokens, self._expanding) if self._expansions else None
+        if not (expanded := found and self._expanded(text.string, tokens, found)):
             return tokens
+        is_later = np.zeros(len(tokens.spans), bool) if tokens.is_later is None else tokens.is_later
         numbers, counts = list(expanded), np.ones(len(is_later), np.int64)
         counts[numbers], is_later[numbers] = list(map(len, expanded.values())), False
         origins = np.arange(len(counts)).repeat(counts)
@@ -135,21 +134,25 @@ class MultiwordExpander:
         result.forms[np.isin(origins, numbers)] = [x for words in expanded.values() for x in words]
         return result
 
-    def _expanded(self, text: str, segmentation: Segmentation) -> dict[int, list[str]]:
-        """The words of each token that is to expand, by its number."""
-        uses, numbers = [], []
-        for first, spans in zip(segmentation.offsets.tolist(), segmentation, strict=False):
-            tokens = [text[start:end] for start, end in spans]
-            for n in [n for n, key in enumerate(map(_key, tokens)) if key in self._expansions]:
-                uses.append((tokens, n))
-                numbers.append(first + n)
-        scores = self._lookup.emissions(_keys(uses)).tolist() if self._lookup and uses else None
-        return {
-            number: _cased_like(tokens[n], self._expansions[key])
-            for k, (number, (tokens, n)) in enumerate(zip(numbers, uses, strict=True))
-            if (key := _key(tokens[n])) not in self._doubtful
-            or not (scores and scores[k][0] > scores[k][1])
-        }
+    def _expanded(self, text: str, tokens: Segmentation, found: list[int]) -> dict[int, list[str]]:
+        """The words of each token that is to expand, by its number. It is among those `found`."""
+        written = dict(
+            zip(found, (text[a:b] for a, b in tokens.spans[found].tolist()), strict=True)
+        )
+        keys = {n: key for n, token in written.items() if (key := _key(token)) in self._expansions}
+        doubtful = [n for n, key in keys.items() if key in self._doubtful] if self._lookup else []
+        if self._lookup and doubtful:
+            offsets, uses = tokens.offsets, []
+            for n, b in zip(
+                doubtful, offsets.searchsorted(doubtful, "right").tolist(), strict=True
+            ):
+                first, end = max(n - _REACH, offsets.item(b - 1)), min(n + _REACH, offsets.item(b))
+                uses.append(([text[a:b] for a, b in tokens.spans[first:end].tolist()], n - first))
+            scores = self._lookup.emissions(_keys(uses)).tolist()
+            for n, (whole, expanded) in zip(doubtful, scores, strict=True):
+                if whole > expanded:
+                    del keys[n]
+        return {n: _cased_like(written[n], self._expansions[key]) for n, key in keys.items()}
 
 
 def _key(token: str) -> str:

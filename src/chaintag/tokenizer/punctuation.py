@@ -7,8 +7,6 @@ import numpy as np
 
 from chaintag._support.arrays import Integers
 from chaintag._support.patterns import pattern
-from chaintag._support.unicode import code_points
-from chaintag.data.segmentation import Segmentation
 
 _CLAUSE_MARKS = ",;:.!?)"
 # A full stop after a short word may be an abbreviation's, which any tokenizer keeps.
@@ -43,15 +41,3 @@ def parts_other_marks(vocabulary: Sequence[str], parted: str) -> bool:
     return any(
         word in _CLAUSE_MARKS and word not in parted for word in vocabulary if len(word) == 1
     )
-
-
-def rejoined(text: str, tokens: Segmentation, parted: str) -> Segmentation:
-    """Tokens that touch become one, unless either is made of the `parted` marks."""
-    starts, ends = tokens.spans.T
-    n_others = np.append(0, np.cumsum(~np.isin(code_points(text), code_points(parted))))
-    may_join = n_others[ends] > n_others[starts]
-    joins = np.append(False, (starts[1:] == ends[:-1]) & may_join[1:] & may_join[:-1])
-    firsts = np.flatnonzero(~joins[: len(starts)])
-    result = tokens.taken(firsts)
-    result.spans[:, 1] = ends[np.append(firsts, len(ends))[1:] - 1]
-    return result

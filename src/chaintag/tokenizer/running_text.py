@@ -9,8 +9,9 @@ from chaintag._support.arrays import Array
 from chaintag._support.patterns import pattern
 from chaintag._support.unicode import code_points, is_space
 from chaintag.data.source import Written
+from chaintag.tokenizer.canonical import Canonical
 from chaintag.tokenizer.characters import UNSPACED
-from chaintag.tokenizer.constraints import ANY, MORE_WORD, SENTENCE_END, WORD_END
+from chaintag.tokenizer.constraints import Boundary
 
 _FEWEST_SENTENCES = 20  # with less text than this, rules split better
 _MOST_CHARACTERS = 2_000_000
@@ -74,15 +75,18 @@ class RunningText:
         return n_touching <= _SLIPS * n_tokens
 
     def labelled(self) -> tuple[str, Array]:
-        """The text, and for each offset the bit of what comes there."""
+        """The text in its canonical form, and for each offset the bit of what comes there."""
         text, marked = "".join(self._pieces), code_points("".join(self._marked))
         marks = np.flatnonzero((marked == ord("\n")) | (marked == ord("\r")))
         n_visible = np.cumsum(~is_space(marked))[marks]
         spaces = is_space(code_points(text))
-        truth = np.full(len(text) + 1, MORE_WORD, np.uint8)
+        truth = np.full(len(text) + 1, Boundary.MORE_WORD, np.uint8)
         ends = np.flatnonzero(~spaces)[n_visible - 1] + 1
-        truth[ends] = np.where(marked[marks] == ord("\r"), SENTENCE_END, WORD_END)
-        truth[np.append(True, spaces)] = ANY  # nothing is chosen
+        truth[ends] = np.where(marked[marks] == ord("\r"), Boundary.SENTENCE_END, Boundary.WORD_END)
+        canonical = Canonical(text)
+        text, ends = canonical.text.string, canonical.ends()
+        truth = np.where(np.diff(ends, append=-1), truth[ends], np.uint8(Boundary.MORE_WORD))
+        truth[np.append(True, is_space(code_points(text)))] = Boundary.ANY  # nothing is chosen
         return text, truth
 
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from chaintag._support.arrays import Array, Integers, edges
 from chaintag._support.patterns import pattern
-from chaintag.tokenizer.letters import without_accents
+from chaintag._support.unicode import composed
+from chaintag.tokenizer.characters import ACCENTS
 
 _MOST_CHARACTERS = 50_000_000
 _LONGEST = 8  # letters of an abbreviation that is found
@@ -23,6 +24,7 @@ _CAPITALS = pattern(
     r"(?:(\w|,) |(\w{5}[.!?]|\n\n)[\"”’']?\s{0,3}[\"“‘']?)(?=([^\W\d_a-z][^\W\d_]*))"
 )
 _LAST_WORDS = pattern(r"(?<!\S)([^\W\d_]+)(?=[.!?])")
+_LOOSE_ACCENTS = pattern(rf"(?<=\w)[{ACCENTS}]+")
 _ENTRY = pattern(r"([^\W\d_][^\s#+]{0,22}\.)(?:\s+([#+]))?")
 
 
@@ -35,14 +37,17 @@ class Use(Enum):
 
 
 def abbreviation(entry: str) -> tuple[str, Use]:
-    if not (
-        isinstance(entry, str) and (match := _ENTRY.fullmatch(without_accents(entry.strip())[0]))
-    ):
+    if not (isinstance(entry, str) and (match := _ENTRY.fullmatch(_bare(entry.strip())))):
         raise ValueError(
             f"{entry!r:.40} is no abbreviation. Write one word with its full stop, as in etc., and "
             "after it + if it never ends a sentence, or # if it is one only before a number"
         )
     return match[1], Use(match[2] or "")
+
+
+def _bare(word: str) -> str:
+    """As the rules read it: without the accents that no letter takes in."""
+    return word if word.isascii() else _LOOSE_ACCENTS.sub("", composed(word))
 
 
 def entry_of(word: str, use: Use) -> str:

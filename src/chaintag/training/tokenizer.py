@@ -55,7 +55,7 @@ def _learnt(written: RunningText, base: Tokenizer, seed: int) -> Tokenizer:
     expander = MultiwordExpander.train(written.sentences, seed)
     cut = apart(text, truth) if has_gaps else (text, truth)
     return Tokenizer(
-        base.rules.beside(text, truth),
+        base.rules_beside(text, truth),
         characters=CharacterModel.train(*cut, seed, base.characters),
         gaps=GapModel.train(text, truth, seed, base.gaps) if has_gaps else None,
         expander=expander.over(base.expander) if expander else base.expander,

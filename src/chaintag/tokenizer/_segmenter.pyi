@@ -1,0 +1,16 @@
+from chaintag._support.arrays import Array, Integers
+from chaintag.data.segmentation import Segmentation
+from chaintag.tokenizer._chooser import Chooser
+from chaintag.tokenizer._text import CodePoints
+from chaintag.tokenizer.rule_cutter import RuleCutter
+from chaintag.tokenizer.rules import Rules
+
+class Segmenter:
+    def __init__(
+        self, rules: Rules, cutter: RuleCutter, characters: Chooser | None, gaps: Chooser | None
+    ) -> None: ...
+    def segment(self, string: CodePoints) -> Segmentation: ...
+    def in_sentences(self, string: CodePoints, spans: Integers) -> Segmentation: ...
+    def breaches(self, string: CodePoints, truth: Array) -> dict[str, list[int]]: ...
+
+def by_characters(characters: Chooser, string: CodePoints) -> Segmentation: ...

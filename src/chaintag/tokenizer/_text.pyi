@@ -1,0 +1,3 @@
+class CodePoints:
+    string: str
+    def __init__(self, string: str) -> None: ...

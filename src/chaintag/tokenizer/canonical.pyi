@@ -1,0 +1,9 @@
+from chaintag._support.arrays import Integers
+from chaintag.data.segmentation import Segmentation
+from chaintag.tokenizer._text import CodePoints
+
+class Canonical:
+    text: CodePoints
+    def __init__(self, string: str) -> None: ...
+    def ends(self) -> Integers: ...
+    def as_given(self, segmentation: Segmentation) -> Segmentation: ...

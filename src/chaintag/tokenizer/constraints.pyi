@@ -1,0 +1,13 @@
+from enum import IntEnum
+
+class Boundary(IntEnum):
+    MORE_WORD = 1
+    WORD_END = 2
+    SENTENCE_END = 4
+    ANY = 7
+
+class Effect(IntEnum):
+    WHOLE = ...
+    APART = ...
+    JOINED = ...
+    CUT_BEFORE = ...

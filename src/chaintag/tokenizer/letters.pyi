@@ -1,0 +1,6 @@
+from chaintag._support.arrays import Array, Booleans, Integers
+
+OF_PRETOKEN: tuple[str, ...]
+
+def letters_of(string: str) -> tuple[Array, Integers, Booleans, Integers]: ...
+def describe_pretokens(pretokens: list[str]) -> Array: ...

@@ -1,0 +1,6 @@
+from chaintag.data.segmentation import TokenSpans
+from chaintag.tokenizer.word_settings import WordSettings
+
+class RuleCutter:
+    def __init__(self, settings: WordSettings) -> None: ...
+    def tokens(self, string: str, start: int, end: int) -> TokenSpans: ...
