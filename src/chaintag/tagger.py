@@ -21,7 +21,7 @@ from chaintag._support.threads import check_threads
 from chaintag.chain import Chain
 from chaintag.chain.chain import DEFAULT_SWEEPS
 from chaintag.data import Batch, Document, Sentence
-from chaintag.data.lists import tag_pairs
+from chaintag.data.lists import span_lists, tag_pairs
 from chaintag.data.schemes import scheme_named
 from chaintag.data.segmentation import TokenSpans
 from chaintag.formats import sentences_of
@@ -347,27 +347,33 @@ class Tagger:
 
     def extract(self, text: str, *, threshold: float | None = None) -> list[TextEntity]:
         """As `entities`, for raw text: `text[start:end]` is each entity."""
-        return next(self.extract_many([text], threshold=threshold))
+        options = None if threshold is None else DecodingOptions.checked(threshold=threshold)
+        return self._set.extract_one(check_text(text), options)
 
     def extract_many(
-        self, texts: Iterable[str | Document], *, threshold: float | None = None
+        self,
+        texts: Iterable[str | Document],
+        *,
+        threshold: float | None = None,
+        threads: int | None = None,
     ) -> Iterator[list[TextEntity]]:
         """The entities of each text, lazily and in flat memory."""
         options = DecodingOptions.checked(threshold=threshold)
-        return (found for _, found in self._set.extract(checked_texts(texts, "extract"), options))
+        return self._set.extract(checked_texts(texts, "extract"), options, check_threads(threads))
 
-    def split(self, text: str) -> list[TokenSpans]:
+    def split(self, text: str, *, threads: int | None = None) -> list[TokenSpans]:
         """Raw text as sentences of (start, end), split as the corpus was."""
-        return list(self._set.tokenizer.split(check_text(text)))
+        found = self._set.tokenizer.split(check_text(text), (0,), check_threads(threads))
+        return span_lists(found.spans, found.offsets)
 
     def annotate(self, text: str) -> Document:
         """Tokenize and tag raw text. It reads as sentences of tokens, each `text[start:end]`."""
-        return next(self._set.annotate([check_text(text)]))
+        return self._set.annotate_one(check_text(text))
 
     def annotate_many(
         self, texts: Iterable[str | Document], *, threads: int | None = None
     ) -> Iterator[Document]:
-        """As `annotate` for each text, lazily and in flat memory, and many times faster."""
+        """As `annotate` for each text, lazily and in flat memory, and faster."""
         return self._set.annotate(checked_texts(texts, "annotate"), check_threads(threads))
 
     def evaluate(self, corpus: Any, *, decoder: str = "viterbi", **options: Any) -> Report:

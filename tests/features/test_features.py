@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 from chaintag import CorpusError, Sentence, Tagger, read_corpus
 from chaintag.data import Batch
 from chaintag.features.attributes import attributes_in
+from chaintag.features.lookup import Lookup
 from chaintag.features.spelling import spell
 from chaintag.features.templates import Templates
 from chaintag.features.word_types import ATTRIBUTES, WordTypes, class_keys
@@ -90,7 +91,8 @@ def test_the_hmms_fast_scores_are_its_interpolated_counts(n_tags):
 def test_the_tokenizers_scores_are_the_sum_of_its_features():
     english = Tagger.from_bytes(Tagger.pretrained().to_bytes())
     gaps = english._set.tokenizer.gaps._model
-    weights, lookup = gaps._weights, gaps._lookup
+    weights = gaps._weights
+    lookup = Lookup(weights.keys, weights.laid_out(gaps._moves))
     keys = np.random.default_rng(0).choice(
         np.append(weights.keys[:500], np.uint64([0, 1, 2**63])), (150, 9)
     )

@@ -9,7 +9,7 @@ import toy
 
 from chaintag import Document, Tagger, Token, read_corpus, read_documents, write_corpus
 from chaintag.data import batch
-from chaintag.inference import DecodingOptions, documents
+from chaintag.inference import DecodingOptions, documents, results
 
 ENGLISH = Tagger.pretrained("en", ["upos", "lemma", "ner"])
 TEXT = "Alice Lane can't fly to Paris.\n\nThe children flew home."
@@ -46,8 +46,8 @@ def test_its_columns_are_those_of_its_tokens():
 
 
 def test_probabilities_are_found_only_when_asked_for(monkeypatch):
-    calls, confidences = [], documents.confidences_of
-    monkeypatch.setattr(documents, "confidences_of", lambda *x: calls.append(1) or confidences(*x))
+    calls, confidences = [], results.confidences_of
+    monkeypatch.setattr(results, "confidences_of", lambda *x: calls.append(1) or confidences(*x))
     document = ENGLISH.annotate(TEXT)
     assert document.column("upos") and len(document.offsets) and document.entities and not calls
     assert 0.5 < document[0][0].confidence <= 1 and len(calls) == 1
@@ -154,7 +154,7 @@ def test_the_pieces_of_a_long_text_get_the_answers_of_the_whole(batch_size, monk
     by_sentence = [tag for x in ENGLISH.tag_corpus(sentences) for tag in x.columns["ner"]]
     monkeypatch.setattr(documents, "_CHARACTERS_AT_A_TIME", batch_size)
     found = ENGLISH.models.extract(pieces, DecodingOptions(), one_document=True)
-    found = [x for _, entities in found for x in entities]
+    found = [x for entities in found for x in entities]
     assert [x.text for x in found] == [x.text for x in whole]
     assert [x.probability for x in found] == pytest.approx([x.probability for x in whole])
     annotated = ENGLISH.models.annotate(pieces, one_document=True)

@@ -17,7 +17,7 @@ BY_RULE = Tagger.train(toy.parts_of_speech(), kind="hmm")
 
 
 def split(tagger, text):
-    return [" ".join(words_at(text, spans)) for spans in tagger.split(text)]
+    return [" ".join(words_at(text, spans)) for spans in tagger.models.tokenizer.split(text)]
 
 
 def treebank(sentences, with_text=True):

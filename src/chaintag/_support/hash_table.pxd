@@ -46,3 +46,14 @@ cdef inline Slot* find(const HashTable* table, uint64_t key) noexcept nogil:
 
 cdef inline void prefetch_slot(const HashTable* table, uint64_t key) noexcept nogil:
     prefetch(table.slots + (key & table.mask))
+
+
+cdef inline object grown(HashTable* table):
+    """Moves it to memory that is four times as large, and returns that."""
+    cdef HashTable old = table[0]
+    cdef size_t n
+    memory = new_table(table, 2 * (old.mask + 1))
+    for n in range(old.mask + 1):
+        if old.slots[n].key:
+            find(table, old.slots[n].key)[0] = old.slots[n]
+    return memory

@@ -2,7 +2,8 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
@@ -104,3 +105,68 @@ def thread_map(
     if failures:
         raise failures[0]
     return [results[index] for index in range(len(items))]
+
+
+def map_ahead(
+    function: Callable[[Item, int | None], Result],
+    items: Iterable[Item | None],
+    workers: int | None,
+    threads: int | None,
+) -> Iterator[Result]:
+    """A lazy map, in which the pool works on the next few items while the caller uses a result.
+
+    At an item of None, all results so far are yielded before another item is asked for. The
+    function is also given how many threads it may use itself: `threads` if it runs alone.
+    """
+    n_workers = min(workers or default_threads(), _MOST_THREADS)
+    if n_workers == 1:
+        yield from (function(item, threads) for item in items if item is not None)
+        return
+    pending: deque[tuple[Item, Any]] = deque()  # each with its future, unless it is alone
+    failures: list[BaseException] = []
+    watched, process = (*_state.failures, failures), os.getpid()
+
+    def work(item: Item) -> Result:
+        _state.failures = watched
+        try:
+            return function(item, 1)
+        finally:
+            _state.failures = ()
+
+    def start(item: Item) -> tuple[Item, Any]:
+        with suppress(RuntimeError):  # no thread can be had, as at exit
+            return item, _pool().submit(work, item)
+        return item, None
+
+    def finish(n_left: int) -> Iterator[Result]:
+        while len(pending) > n_left:
+            item, future = pending.popleft()
+            is_running = future is not None and os.getpid() == process
+            yield future.result() if is_running else function(item, threads)
+
+    try:
+        for item, error in _with_error(items):
+            if item is None:
+                yield from finish(0)
+                if error:
+                    raise error
+                continue
+            if len(pending) == 1 and pending[0][1] is None:
+                pending[0] = start(pending[0][0])
+            ready = list(finish(n_workers - 1))
+            pending.append(start(item) if pending or ready else (item, None))
+            yield from ready
+    except BaseException as error:
+        failures.append(error)
+        raise
+
+
+def _with_error(items: Iterable[Item]) -> Iterator[tuple[Item | None, Exception | None]]:
+    """The last is None, with whatever the items raised."""
+    try:
+        for item in items:
+            yield item, None
+    except Exception as error:
+        yield None, error
+    else:
+        yield None, None

@@ -126,6 +126,20 @@ cdef class Kernels(kernels.Kernels):
             log_z[0] = one.log_z
         return one.log_z > -INFINITY
 
+    cdef int filter_one(
+        self, const void* emissions, Py_ssize_t length, void* work, void* marginals, void* alpha,
+        Py_ssize_t* work_done,
+    ) except -1 nogil:
+        cdef Py_ssize_t n_tags = self.n_tags, width = self.moves.width, t
+        cdef Scaled one
+        scaled_forward(
+            self.moves, <const real*>emissions, alone(length), <real*>work, &one, work_done
+        )
+        add_expectations(&self.moves, &one, 1, <real*>marginals, NULL, work_done)
+        for t in range(length if one.trusted else 0):
+            memcpy(<real*>alpha + t * n_tags, one.alpha + t * width, n_tags * sizeof(real))
+        return one.trusted
+
     cdef int viterbi_one(
         self, const void* emissions, Py_ssize_t length, void* work, int64_t* tags,
         Py_ssize_t* work_done,

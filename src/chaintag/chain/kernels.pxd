@@ -12,6 +12,10 @@ cdef class Kernels:
         self, const void* emissions, Py_ssize_t length, double weight, void* work, void* marginals,
         double* pair_counts, double* log_z, Py_ssize_t* work_done,
     ) except -1 nogil
+    cdef int filter_one(
+        self, const void* emissions, Py_ssize_t length, void* work, void* marginals, void* alpha,
+        Py_ssize_t* work_done,
+    ) except -1 nogil
     cdef int viterbi_one(
         self, const void* emissions, Py_ssize_t length, void* work, int64_t* tags,
         Py_ssize_t* work_done,

@@ -20,6 +20,15 @@ cdef class Kernels:
         """
         return False
 
+    cdef int filter_one(
+        self, const void* emissions, Py_ssize_t length, void* work, void* marginals, void* alpha,
+        Py_ssize_t* work_done,
+    ) except -1 nogil:
+        """Write one sentence's marginals, and rows that are proportional to its forward
+        probabilities. Returns False if they underflowed. `work` is as above.
+        """
+        return False
+
     cdef int viterbi_one(
         self, const void* emissions, Py_ssize_t length, void* work, int64_t* tags,
         Py_ssize_t* work_done,

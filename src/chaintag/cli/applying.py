@@ -144,7 +144,7 @@ def extract(
         results = pipeline.extract(strings(texts), settings, one_document=is_plain and not lines)
         results = counted(results, progress, "Reading texts")
         pairs: Iterable[tuple[Text, list[TextEntity]]]
-        pairs = ((waiting.popleft(), entities) for _, entities in results)
+        pairs = ((waiting.popleft(), entities) for entities in results)
         pairs = target.carrying(pairs, lambda pair: may_hold_labels(pair[0].kept_fields()))
         if target.is_in_place:
             target.losing("its layout" if found != "jsonl" or delimiter else None)

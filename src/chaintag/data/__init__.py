@@ -6,6 +6,6 @@ from chaintag.data.document import Document
 from chaintag.data.layer import Layer
 from chaintag.data.sentence import Sentence
 from chaintag.data.source import CorpusError
-from chaintag.data.tokens import Token
+from chaintag.data.token import Token
 
 __all__ = ["Batch", "CorpusError", "Document", "Layer", "Sentence", "SpanWarning", "Token"]

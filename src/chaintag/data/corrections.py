@@ -1,15 +1,17 @@
 """A tagger's annotations of a text, with the entities that the user has put in their place."""
 
 from collections.abc import Sequence
-from itertools import chain, pairwise
+from itertools import chain
 
 import numpy as np
 
 from chaintag._support.arrays import Integers
+from chaintag.data.annotations import Annotations
 from chaintag.data.layer import Layer
 from chaintag.data.schemes import repaired
 from chaintag.data.segmentation import Segmentation
-from chaintag.data.tokens import BySentence, TokenColumns
+from chaintag.data.token_columns import TokenColumns
+from chaintag.data.words import words_in
 
 _NEW_LAYER = Layer("ner", (), "IOB2")
 
@@ -37,8 +39,7 @@ def corrected(
     values[n] = _in_scheme(tags, offsets, layers[n])
     tokens = Segmentation(tokens.spans, offsets, tokens.is_later, tokens.forms)
     confidences = columns.confidences()[origins] if n else np.ones(len(origins), np.float32)
-    by_sentence: list[BySentence] = [[x[a:b] for a, b in pairwise(offsets)] for x in values]
-    return TokenColumns.of(tokens, layers, tokens.words(text), by_sentence, confidences)
+    return Annotations.alone(tokens, layers, words_in(text, tokens).tolist(), values, confidences)
 
 
 def _in_scheme(tags: list[str], offsets: Integers, layer: Layer) -> list[str]:

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, groupby, repeat
+from itertools import groupby, repeat
 from typing import Any, NamedTuple, overload
 
 from chaintag._support.arguments import whole_number
@@ -16,9 +16,10 @@ from chaintag.data.corrections import corrected
 from chaintag.data.layer import UNNAMED
 from chaintag.data.passage import Excerpt, written_at
 from chaintag.data.sentence import Prediction, Sentence
-from chaintag.data.source import NO_VALUE, Schema, Written, find_name
+from chaintag.data.source import NO_VALUE, Schema, Written
 from chaintag.data.spans import are_span_tags, named_spans
-from chaintag.data.tokens import Token, TokenColumns
+from chaintag.data.token import Token
+from chaintag.data.token_columns import TokenColumns
 
 _FULL_STOP = pattern(r"[.!?…。！？؟।][\s\"')\]}»”’」』]*$")
 
@@ -117,7 +118,7 @@ class Document:
     @property
     def entities(self) -> list[TextSpan]:
         if self._entities is None:
-            self._applied = [TextSpan(*x[:3]) for x in self._annotations().entities()]
+            self._applied = self._annotations().entities(TextSpan)
             self._entities = self._applied.copy()
         return self._entities
 
@@ -185,16 +186,12 @@ class Document:
 
     def column(self, name: str) -> list[str]:
         """A layer's value for each token."""
-        columns = self._annotations()
-        names = [layer.name for layer in columns.layers]
-        if (found := find_name(str(name), names)) is None:
-            raise KeyError(f"no layer is named {name!r}, only {', '.join(names)}")
-        return list(chain.from_iterable(columns.values(names.index(found))))
+        return self._annotations().column(name)
 
     def _as_tokens(self) -> list[list[Token]]:
         columns = self._annotations()
         if self._tokens is None:
-            self._tokens = columns.tokens(exact(self.text))
+            self._tokens = columns.tokens(Token, exact(self.text))
         return self._tokens
 
     def __len__(self) -> int:

@@ -21,6 +21,9 @@ class Passage(Source):
     def written(self) -> Written:
         return self.as_written
 
+    def is_raw(self) -> bool:
+        return True
+
 
 @dataclass(slots=True)
 class Excerpt(Passage):
@@ -34,6 +37,9 @@ class Excerpt(Passage):
 
     def column(self, name: str) -> Values:
         return list(self.tags or ())
+
+    def is_raw(self) -> bool:
+        return self.as_written.is_guess
 
     def adjustments(self) -> Counter[str] | None:
         return self.counts

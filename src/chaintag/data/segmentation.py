@@ -5,16 +5,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from chaintag._support.arrays import Array, Booleans, Integers, distinct
-from chaintag._support.patterns import pattern
-from chaintag._support.unicode import SPACE
-from chaintag.data._slices import plain_words, span_lists
+from chaintag._support.arrays import Array, Booleans, Integers, distinct, offsets_from
+from chaintag.data.lists import span_lists
+from chaintag.data.stand_ins import as_shown
+from chaintag.data.words import words_in
 
 TokenSpans: TypeAlias = list[tuple[int, int]]
-
-LINE_HYPHEN = pattern(r"[-\u00ad\u2010][ \t]*(?:\r\n|[\r\n])[ \t]*")
-_SPACES = pattern(f"[{SPACE}]+")
-_UNSEEN = pattern(f"{LINE_HYPHEN.pattern}|[\u00ad\u2060]")
 
 
 class Part(tuple[int, int]):
@@ -104,18 +100,30 @@ class Segmentation(Sequence[TokenSpans]):
         return int(np.diff(self.offsets).max(initial=0))
 
     def words(self, text: str) -> list[list[str]]:
-        """Each sentence's, as models read them."""
-        if self.forms is not None:
-            return [words_at(text, spans) for spans in self]
-        found = enumerate(plain_words(text, self.spans, self.offsets))
-        return [words_at(text, self[n]) if words is None else words for n, words in found]
+        """Each sentence's, as they are shown."""
+        return words_in(text, self).by_sentence(self.offsets)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Segmentation"], shifts: Sequence[int]) -> "Segmentation":
+        """Those of texts that start at the `shifts` in one."""
+        starts = offsets_from([len(x.spans) for x in parts])
+        spans = np.concatenate([x.spans + n for x, n in zip(parts, shifts, strict=True)])
+        offsets = [x.offsets[:-1] + n for x, n in zip(parts, starts, strict=False)]
+        result = cls(spans, np.concatenate([*offsets, starts[-1:]]))
+        for name, blank in (("is_later", False), ("forms", None)):
+            own = [getattr(x, name) for x in parts]
+            if any(x is not None for x in own):
+                sizes = zip(own, np.diff(starts), strict=True)
+                filled = [np.full(n, blank) if x is None else x for x, n in sizes]
+                setattr(result, name, np.concatenate(filled))
+        return result
 
 
 def words_at(text: str, spans: TokenSpans) -> list[str]:
-    """A line break inside a word is a space, or takes its hyphen with it."""
+    """As they are shown."""
     words = [text[start:end] for start, end in spans]
     if not "".join(words).isprintable() or "  " in "".join(words):
-        words = [_SPACES.sub(" ", _UNSEEN.sub("", word)).strip() or word for word in words]
+        words = list(map(as_shown, words))
     if Part in map(type, spans):
         return [getattr(span, "form", None) or x for span, x in zip(spans, words, strict=True)]
     return words

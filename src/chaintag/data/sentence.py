@@ -165,6 +165,11 @@ class Sentence:
         """The text that it was split from, if that is known."""
         return None if self.source is None else self.source.written()
 
+    @property
+    def is_raw(self) -> bool:
+        """Whether a tokenizer found its words, which models then read as those of raw text."""
+        return (source := self.source) is not None and source.is_raw()
+
     def place(self, word: int = 0) -> str | None:
         """Its file and the line of that word, for messages."""
         source = self.source

@@ -106,6 +106,10 @@ class Source(ABC):
     def written(self) -> Written | None:
         return None
 
+    def is_raw(self) -> bool:
+        """Whether a tokenizer found its words."""
+        return False
+
     def adjustments(self) -> Counter[str] | None:
         """If its tags were made from spans: what became of those, so far in its whole stream."""
         return None

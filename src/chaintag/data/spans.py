@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chaintag._support.arrays import Booleans, Floats, Integers, edges
+from chaintag.data._spans import find_spans
 from chaintag.data.marks import BEGIN, END, INSIDE, OUTSIDE, SINGLE, UNKNOWN, mark_of
 from chaintag.data.marks import are_span_tags as are_span_tags
 
@@ -39,6 +40,21 @@ class Spans(NamedTuple):
         last[others.first], label[others.first] = others.last, others.label
         return np.asarray((last[self.first] == self.last) & (label[self.first] == self.label))
 
+    def around(self, words: Integers | None) -> tuple["Spans", Integers | slice]:
+        """Their parts that lie between those words, and the number of the span of each."""
+        if words is None:
+            return self, slice(None)
+        low, high = words.searchsorted(self.first), words.searchsorted(self.last, "right")
+        if (low == high).all():
+            return self, slice(None)
+        owners = np.arange(len(low)).repeat(high - low + 1)
+        cuts = np.arange(len(owners)) - owners.searchsorted(owners) + low[owners]
+        padded = np.concatenate([[-1], words, [self.last[-1] + 1]])
+        first = np.maximum(self.first[owners], padded[cuts] + 1)
+        last = np.minimum(self.last[owners], padded[cuts + 1] - 1)
+        kept = first <= last
+        return Spans(first[kept], last[kept], self.label[owners[kept]]), owners[kept]
+
 
 class SpanTags:
     """Tag number -1 is an unlabelled word. A tag like NOUN counts as O, except in the IO scheme."""
@@ -50,7 +66,6 @@ class SpanTags:
         number = {label: n for n, label in enumerate(self.labels)}
         self.role = np.array([x.role if x else OUTSIDE for x in marks] + [UNKNOWN], np.int8)
         self.label = np.array([number[x.label] if x else -1 for x in marks] + [-1], np.int32)
-        self._in_span = self.label >= 0
         self._leaves_open = (self.role == BEGIN) | (self.role == INSIDE)
         self._carries_on = (self.role == INSIDE) | (self.role == END)
 
@@ -68,9 +83,8 @@ class SpanTags:
 
     def find(self, tags: Integers, offsets: Integers) -> Spans:
         """The spans as conlleval reads them: a tag that extends no span opens one."""
-        joins, in_span = self._joins(tags, offsets), self._in_span[tags]
-        first = np.flatnonzero(in_span & ~joins[:-1])
-        return Spans(first, np.flatnonzero(in_span & ~joins[1:]), self.label[tags[first]])
+        found = find_spans(tags, offsets, self.label, self._leaves_open, self._carries_on)
+        return Spans(found[0], found[1], found[2])
 
     def right_roles(self, tags: Integers, offsets: Integers, scheme: str) -> Integers:
         """The role that each word must have for the same spans in a scheme, or in IOE1 or IOE2.

@@ -1,16 +1,20 @@
-"""What stands for other characters in raw text: references, ligatures and odd apostrophes."""
+"""The word that a token of raw text stands for, where it has line breaks, references or such."""
 
 import re
 from unicodedata import normalize
 
 from chaintag._support.patterns import pattern
+from chaintag._support.unicode import SPACE
 
 FIRST_CHARACTERS = "&´ʼ`ﬀ-ﬆ"  # as the inside of a regular expression's set
 _OTHERS = r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,31});|[ﬀ-ﬆ]"
 _LETTER, _LATIN = r"[^\W\d_]", r"[A-Za-zÀ-ɏ]"  # in other scripts, U+02BC is a letter
 STAND_IN = pattern(rf"{_OTHERS}|(?<=[^\W_])[´`](?={_LETTER})|(?<={_LATIN})ʼ(?={_LATIN})")
-# A token may have been cut on either side of its apostrophe.
-_IN_TOKEN = pattern(rf"{_OTHERS}|(?<={_LETTER})[´`]|[´`](?={_LETTER})|(?<={_LATIN})ʼ|ʼ(?={_LATIN})")
+# A clitic may have been cut off with its apostrophe.
+_CLITIC = rf"\A[´`ʼ](?={_LATIN}{{1,2}}\Z)|(?:(?<=\A{_LATIN})|(?<=\A{_LATIN}{{2}}))[´`ʼ]\Z"
+_IN_TOKEN = pattern(f"{STAND_IN.pattern}|{_CLITIC}")
+_SPACES = pattern(f"[{SPACE}]+")
+_UNSEEN = pattern(r"[-\u00ad\u2010][ \t]*(?:\r\n|[\r\n])[ \t]*|[\u00ad\u2060]")
 _TAG = pattern(r"<[/!]?[A-Za-z-].*>", re.DOTALL)
 
 
@@ -26,9 +30,18 @@ def characters_for(match: re.Match[str]) -> str:
     return html.entities.html5.get(written[1:], written)
 
 
+def as_shown(token: str) -> str:
+    """A line break inside a word is a space, or takes its hyphen with it."""
+    return _SPACES.sub(" ", _UNSEEN.sub("", token)).strip() or token
+
+
 def as_read(word: str) -> str:
     """The word that a model is given for a token."""
-    return _IN_TOKEN.sub(characters_for, word)
+    return (
+        word
+        if (word.isascii() and word.isalnum()) or is_tag(word)
+        else _IN_TOKEN.sub(characters_for, word)
+    )
 
 
 def is_tag(word: str) -> bool:

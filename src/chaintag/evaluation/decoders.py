@@ -36,7 +36,7 @@ def score_decoders(
     names, lexicon = [model.layer.name for model in models], models[0].lexicon
     scores = [_LayerScores(model.layer, decoders, strict) for model in models]
     for items, decodings in decode_stream(models, sentences, options):
-        known = lexicon.numbers(decodings[0].batch.words)[0] < len(lexicon.words)
+        known = lexicon.knows(decodings[0].batch.types)
         columns = [gold_columns(names, x) if x.words else [None] * len(names) for x in items]
         for n, (own, decoding) in enumerate(zip(scores, decodings, strict=True)):
             cells = (

@@ -10,12 +10,13 @@ from chaintag.data import Document
 from chaintag.data.adjustments import warn_of
 from chaintag.data.document import TextSpan, documents_in, trim
 from chaintag.data.segmentation import TokenSpans
+from chaintag.data.words import word_types
 from chaintag.evaluation.report import Report, Row, span_scores
 from chaintag.evaluation.tally import Tally
 from chaintag.formats import items_of, sentences_of
 from chaintag.formats.standoff.sentences import counted_in, tags_at
 from chaintag.inference import DecodingOptions, TextEntity
-from chaintag.inference.pipeline import Pipeline
+from chaintag.inference.pipeline import Pipeline, entities_in
 from chaintag.models import Model
 from chaintag.tokenizer import split_by_rule
 
@@ -55,9 +56,9 @@ def compared(
                 waiting.append((document, *spans))
                 yield document.text
 
-    for tokenized, found in pipeline.extract(texts(), options, decoder):
-        assert tokenized.token_columns is not None
-        yield Compared(*waiting.popleft(), list(tokenized.token_columns.segmentation()), found)
+    for batch in pipeline.extractor(options, decoder).stream(texts(), None, False):
+        for text, own in zip(*batch, strict=True):
+            yield Compared(*waiting.popleft(), list(own.segmentation()), entities_in(text, own))
     warn_of(adjustments)
 
 
@@ -133,9 +134,7 @@ def _report(stream: Iterator[Compared], adjustments: Counter[str], model: Model 
             truth += (tags_at(tokens, flat) for tokens in sentences)
             guesses += (tags_at(tokens, found) for tokens in sentences)
             words += ([text[start:end] for start, end in tokens] for tokens in sentences)
-        known = (
-            None if model is None else model.lexicon.numbers(words)[0] < len(model.lexicon.words)
-        )
+        known = None if model is None else model.lexicon.knows(word_types(words))
         tally.add(truth, guesses, known)
     if not gold:
         raise ValueError(

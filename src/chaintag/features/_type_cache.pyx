@@ -1,7 +1,4 @@
-"""What depends on a word's type alone is worked out once for that type.
-
-The lexicon's common words keep theirs from their first use, and any other word for one batch.
-"""
+"""What depends on a word's type alone is worked out once for that type."""
 
 import numpy as np
 
@@ -9,117 +6,132 @@ from chaintag.features.word_types import ATTRIBUTES
 
 cimport cython
 cimport numpy as cnp
+from cpython.object cimport PyObject
 from libc.string cimport memcpy, memset
 
-from chaintag._support.runtime cimport aligned, count_work, memory_of, prefetch, scratch
-from chaintag.chain.vectors cimport SPARE
+from chaintag._support.hash_table cimport prefetch_slot
+from chaintag._support.runtime cimport aligned, count_work, prefetch, scratch
+from chaintag._support.store cimport entry_of
+from chaintag.chain.vectors cimport SPARE, widest_row
+from chaintag.data.words cimport find_keys
+from chaintag.features._letters cimport PyList_GET_ITEM, PyUnicode_GET_LENGTH
 from chaintag.features.lookup cimport keys_at, keys_size
-from chaintag.features.spelling cimport N_COLUMNS, spell
+from chaintag.features.spelling cimport N_COLUMNS, spell_word
 from chaintag.features.templates cimport EDGE, Run
 from chaintag.features.word_types cimport N_ATTRIBUTES
+
+cdef extern from "Python.h":
+    PyObject** PySequence_Fast_ITEMS(object items)
 
 cnp.import_array()
 
 cdef enum:
     TYPE_RUN = 16  # types whose rows are made together
+    MOST_BYTES = 48 << 20
 
 
 cdef class TypeCache:
     """The base of the scorers, which say in `score_types` what a type's rows are."""
 
-    cdef prepare(
-        self, Lexicon lexicon, WordTypes word_types, Lookup lookup,
-        list own, Py_ssize_t n_rows, list kept,
-    ):
+    cdef prepare(self, WordTypes word_types, Lookup lookup, list own, Py_ssize_t n_rows, list kept):
         """A type gets `n_rows` rows from the templates `own`, and the attributes `kept`."""
-        self.lexicon, self.word_types, self.lookup = lexicon, word_types, lookup
+        self.word_types, self.lookup = word_types, lookup
         self.own = Templates(own, ATTRIBUTES, of_one_word=True)
         self.n_tags, self.n_rows, self.row_size = lookup.n_tags, n_rows, n_rows * lookup.n_tags
         self.kept = np.array([ATTRIBUTES.index(name) for name in kept], np.int32)
-        cdef Py_ssize_t n_types = lexicon.n_common, n_kept = len(kept)
-        self.memory = scratch(8 * n_types * n_kept + 4 * (n_types * self.row_size + SPARE))
-        self.common.attributes = <uint64_t*>aligned(self.memory)
-        self.common.rows = <float*>(self.common.attributes + n_types * n_kept)
-        memset(self.common.rows + n_types * self.row_size, 0, 4 * SPARE)
-        self.is_ready = np.zeros(n_types + 1, np.uint8)
-        self.is_ready[n_types] = 1
+        # Vectors read past the last row, and must find numbers there.
+        cdef Py_ssize_t n_floats = self.row_size + widest_row(self.n_tags) - self.n_tags
+        self.entry_size = 8 * (len(kept) + n_floats // 2 + 1)
 
     cdef void score_types(self, Keys asked, Py_ssize_t n_types, float* rows) noexcept nogil:
         """`asked.keys` is [type, template], and there is room for the starts of all the rows."""
 
-    cdef object new_types(self, spellings, Types* types):
-        """Returns their memory. With `spellings` of None, the one type is a sentence's edge."""
-        cdef Py_ssize_t n_types = 1 if spellings is None else len(spellings)
-        cdef const uint64_t* spelt = <uint64_t*>memory_of(
-            spellings, cnp.NPY_UINT64, n_types * N_COLUMNS
+    cdef object new_entries(self, list words, char** entries):
+        """Returns their memory. With `words` of None, the one type is a sentence's edge."""
+        cdef Py_ssize_t n_types = 1 if words is None else len(words)
+        cdef Py_ssize_t work_size = (
+            self.own.work_size + keys_size(TYPE_RUN * self.own.size, TYPE_RUN * self.n_rows)
+            + (min(n_types, TYPE_RUN) * self.row_size + SPARE) // 2 + 1
         )
-        cdef Py_ssize_t n_kept = self.kept.shape[0], n_keys = TYPE_RUN * self.own.size
-        cdef Py_ssize_t work_size = self.own.work_size + keys_size(n_keys, TYPE_RUN * self.n_rows)
-        cdef Py_ssize_t first, t, a, work_done = 0
-        cdef uint64_t[N_ATTRIBUTES][TYPE_RUN] attributes
-        cdef const uint64_t* columns[N_ATTRIBUTES]
-        cdef Run run
-        memory = scratch(8 * (work_size + n_types * n_kept) + 4 * (n_types * self.row_size + SPARE))
+        memory = scratch(8 * work_size + n_types * self.entry_size)
         cdef uint64_t* work = <uint64_t*>aligned(memory)
-        cdef Keys asked = keys_at(work + self.own.work_size, n_keys)
-        types.attributes = work + work_size
-        types.rows = <float*>(types.attributes + n_types * n_kept)
-        memset(types.rows + n_types * self.row_size, 0, 4 * SPARE)
-        for a in range(N_ATTRIBUTES):
-            columns[a], attributes[a][0] = attributes[a], EDGE
-        with nogil:
-            for first from 0 <= first < n_types by TYPE_RUN:
-                run.first, run.size = 0, min(n_types - first, TYPE_RUN)
-                if spelt:
-                    self.word_types.describe(
-                        spelt + first * N_COLUMNS, run.size, attributes[0], TYPE_RUN
-                    )
-                for t in range(run.size):
-                    for a in range(n_kept):
-                        types.attributes[(first + t) * n_kept + a] = attributes[self.kept[a]][t]
-                self.own.fill_keys(columns, &run, work, asked.keys)
-                self.score_types(asked, run.size, types.rows + first * self.row_size)
-                count_work(&work_done, 8 * TYPE_RUN * self.row_size + 64 * n_keys)
+        entries[0] = <char*>(work + work_size)
+        if n_types < TYPE_RUN:
+            self.fill_entries(words, n_types, work, entries[0])
+        else:
+            with nogil:
+                self.fill_entries(words, n_types, work, entries[0])
         return memory
 
-    cdef make_ready(self, const Tokens* tokens):
-        """One thread at a time looks or writes, and never to a type that another may read."""
-        cdef Py_ssize_t n_kept = self.kept.shape[0], size = self.row_size, t, number
-        cdef set wanted = None
-        cdef Types made
-        with cython.critical_section(self):
-            for t in range(tokens.size):
-                if not self.is_ready[min(tokens.numbers[t], tokens.n_common)]:
-                    wanted = set() if wanted is None else wanted
-                    wanted.add(tokens.numbers[t])
-        if wanted is None:
-            return
-        cdef list numbers = list(wanted)
-        cdef object words = self.lexicon.words
-        _memory = self.new_types(spell([words[n] for n in numbers]), &made)
-        with cython.critical_section(self):
-            for t, number in enumerate(numbers):
-                if not self.is_ready[number]:
-                    memcpy(self.common.rows + number * size, made.rows + t * size, 4 * size)
-                    memcpy(
-                        self.common.attributes + number * n_kept, made.attributes + t * n_kept,
-                        8 * n_kept,
-                    )
-                    self.is_ready[number] = 1
+    cdef int fill_entries(
+        self, list words, Py_ssize_t n_types, uint64_t* work, char* entries
+    ) except -1 nogil:
+        cdef Py_ssize_t n_kept = self.kept.shape[0], n_keys = TYPE_RUN * self.own.size
+        cdef Py_ssize_t first, t, a, work_done = 0
+        cdef Keys asked = keys_at(work + self.own.work_size, n_keys)
+        cdef float* rows = <float*>(asked.keys + keys_size(n_keys, TYPE_RUN * self.n_rows))
+        cdef uint64_t[TYPE_RUN][N_COLUMNS] spellings
+        cdef uint64_t[N_ATTRIBUTES][TYPE_RUN] attributes
+        cdef const uint64_t* columns[N_ATTRIBUTES]
+        cdef uint64_t* entry
+        cdef PyObject* word
+        cdef Run run
+        for a in range(N_ATTRIBUTES):
+            columns[a], attributes[a][0] = attributes[a], EDGE
+        for first from 0 <= first < n_types by TYPE_RUN:
+            run.first, run.size = 0, min(n_types - first, TYPE_RUN)
+            if words is not None:
+                for t in range(run.size):
+                    word = PyList_GET_ITEM(<PyObject*>words, first + t)
+                    spell_word(word, spellings[t])
+                    count_work(&work_done, 64 * PyUnicode_GET_LENGTH(word))
+                self.word_types.describe(spellings[0], run.size, attributes[0], TYPE_RUN)
+            self.own.fill_keys(columns, &run, work, asked.keys)
+            self.score_types(asked, run.size, rows)
+            for t in range(run.size):
+                entry = <uint64_t*>(entries + (first + t) * self.entry_size)
+                memset(entry, 0, self.entry_size)
+                for a in range(n_kept):
+                    entry[a] = attributes[self.kept[a]][t]
+                memcpy(entry + n_kept, rows + t * self.row_size, self.row_size * sizeof(float))
+            count_work(&work_done, 8 * TYPE_RUN * self.row_size + 64 * n_keys)
+        return 0
 
-    cdef object open_tokens(self, Words words, Tokens* tokens):
-        """Returns the memory of the new types."""
-        tokens.numbers = <int32_t*>cnp.PyArray_DATA(words.numbers)
-        tokens.size, tokens.n_common = cnp.PyArray_SIZE(words.numbers), self.lexicon.n_common
-        tokens.types[0] = self.common
-        self.make_ready(tokens)
-        cdef Py_ssize_t t
-        for t in range(min(tokens.size, AHEAD)):  # a sentence alone is too short to hide the wait
-            if tokens.numbers[t] < tokens.n_common:
-                prefetch(attributes_of(tokens, t, self.kept.shape[0]))
-                prefetch(rows_of(tokens, t, self.row_size))
-        if words.new_spellings is not None:
-            return self.new_types(words.new_spellings, &tokens.types[1])
+    cdef object open_tokens(self, Column words, Tokens* tokens):
+        """Returns what must be kept for as long as they are read."""
+        cdef Py_ssize_t n_types = len(words.values), n_new = 0, n
+        memory = scratch(n_types * (sizeof(uint64_t) + sizeof(char*) + sizeof(int32_t)))
+        cdef uint64_t* keys = <uint64_t*>aligned(memory)
+        cdef const char** entries = <const char**>(keys + n_types)
+        cdef int32_t* new = <int32_t*>(entries + n_types)
+        cdef char* made
+        cdef Store store
+        tokens[0] = Tokens(words.number, words.size, entries, self.kept.shape[0])
+        find_keys(PySequence_Fast_ITEMS(words.values), n_types, keys)
+        with cython.critical_section(self):
+            if self.store is None or self.store.is_full:
+                self.store = Store(MOST_BYTES)
+            store = self.store
+        with cython.critical_section(store):
+            for n in range(n_types):
+                prefetch_slot(&store.table, keys[min(n + AHEAD, n_types - 1)])
+                entries[n], new[n_new] = entry_of(store, keys[n]), n
+                n_new += entries[n] == NULL
+        for n in range(min(n_types, AHEAD)):  # a sentence alone is too short to hide the wait
+            prefetch(entries[n])
+            prefetch(entries[n] + 64)
+        if not n_new:
+            return memory, store
+        cdef list new_words = [words.values[new[n]] for n in range(n_new)]
+        for n in range(n_new):
+            if not keys[new[n]]:
+                raise TypeError(f"a word must be a string, not {new_words[n]!r:.60}")
+        new_memory = self.new_entries(new_words, &made)
+        with cython.critical_section(store):
+            for n in range(n_new):
+                entries[new[n]] = made + n * self.entry_size
+                store.keep(keys[new[n]], entries[new[n]], self.entry_size)
+        return memory, store, new_memory
 
     cdef object new_emissions(self, Py_ssize_t n_words):
         """[N, K], uninitialised, with SPARE after it."""

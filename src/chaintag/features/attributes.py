@@ -8,13 +8,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import partial
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from chaintag._support.arrays import Array, edges
-from chaintag._support.unicode import composed
 from chaintag.data import Batch
 from chaintag.features import spelling, word_types
 from chaintag.features._casing import casing
@@ -31,14 +29,14 @@ class Attribute(NamedTuple):
 
 def of_word(value_of: Callable[[str], Hashable]) -> Attribute:
     """From a function of a word, which gives a string, a number or a bool, or None for no value."""
-    return Attribute(lambda x: _hashed([*chain(*x.words)], lambda word: value_of(composed(word))))
+    return Attribute(lambda batch: _hashed(batch.types.values, value_of)[batch.types.numbers])
 
 
 def of_sentence(values_of: Callable[[list[str]], Iterable[Hashable]]) -> Attribute:
     """From a function of a sentence's words, which gives such a value for each."""
 
     def find(batch: Batch) -> Array:
-        sentences = (list(map(composed, words)) for words in batch.words if words)
+        sentences = filter(None, batch.types.by_sentence(batch.offsets))
         pairs = (zip(words, values_of(words), strict=True) for words in sentences)
         return _hashed([value for own in pairs for _, value in own], lambda value: value)
 

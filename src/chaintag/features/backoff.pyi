@@ -1,12 +1,10 @@
 from chaintag._support.arrays import Floats
 from chaintag.data import Batch
-from chaintag.features.lexicon import Lexicon
 from chaintag.features.lookup import Lookup
 
 class BackoffScorer:
     def __init__(
         self,
-        lexicon: Lexicon,
         lookup: Lookup,
         levels: list[str],
         strengths: Floats,

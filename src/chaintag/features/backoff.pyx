@@ -18,8 +18,8 @@ from libc.string cimport memcpy
 
 from chaintag._support.hash_table cimport Slot, find, prefetch_slot
 from chaintag._support.runtime cimport prefetch
+from chaintag.data.column cimport Column
 from chaintag.features._type_cache cimport AHEAD, Tokens, TypeCache, rows_of
-from chaintag.features.lexicon cimport Lexicon
 from chaintag.features.lookup cimport Keys, Lookup
 from chaintag.features.word_types cimport WordTypes
 from chaintag.linear.weights cimport Terms
@@ -35,8 +35,8 @@ cdef class BackoffScorer(TypeCache):
     cdef float temperature
 
     def __cinit__(
-        self, Lexicon lexicon not None, Lookup lookup not None, list levels not None, strengths,
-        tag_counts, log_totals, float temperature,
+        self, Lookup lookup not None, list levels not None, strengths, tag_counts, log_totals,
+        float temperature,
     ):
         """`lookup` has the counts, with their totals."""
         if not 0 < len(levels) == len(strengths) <= MOST_LEVELS:
@@ -47,7 +47,7 @@ cdef class BackoffScorer(TypeCache):
             raise ValueError("a level can look only at its own word")
         self.strengths, self.temperature = strengths, temperature
         self.prior, self.log_totals = tag_counts / tag_counts.sum(), log_totals
-        self.prepare(lexicon, WordTypes(), lookup, levels, 1, [])
+        self.prepare(WordTypes(), lookup, levels, 1, [])
 
     cdef void score_types(self, Keys asked, Py_ssize_t n_types, float* rows) noexcept nogil:
         cdef Py_ssize_t n_levels = self.own.size, t, k
@@ -79,16 +79,16 @@ cdef class BackoffScorer(TypeCache):
     def emissions(self, batch):
         """[N, K]"""
         cdef Tokens tokens
-        words = self.lexicon.words_of(batch)
-        _new_types = self.open_tokens(words, &tokens)
+        words = <Column?>batch.types
+        _entries = self.open_tokens(words, &tokens)
         emissions = self.new_emissions(tokens.size)
         cdef float* out = <float*>cnp.PyArray_DATA(emissions)
         cdef Py_ssize_t n_tags = self.n_tags, t
         cdef const float* later
         with nogil:
             for t in range(tokens.size):
-                later = rows_of(&tokens, min(t + AHEAD, tokens.size - 1), n_tags)
+                later = rows_of(&tokens, min(t + AHEAD, tokens.size - 1))
                 prefetch(later)
                 prefetch(later + 16)
-                memcpy(out + t * n_tags, rows_of(&tokens, t, n_tags), n_tags * sizeof(float))
+                memcpy(out + t * n_tags, rows_of(&tokens, t), n_tags * sizeof(float))
         return emissions

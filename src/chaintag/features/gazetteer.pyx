@@ -18,6 +18,7 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from chaintag._support.hash_table cimport extend
 from chaintag._support.runtime cimport scramble
+from chaintag.data.column cimport Column
 from chaintag.features._letters cimport (
     CASELESS,
     DIGIT,
@@ -126,21 +127,29 @@ cdef class Gazetteer:
 
     def places(self, batch, double hidden=0):
         """Each word's place in the longest name, from the left. `hidden` is a share of names."""
-        cdef Py_ssize_t n_words = batch.offsets[len(batch.offsets) - 1]
-        result = np.full(n_words, OUTSIDE, np.uint64)
+        cdef Column column = batch.types
+        cdef const int64_t[::1] offsets = batch.offsets
+        result = np.full(column.size, OUTSIDE, np.uint64)
         cdef uint64_t[::1] out = result
-        cdef Py_ssize_t done = 0, first, end, t
-        cdef list words
+        cdef list words = [checked(word) for word in column.values]
+        cdef bytearray starts = bytearray(len(words))  # whether each type starts any name
+        cdef Py_ssize_t b, first, end, t
         cdef Reader reader
         cdef int flags
-        for sentence in batch.words:
-            words, first = [checked(word) for word in sentence], 0
-            if done + len(words) > n_words:
+        for t in range(len(words)):
+            reader = Reader(NO_LETTERS, False, False)
+            read(&reader, words[t], NULL)
+            starts[t] = self.flags(key_of(&reader))
+        for b in range(offsets.shape[0] - 1):
+            if not 0 <= offsets[b] <= offsets[b + 1] <= column.size:
                 raise ValueError("a sentence changed while it was being tagged")
-            while first < len(words):
-                reader, end = Reader(NO_LETTERS, False, False), first
-                for t in range(first, len(words)):
-                    read(&reader, words[t], NULL)
+            end = offsets[b]
+            for first in range(offsets[b], offsets[b + 1]):
+                if first < end or not starts[column.number[first]]:
+                    continue
+                reader = Reader(NO_LETTERS, False, False)
+                for t in range(first, offsets[b + 1]):
+                    read(&reader, words[column.number[t]], NULL)
                     flags = self.flags(key_of(&reader))
                     if flags & WHOLE and (key_of(&reader) >> 8 & 255) >= 256 * hidden:
                         end = t + 1
@@ -148,10 +157,8 @@ cdef class Gazetteer:
                         break
                 PyErr_CheckSignals()
                 for t in range(first, end):
-                    out[done + t] = (
+                    out[t] = (
                         (ALONE if t == end - 1 else FIRST) if t == first
                         else LAST if t == end - 1 else MIDDLE
                     )
-                first = max(end, first + 1)
-            done += len(words)
         return result

@@ -1,7 +1,6 @@
 from chaintag._support.arrays import Floats
 from chaintag.data import Batch
 from chaintag.features.attributes import Attribute
-from chaintag.features.lexicon import Lexicon
 from chaintag.features.lookup import Lookup
 from chaintag.features.word_types import WordTypes
 
@@ -10,7 +9,6 @@ def by_offset(templates: list[str]) -> tuple[dict[int, list[str]], list[str]]: .
 class SumScorer:
     def __init__(
         self,
-        lexicon: Lexicon,
         word_types: WordTypes,
         lookup: Lookup,
         templates: list[str],

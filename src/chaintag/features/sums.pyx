@@ -12,8 +12,8 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memset
 
 from chaintag._support.runtime cimport FEW, aligned, count_work, memory_of, prefetch, scratch
-from chaintag.features._type_cache cimport AHEAD, Tokens, TypeCache, Types, attributes_of, rows_of
-from chaintag.features.lexicon cimport Lexicon, Words
+from chaintag.data.column cimport Column
+from chaintag.features._type_cache cimport AHEAD, Tokens, TypeCache, attributes_of, rows_of
 from chaintag.features.lookup cimport Keys, Lookup, keys_at, keys_size
 from chaintag.features.templates cimport RUN, Run, Templates, advance, in_sentence
 from chaintag.features.word_types cimport WordTypes
@@ -40,8 +40,8 @@ cdef inline void gather(const Tokens* tokens, Py_ssize_t n_kept, uint64_t* colum
     cdef const uint64_t* attributes
     cdef Py_ssize_t size = tokens.size, t, a
     for t in range(size):
-        prefetch(attributes_of(tokens, min(t + AHEAD, size - 1), n_kept))
-        attributes = attributes_of(tokens, t, n_kept)
+        prefetch(attributes_of(tokens, min(t + AHEAD, size - 1)))
+        attributes = attributes_of(tokens, t)
         for a in range(n_kept):
             columns[a * size + t] = attributes[a]
 
@@ -51,12 +51,12 @@ cdef class SumScorer(TypeCache):
     cdef list context
     cdef int32_t[MOST_ROWS] offsets        # of the word that each of a type's rows is for
     cdef Py_ssize_t[MOST_ROWS] first_own   # each row's first template
-    cdef Types edge
+    cdef const float* edge                 # the rows of what lies beyond a sentence
     cdef object edge_memory
 
     def __cinit__(
-        self, Lexicon lexicon not None, WordTypes word_types not None,
-        Lookup lookup not None, list templates not None, dict context not None,
+        self, WordTypes word_types not None, Lookup lookup not None, list templates not None,
+        dict context not None,
     ):
         """`context` has the attributes of tokens and documents that the templates use."""
         own, others = by_offset(templates)
@@ -68,8 +68,10 @@ cdef class SumScorer(TypeCache):
             in_order += group
         self.others = Templates(others, (*kept, *context))
         self.context = [(x.find, [kept.index(name) for name in x.reads]) for x in context.values()]
-        self.prepare(lexicon, word_types, lookup, in_order, len(own), kept)
-        self.edge_memory = self.new_types(None, &self.edge)
+        self.prepare(word_types, lookup, in_order, len(own), kept)
+        cdef char* entry
+        self.edge_memory = self.new_entries(None, &entry)
+        self.edge = <float*>(entry + 8 * len(kept))
 
     cdef void score_types(self, Keys asked, Py_ssize_t n_types, float* rows) noexcept nogil:
         cdef Py_ssize_t t, row
@@ -81,9 +83,9 @@ cdef class SumScorer(TypeCache):
 
     def emissions(self, batch):
         """[N, K]"""
-        cdef Words words = self.lexicon.words_of(batch)
         cdef Tokens tokens
-        _new_types = self.open_tokens(words, &tokens)
+        words = <Column?>batch.types
+        _entries = self.open_tokens(words, &tokens)
         cdef Py_ssize_t n_kept = self.kept.shape[0], n_columns = n_kept + len(self.context), a
         cdef Py_ssize_t n_keys = RUN * self.others.size
         memory = scratch(8 * (n_columns + self.others.work_size + keys_size(n_keys, RUN)))
@@ -101,9 +103,15 @@ cdef class SumScorer(TypeCache):
 
         emissions = self.new_emissions(tokens.size)
         cdef float* out = <float*>cnp.PyArray_DATA(emissions)
-        cdef const int64_t* offsets = <int64_t*>cnp.PyArray_DATA(words.offsets)
-        with nogil:
+        bounds = <cnp.ndarray?>batch.offsets
+        cdef const int64_t* offsets = <int64_t*>memory_of(bounds, cnp.NPY_INT64, 1)
+        if offsets[0] or offsets[len(bounds) - 1] != tokens.size:
+            raise ValueError("a sentence changed while it was being tagged")
+        if tokens.size < FEW // 4:
             self.score_tokens(&tokens, offsets, columns, work, out)
+        else:
+            with nogil:
+                self.score_tokens(&tokens, offsets, columns, work, out)
         return emissions
 
     cdef cnp.ndarray type_columns(self, const Tokens* tokens):
@@ -144,13 +152,11 @@ cdef class SumScorer(TypeCache):
         cdef const float* seen
         cdef Py_ssize_t n_rows = self.n_rows, t, row, k
         for t in range(-CACHED_REACH, run.size + CACHED_REACH):
-            nearby[t + CACHED_REACH] = rows_of(
-                tokens, min(max(run.first + t, 0), tokens.size - 1), self.row_size
-            )
+            nearby[t + CACHED_REACH] = rows_of(tokens, min(max(run.first + t, 0), tokens.size - 1))
         for t in range(run.size):
             for k in range(0, min(self.row_size + 32, 288), 16):
                 prefetch(nearby[t + CACHED_REACH] + k)
             for row in range(n_rows):
                 seen = nearby[t + CACHED_REACH + self.offsets[row]]
-                seen = seen if in_sentence(run, t, self.offsets[row]) else self.edge.rows
+                seen = seen if in_sentence(run, t, self.offsets[row]) else self.edge
                 ready[t * n_rows + row] = seen + row * self.n_tags

@@ -1,8 +1,7 @@
 """The one pipeline: from texts or sentences, through the models' chains, to tags and entities."""
 
 from chaintag.inference.decoding import DECODERS, Decoding, DecodingOptions, check_decoder
-from chaintag.inference.documents import TextEntity
-from chaintag.inference.entities import Entity
+from chaintag.inference.entities import Entity, TextEntity
 from chaintag.inference.streams import decode_stream, predict, tag_stream
 
 __all__ = [

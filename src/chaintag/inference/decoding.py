@@ -10,9 +10,8 @@ from chaintag._support.arrays import Floats, Integers
 from chaintag.chain import Chain, GibbsResult
 from chaintag.chain.chain import DEFAULT_SWEEPS, check_sweeps
 from chaintag.data import Batch
-from chaintag.data.spans import Spans
-from chaintag.data.tokens import in_sentences, values_of
-from chaintag.inference.entities import Entity, SpanProbabilities, tags_for
+from chaintag.data.annotations import LabelledSpans, values_of
+from chaintag.inference.entities import Entity, tags_for
 from chaintag.models import Model
 
 DECODERS = ("viterbi", "max-marginal", "gibbs", "gibbs-sample", "naive")
@@ -59,17 +58,21 @@ class Decoding:
     def __init__(
         self, model: Model, batch: Batch, options: DecodingOptions, threads: int | None = None
     ) -> None:
-        self.batch, self.chain = batch, model.chain(batch, threads)
+        self.batch, self.emissions = batch, model.scores(batch, threads)
+        self.chain = model.chain_on(self.emissions, batch, threads)
         self._model, self._options = model, options
 
     def named(self, tags: Integers) -> list[list[str]]:
         """Each sentence's values: its tags, or the lemmas that they make."""
-        return values_of(self._model.layer, self.batch.words, tags, self.batch.offsets)
+        layer, batch = self._model.layer, self.batch
+        if layer.edits is None:
+            return batch.named(tags, layer.tags)
+        return values_of(layer, batch.types, tags).by_sentence(batch.offsets)
 
     def tags(self, decoder: str) -> Integers:
         if decoder == "viterbi":
             if self._options.threshold is not None and self._model.layer.scheme is not None:
-                return tags_for(self._spans(decoder), self._model.layer, self.batch.offsets)
+                return tags_for(self.spans(decoder).spans, self._model.layer, self.batch.offsets)
             return self.chain.viterbi()[0]
         if decoder == "max-marginal":
             return self._best_per_word(self.marginals)
@@ -77,26 +80,32 @@ class Decoding:
             return self._best_per_word(self._one_run.marginals)
         if decoder == "gibbs-sample":
             return np.asarray(self._one_run.samples[0])
-        return self._best_per_word(self._model.naive_scores(self.chain.emissions))
+        return self._best_per_word(self._model.naive_scores(self.emissions))
 
     def entities(self, decoder: str = "viterbi") -> list[list[Entity]]:
         """Each sentence's, by the numbers of their words in it."""
-        spans, labels = self._spans(decoder), self._model.layer.spans.labels
-        result: list[list[Entity]] = [[] for _ in self.batch.words]
-        probabilities = self._span_probabilities.of(spans).tolist() if len(spans.first) else []
-        places = in_sentences(spans, self.batch.offsets)
-        for (owner, first, end, label), probability in zip(places, probabilities, strict=True):
+        (spans, probabilities, labels), offsets = self.spans(decoder), self.batch.offsets
+        assert probabilities is not None
+        result: list[list[Entity]] = [[] for _ in range(len(offsets) - 1)]
+        owners = offsets.searchsorted(spans.first, "right") - 1
+        places = owners, spans.first - offsets[owners], spans.last + 1 - offsets[owners]
+        columns = (x.tolist() for x in (*places, spans.label, probabilities))
+        for owner, first, end, label, probability in zip(*columns, strict=True):
             result[owner].append(Entity(labels[label], first, end, probability))
         return result
 
-    def _spans(self, decoder: str) -> Spans:
-        if decoder == "viterbi" and self._options.threshold is not None:
-            return self._span_probabilities.at_least(self._options.threshold)
-        return self._model.layer.spans.find(self.tags(decoder), self.batch.offsets)
-
-    @cached_property
-    def _span_probabilities(self) -> SpanProbabilities:
-        return SpanProbabilities(self.chain, self._model.layer.spans)
+    def spans(self, decoder: str) -> LabelledSpans:
+        """With their probabilities."""
+        model, threshold, offsets = self._model, self._options.threshold, self.batch.offsets
+        if decoder == "viterbi" and threshold is not None:
+            spans, found = model.span_probabilities.at_least(self.emissions, offsets, threshold)
+        else:
+            spans = model.layer.spans.find(self.tags(decoder), offsets)
+            found = model.span_probabilities.of(self.emissions, offsets, spans)
+        if self.batch.markup is not None:
+            spans, owners = spans.around(self.batch.markup)
+            found = found[owners]
+        return LabelledSpans(spans, found, model.layer.spans.labels)
 
     def confidences(self, tags: Integers) -> Floats:
         return confidences_of(self.marginals, tags)

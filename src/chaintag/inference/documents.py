@@ -1,149 +1,150 @@
-"""The one path from raw text to `Document`s: batch, tokenize, score, decode."""
+"""The one path from raw text to `Annotations`: batch, tokenize, score, decode."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain
 from typing import NamedTuple, TypeAlias
 
-import numpy as np
-
-from chaintag._support.arrays import Floats, Integers
-from chaintag.chain import Chain
-from chaintag.data import Batch, Document, Layer
+from chaintag._support.limits import MAX_SENTENCE_SCORES, MAX_TAGS, check_sentence_size
+from chaintag._support.threads import map_ahead
+from chaintag.data import Batch
+from chaintag.data.annotations import Annotations, values_of
 from chaintag.data.batch import document_bounds
+from chaintag.data.column import Column
 from chaintag.data.segmentation import Segmentation
-from chaintag.data.tokens import Annotations, BySentence, TokenColumns
-from chaintag.inference.decoding import Decoding, DecodingOptions, confidences_of
+from chaintag.data.token_columns import TokenColumns, shares_of
+from chaintag.data.words import read, words_in
+from chaintag.inference.decoding import DecodingOptions
+from chaintag.inference.results import Results, Wanted
 from chaintag.inference.streams import decode_batch, needs_of
 from chaintag.models import Model
 from chaintag.tokenizer import Tokenizer
 
-_CHARACTERS_AT_A_TIME = 2**17
+_CHARACTERS_AT_A_TIME = 2**16
+_SURELY_FITS = MAX_SENTENCE_SCORES // MAX_TAGS  # words in a sentence
 _BETWEEN = "\n\n"
-_MOST_TAGS_TO_KEEP = 64  # with more, the scores take more memory than the tokens would
 
 # A text, one with its tokens, or None where input pauses.
 Text: TypeAlias = str | tuple[str, Segmentation] | None
+_Texts: TypeAlias = list[str] | tuple[str, Segmentation]
+Annotated: TypeAlias = tuple[list[str], list[TokenColumns]]
 
 
-class TextEntity(NamedTuple):
-    text: str
-    label: str
-    start: int
-    end: int  # exclusive
-    probability: float
+class _Tokenized(NamedTuple):
+    texts: list[str]
+    shifts: list[int]  # where each starts in the one text that they were split as
+    segmentation: Segmentation
+    words: Column  # as they are shown
+    batch: Batch  # as models read them
 
 
-def with_tags(layers: Sequence[Layer], is_stream: bool, decodings: list[Decoding]) -> Annotations:
-    """The first layer's scores are kept until its confidences are asked for, if they are small or
-    the texts are the pieces of a stream, which nobody keeps.
-    """
-    tags, first = [x.tags("viterbi") for x in decodings], decodings[0]
-    later = partial(_confidences, first.chain, tags[0])
-    may_wait = is_stream or len(layers[0].tags) <= _MOST_TAGS_TO_KEEP
-    return Annotations(layers, first.batch.words, tags, later if may_wait else later())
+class Annotator:
+    """Texts go through as the paragraphs of one, which costs no more than a single text."""
+
+    def __init__(
+        self,
+        tokenizer: Tokenizer,
+        models: Sequence[Model],
+        wanted: Wanted,
+        options: DecodingOptions,
+    ) -> None:
+        self._tokenizer, self._models, self._wanted, self._options = (
+            tokenizer,
+            models,
+            wanted,
+            options,
+        )
+        self._needs, self._n_tags = needs_of(models), max(len(x.layer.tags) for x in models)
+
+    def annotate(self, texts: _Texts, threads: int | None) -> Annotated:
+        tokenized = self._tokenized(texts, threads)
+        return self._annotated(tokenized, self._decoded(tokenized.batch, threads))
+
+    def stream(
+        self, texts: Iterable[Text], threads: int | None, one_document: bool
+    ) -> Iterator[Annotated]:
+        """A batch at a time, lazily. With `one_document`, the texts are the pieces of one."""
+        workers = threads if all(model.scores_in_threads for model in self._models) else 1
+        if (one_document and self._needs.documents) or self._wanted.is_random:
+            return self._in_turn(_batches(texts), threads, one_document)
+        return map_ahead(self.annotate, _batches(texts), workers, threads)
+
+    def _tokenized(self, texts: _Texts, threads: int | None) -> _Tokenized:
+        if isinstance(texts, tuple):
+            (text, found), texts, shifts = texts, [texts[0]], [0]
+        else:
+            text, shifts = _BETWEEN.join(texts), [0]
+            if len(texts) > 1:
+                shifts += accumulate([len(x) + len(_BETWEEN) for x in texts[:-1]])
+            found = self._tokenizer.split(text, shifts, threads)
+        words, offsets = words_in(str.__str__(text), found), found.offsets
+        if len(words) > _SURELY_FITS:
+            check_sentence_size(found.longest(), self._n_tags)
+        types, markup = read(words)
+        batch = Batch(types, offsets, markup=markup)
+        if self._needs.columns:  # it will do only if they may be empty
+            batch.columns = Batch.of(batch.words, self._n_tags, self._needs).columns
+        if self._needs.documents and len(offsets) > 2:
+            starts = (
+                found.spans[offsets[:-1], 0].searchsorted(shifts).tolist() if shifts[1:] else [0]
+            )
+            batch.documents = document_bounds(offsets, starts)
+        return _Tokenized(texts, shifts, found, words, batch)
+
+    def _decoded(self, batch: Batch, threads: int | None) -> Results:
+        runs = decode_batch(self._models, batch, self._options, self._wanted, threads)
+        return runs[0] if len(runs) == 1 else Results.joined(runs)
+
+    def _annotated(self, tokenized: _Tokenized, results: Results) -> Annotated:
+        texts, shifts, segmentation, words, batch = tokenized
+        layers = self._wanted.layers
+        columns = [values_of(x, batch.types, y) for x, y in zip(layers, results.tags, strict=True)]
+        annotations = Annotations(
+            segmentation, words, batch.markup, layers, columns, results.confidences, results.spans
+        )
+        return texts, shares_of(annotations, shifts)
+
+    def _in_turn(
+        self, batches: Iterable[_Texts | None], threads: int | None, one_document: bool
+    ) -> Iterator[Annotated]:
+        """For results that depend on earlier batches: random draws, and one document's mentions."""
+        waiting: deque[_Tokenized] = deque()
+        held: list[Batch] = []  # the sentences that are yet to be scored
+        ready: list[Results] = []
+        n_scored = 0
+        for texts in chain(batches, [None]):
+            if texts is not None:
+                waiting.append(self._tokenized(texts, threads))
+                held.append(waiting[-1].batch)
+            if not held:
+                continue
+            batch, held = Batch.joined(held), []
+            batch.first_sentence = n_scored
+            if one_document and self._needs.documents:
+                batch.documents = bounds = document_bounds(batch.offsets, [0])
+                if texts is not None and len(bounds) > 1:  # its last part may go on
+                    held = [batch.part(slice(*bounds[-2:].tolist()))]
+                    batch = batch.part(slice(0, bounds.item(-2)))
+            n_scored += len(batch.offsets) - 1
+            results = Results.joined([*ready, self._decoded(batch, threads)])
+            while waiting and (size := len(waiting[0].words)) <= results.n_words:
+                yield self._annotated(waiting.popleft(), results.part(0, size))
+                results = results.part(size, results.n_words)
+            ready = [results]
 
 
-def _confidences(chain: Chain, tags: Integers) -> Floats:
-    return confidences_of(chain.marginals(), tags)
-
-
-def with_entities(decoder: str, decodings: list[Decoding]) -> Annotations:
-    """Only those, each with its probability."""
-    annotations = Annotations((), decodings[0].batch.words, (), np.zeros(0, np.float32))
-    annotations.entities = decodings[0].entities(decoder)
-    return annotations
-
-
-def entities_in(document: Document) -> list[TextEntity]:
-    """Of one that was annotated `with_entities`."""
-    assert document.token_columns is not None
-    return [
-        TextEntity(document.text[start:end], label, start, end, probability)
-        for start, end, label, probability in document.token_columns.entities()
-    ]
-
-
-def annotated(
-    texts: Iterable[Text],
-    tokenizer: Tokenizer,
-    models: Sequence[Model],
-    annotate: Callable[[list[Decoding]], Annotations],
-    options: DecodingOptions,
-    threads: int | None,
-    one_document: bool,
-) -> Iterator[Document]:
-    """One for each text, lazily. With `one_document`, the texts are the pieces of one."""
-    layers, needs = [x.layer for x in models], needs_of(models)
-    n_tags, n_done = max(len(x.tags) for x in layers), 0
-    waiting: deque[tuple[str, TokenColumns]] = deque()
-    held: BySentence = []  # the sentences of a document that may go on in the next batch
-    for batch, may_go_on in _batches(texts):
-        words, starts = _tokenized(batch, tokenizer, layers, waiting)
-        whole = Batch.of(held + words, n_tags, needs, n_done)
-        if needs.documents:
-            whole.documents = document_bounds(whole.offsets, [0] if one_document else starts)
-            n_ready = whole.documents[-2] if one_document and may_go_on and whole.words else None
-            held = [] if n_ready is None else whole.words[n_ready:]
-            whole = whole if n_ready is None else whole.part(slice(0, int(n_ready)))
-        n_done += len(whole.words)
-        runs = decode_batch(models, whole, options, annotate, threads) if whole.words else []
-        yield from _shared_out(runs, waiting)
-
-
-def _batches(texts: Iterable[Text]) -> Iterator[tuple[list[str] | tuple[str, Segmentation], bool]]:
-    """Each with whether more input is at hand."""
+def _batches(texts: Iterable[Text]) -> Iterator[_Texts | None]:
     batch, size = list[str](), 0
     for text in texts:
         if isinstance(text, str):
             batch.append(text)
-            size += len(text) + len(_BETWEEN)
-        if not isinstance(text, str) or size >= _CHARACTERS_AT_A_TIME:
-            yield batch, text is not None
+            size += len(text) + 2
+            if size < _CHARACTERS_AT_A_TIME:
+                continue
+        if batch:
+            yield batch
             batch, size = [], 0
-        if isinstance(text, tuple):
-            yield text, True
-    yield batch, False
-
-
-def _tokenized(
-    batch: list[str] | tuple[str, Segmentation],
-    tokenizer: Tokenizer,
-    layers: Sequence[Layer],
-    waiting: deque[tuple[str, TokenColumns]],
-) -> tuple[BySentence, list[int]]:
-    """The words, and each text's first sentence. The texts join those that are `waiting`."""
-    if not batch:
-        return [], []
-    if isinstance(batch, tuple):
-        (text, found), texts, shifts = batch, [batch[0]], [0]
-    else:  # as the paragraphs of one text, which costs no more than a single one
-        text, texts = _BETWEEN.join(batch), batch
-        shifts = [0, *accumulate(len(x) + len(_BETWEEN) for x in batch[:-1])]
-        found = tokenizer.split(text, shifts)
-    starts = found.spans[found.offsets[:-1], 0].searchsorted(shifts).tolist()
-    for own, first, end, shift in zip(
-        texts, starts, [*starts[1:], len(found)], shifts, strict=True
-    ):
-        waiting.append((own, TokenColumns(found, first, end, shift, layers)))
-    return found.words(text), starts
-
-
-def _shared_out(
-    runs: Iterable[Annotations], waiting: deque[tuple[str, TokenColumns]]
-) -> Iterator[Document]:
-    """Gives the runs' sentences to the texts in turn, and yields those that have all theirs."""
-    later, run, first, size = iter(runs), None, 0, 0
-    while waiting:
-        text, columns = waiting[0]
-        while columns.n_missing:
-            if run is None or first == size:
-                if (run := next(later, None)) is None:
-                    return
-                first, size = 0, len(run.words)
-            end = min(first + columns.n_missing, size)
-            columns.parts.append((run, first, end))
-            columns.n_missing, first = columns.n_missing - (end - first), end
-        waiting.popleft()
-        yield Document.annotated(text, columns)
+        if not isinstance(text, str):
+            yield text
+    if batch:
+        yield batch

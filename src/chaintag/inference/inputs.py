@@ -18,7 +18,8 @@ def checked_texts(texts: Iterable[str | Document], for_one: str) -> Iterator[str
         raise TypeError(f"expected several texts, but got one string; `{for_one}` takes that")
     if isinstance(texts, Document):
         raise TypeError("expected several texts, but got one Document; put it in a list")
-    return (_text_of(item, number) for number, item in enumerate(values_in(texts, "texts")))
+    items = enumerate(values_in(texts, "texts"))
+    return (item if type(item) is str else _text_of(item, number) for number, item in items)
 
 
 def _text_of(item: object, number: int) -> str:

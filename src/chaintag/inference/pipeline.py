@@ -3,27 +3,29 @@
 import copy
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property
+from itertools import chain
 from typing import Any, BinaryIO
 
 from chaintag import storage
+from chaintag._support.unicode import exact
 from chaintag.data import Document, Sentence
+from chaintag.data.token_columns import TokenColumns
 from chaintag.features.lexicon import Lexicon
 from chaintag.inference.decoding import DecodingOptions
-from chaintag.inference.documents import (
-    Text,
-    TextEntity,
-    annotated,
-    entities_in,
-    with_entities,
-    with_tags,
-)
+from chaintag.inference.documents import Annotator, Text
+from chaintag.inference.entities import TextEntity
+from chaintag.inference.results import BestTags, Entities
 from chaintag.models import Model, model_class
 from chaintag.models.lemmatizer import Lemmatizer
 from chaintag.models.state import LayerState
 from chaintag.storage import Contents, ModelFileError, Record
 from chaintag.tokenizer import Tokenizer
 from chaintag.tokenizer.saving import learnt_fields, saved_tokenizer, settings_fields
+
+
+def entities_in(text: str, columns: TokenColumns) -> list[TextEntity]:
+    return columns.entities(TextEntity, exact(text))
 
 
 @dataclass(frozen=True)
@@ -87,23 +89,42 @@ class Pipeline:
     def annotate(
         self, texts: Iterable[Text], threads: int | None = None, one_document: bool = False
     ) -> Iterator[Document]:
-        """With every layer's best tags. `documents.annotated` explains the arguments."""
-        annotate = partial(with_tags, [model.layer for model in self.models], one_document)
-        how = annotate, DecodingOptions(), threads, one_document
-        return annotated(texts, self.tokenizer, self.models, *how)
+        """With every layer's best tags. `Annotator.stream` explains the arguments."""
+        wanted = BestTags([model.layer for model in self.models], one_document)
+        annotator = Annotator(self.tokenizer, self.models, wanted, DecodingOptions())
+        batches = annotator.stream(texts, threads, one_document)
+        return chain.from_iterable(map(Document.annotated, *batch) for batch in batches)
+
+    def annotate_one(self, text: str) -> Document:
+        return Document.annotated(text, self._annotator.annotate([text], None)[1][0])
 
     def extract(
         self,
         texts: Iterable[Text],
         options: DecodingOptions,
-        decoder: str = "viterbi",
+        threads: int | None = None,
         one_document: bool = False,
-    ) -> Iterator[tuple[Document, list[TextEntity]]]:
-        """The entities of the first layer of spans. The Documents have tokens, but no tags."""
-        how = partial(with_entities, decoder), options, None, one_document
-        return (
-            (x, entities_in(x)) for x in annotated(texts, self.tokenizer, [self.span_model()], *how)
-        )
+    ) -> Iterator[list[TextEntity]]:
+        """The entities of the first layer of spans."""
+        batches = self.extractor(options).stream(texts, threads, one_document)
+        return chain.from_iterable(map(entities_in, *batch) for batch in batches)
+
+    def extract_one(self, text: str, options: DecodingOptions | None) -> list[TextEntity]:
+        extractor = self._extractor if options is None else self.extractor(options)
+        return entities_in(text, extractor.annotate([text], None)[1][0])
+
+    def extractor(self, options: DecodingOptions, decoder: str = "viterbi") -> Annotator:
+        """What it annotates has tokens and entities, but no tags."""
+        return Annotator(self.tokenizer, [self.span_model()], Entities(decoder), options)
+
+    @cached_property
+    def _annotator(self) -> Annotator:
+        wanted = BestTags([model.layer for model in self.models], learns=False)
+        return Annotator(self.tokenizer, self.models, wanted, DecodingOptions())
+
+    @cached_property
+    def _extractor(self) -> Annotator:
+        return self.extractor(DecodingOptions())
 
     def sentences_in(self, text: str) -> list[Sentence]:
         """Untagged, as one document. A text without words has one empty sentence."""

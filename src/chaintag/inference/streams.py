@@ -13,7 +13,7 @@ from chaintag.inference.decoding import Decoding, DecodingOptions
 from chaintag.models import Model
 
 _SCORES_PER_TASK = (2**16, 2**18)  # fewer do not repay a thread; more fall out of the cache
-_FEW_TASKS = 16
+_FEW_TASKS, _FEWEST_WORDS = 16, 256
 
 Result = TypeVar("Result")
 
@@ -30,9 +30,13 @@ def decode_batch(
     threads: int | None,
 ) -> list[Result]:
     """What `use` makes of each run of the batch, with a decoding for each model."""
-    n_words, n_tags = int(batch.offsets[-1]), max(len(model.layer.tags) for model in models)
-    fewest, most = (max(n // n_tags, 256) for n in _SCORES_PER_TASK)
-    runs = batch.runs(max(min(n_words // fewest, _FEW_TASKS), n_words // most))
+    n_words = batch.offsets.item(-1)
+    if n_words <= _FEWEST_WORDS:
+        return [use(_decodings(models, batch, options, threads))]
+    n_tags = max(len(model.layer.tags) for model in models)
+    fewest, most = (max(n // n_tags, _FEWEST_WORDS) for n in _SCORES_PER_TASK)
+    n_shares = 0 if threads == 1 else min(n_words // fewest, _FEW_TASKS)
+    runs = batch.runs(max(n_shares, n_words // most))
     if len(runs) == 1:
         return [use(_decodings(models, batch, options, threads))]
     return thread_map(
@@ -55,6 +59,8 @@ def _decodings(
     models: Sequence[Model], batch: Batch, options: DecodingOptions, threads: int | None
 ) -> list[Decoding]:
     """The models share the work on the batch's words."""
+    if len(models) == 1:
+        return [Decoding(models[0], batch, options, threads)]
     decodings = {}
     for model in sorted(models, key=lambda x: bool(x.helpers)):
         decodings[model] = Decoding(model, batch, options, threads)

@@ -13,8 +13,9 @@ from chaintag.chain import Chain, Moves
 from chaintag.data import Batch, Layer
 from chaintag.data.batch import Needs
 from chaintag.features.lexicon import Lexicon
-from chaintag.models.mentions import support
+from chaintag.models.mentions import add_support
 from chaintag.models.resources import NO_RESOURCES, Resources
+from chaintag.models.span_probabilities import SpanProbabilities
 from chaintag.models.state import Counts, LayerState
 from chaintag.storage import Fields
 
@@ -72,11 +73,20 @@ class Model(ABC):
     def emissions(self, batch: Batch) -> Floats:
         """[N, K] in float32, divided by the temperature."""
 
-    def chain(self, batch: Batch, threads: int | None = None) -> Chain:
-        emissions = self.emissions(batch)
+    def scores(self, batch: Batch, threads: int | None = None) -> Floats:
+        """The emissions, with what markup and other mentions do to them."""
+        markup = batch.markup
+        has_markup = markup is not None and len(markup)
+        emissions = self._emissions_around(markup, batch) if has_markup else self.emissions(batch)
         if self.state.agreement and batch.has_longer_documents():
             first = Chain.from_moves(emissions, self.moves, batch.offsets, threads=threads)
-            emissions += self.state.agreement * support(batch, first.marginals(), self.layer.spans)
+            add_support(batch, emissions, first.marginals(), self.layer.spans, self.state.agreement)
+        return emissions
+
+    def chain(self, batch: Batch, threads: int | None = None) -> Chain:
+        return self.chain_on(self.scores(batch, threads), batch, threads)
+
+    def chain_on(self, emissions: Floats, batch: Batch, threads: int | None) -> Chain:
         return Chain.from_moves(
             emissions,
             self.moves,
@@ -84,6 +94,23 @@ class Model(ABC):
             threads=threads,
             first_sentence=batch.first_sentence,
         )
+
+    def _emissions_around(self, markup: Any, batch: Batch) -> Floats:
+        """Words do not see a tag of HTML that training never had, and no such tag is in a span."""
+        if self.lexicon not in batch.shared:
+            unknown = markup[~self.lexicon.knows(batch.types.taken(markup))]
+            batch.shared[self.lexicon] = batch.set_apart(unknown)
+        apart, order = batch.shared[self.lexicon]
+        emissions = np.empty((len(order), len(self.layer.tags)), np.float32)
+        emissions[order] = self.emissions(apart)
+        if self.layer.scheme:
+            is_outside = self.layer.spans.label[:-1] < 0
+            emissions[markup] = np.where(is_outside | ~is_outside.any(), 0, -np.inf)
+        return emissions
+
+    @cached_property
+    def span_probabilities(self) -> SpanProbabilities:
+        return SpanProbabilities(self.moves, self.layer.spans)
 
     @cached_property
     def legal_moves(self) -> Moves:

@@ -62,7 +62,7 @@ class Hmm(Model):
         totals = np.bincount(owners, counts.values, len(counts.keys)).astype(np.float32)
         lookup = Lookup(counts.keys, counts.laid_out(self.moves), totals)
         self._scorer = BackoffScorer(
-            lexicon, lookup, levels, strengths, tag_counts, log_totals, state.temperature
+            lookup, levels, strengths, tag_counts, log_totals, state.temperature
         )
 
     @classmethod
@@ -90,7 +90,7 @@ class Hmm(Model):
         keys = Templates(levels, ATTRIBUTES).keys(
             WordTypes().attributes(spell(words)), np.arange(len(words) + 1, dtype=np.int64)
         )
-        lexicon, models = Lexicon(words, max(len(layer.tags) for layer, _, _ in layers)), []
+        lexicon, models = Lexicon(words), []
         for layer, counts, temperature in layers:
             pairs, n_tags = counts.word_tags, len(layer.tags)
             tag_counts = np.bincount(pairs.tags, pairs.values, n_tags).clip(0.5)
@@ -132,7 +132,7 @@ class Hmm(Model):
 
     @classmethod
     def load(cls, shared: Record, layers: Sequence[tuple[LayerState, Record]]) -> list["Hmm"]:
-        lexicon = Lexicon(shared.strings("words"), max(len(x.layer.tags) for x, _ in layers))
+        lexicon = Lexicon(shared.strings("words"))
         return [cls(x, lexicon, Estimates.from_record(own, len(x.layer.tags))) for x, own in layers]
 
     def fields(self) -> Fields:

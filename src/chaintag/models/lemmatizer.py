@@ -138,7 +138,7 @@ class Lemmatizer(Model):
         }
 
     def emissions(self, batch: Batch) -> Floats:
-        numbers, _, words = Lexicon([]).numbers(batch.words)
+        numbers, words = batch.types.numbers, list(batch.types.values)
         spellings, choices = spelling.spell(words), list(map(self._choices, words))
         gains = np.full((len(words), len(self.layer.tags)), -np.inf, np.float32)
         rows = np.repeat(np.arange(len(words)), list(map(len, choices)))

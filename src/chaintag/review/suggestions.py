@@ -8,7 +8,7 @@ import numpy as np
 
 from chaintag._support.arrays import Integers, offsets_from
 from chaintag.data import Document, Sentence
-from chaintag.features.lexicon import Lexicon
+from chaintag.data.words import word_types
 from chaintag.formats.pools import item_of, read_pool
 from chaintag.formats.standoff.records import is_pair
 from chaintag.inference import DecodingOptions, decode_stream
@@ -44,8 +44,8 @@ def ranked(models: Pipeline, items: list[Any]) -> Integers:
     if not len(filled := np.flatnonzero(lengths)):
         return filled
     worth = np.bincount(owners, np.concatenate(parts), len(items)) / (lengths + _WORDS_PER_ITEM)
-    numbers, _, vocabulary = Lexicon([]).numbers(words)
-    originals = originals_of(vocabulary, numbers, offsets_from(lengths[filled]))
+    types = word_types(words)
+    originals = originals_of(list(types.values), types.numbers, offsets_from(lengths[filled]))
     order = np.argsort(-worth[filled], kind="stable")
     return filled[order[np.sort(np.unique(originals[order], return_index=True)[1])]]
 

@@ -1,7 +1,7 @@
 from libc.stdint cimport uint8_t, uint64_t
 
 from chaintag._support.buffer cimport Buffer
-from chaintag._support.hash_table cimport HashTable
+from chaintag._support.store cimport Store
 from chaintag.tokenizer._text cimport Paragraph, Text
 from chaintag.tokenizer.letters cimport N_OF_PRETOKEN
 
@@ -21,16 +21,7 @@ cdef struct Pretokens:
     Buffer new_entries
 
 
-cdef class PretokenCache:
-    cdef HashTable table
-    cdef object table_memory, memory
-    cdef Py_ssize_t n_entries, n_bytes
-
-    cdef bint is_full(self) noexcept
-    cdef look_up(self, Pretokens* found)
-    cdef keep(self, const Pretokens* found)
-    cdef grow(self)
-
-
 cdef int find_pretokens(Text text, Pretokens* found) except -1 nogil
+cdef look_up(Pretokens* found, Store cache)
+cdef keep(const Pretokens* found, Store cache)
 cdef void release(Pretokens* found) noexcept nogil

@@ -7,16 +7,15 @@ import numpy as np
 cimport cython
 from libc.stdint cimport uint32_t
 from libc.stdlib cimport free
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
 from chaintag._support.buffer cimport appended, n_items, room
-from chaintag._support.hash_table cimport Slot, extend, find, new_table, prefetch_slot
-from chaintag._support.runtime cimport aligned, scramble, scratch
+from chaintag._support.hash_table cimport HashTable, Slot, extend, find, new_table, prefetch_slot
+from chaintag._support.runtime cimport scramble
+from chaintag._support.store cimport entry_of
 from chaintag.tokenizer._text cimport CLASSES, SPACE, CodePoints, next_paragraph
 
 cdef enum:
-    MOST_ENTRIES = 200_000
-    MOST_BYTES = 16 << 20
     LONGEST_KEPT = 64
     AHEAD = 16  # how many pre-tokens early to ask for memory
 
@@ -58,74 +57,46 @@ cdef void release(Pretokens* found) noexcept nogil:
     free(found.new_entries.data)
 
 
-cdef class PretokenCache:
-    """Threads can share one, as an entry never changes or moves. A full one is to be replaced."""
+cdef look_up(Pretokens* found, Store cache):
+    """Gives each its entry. Those of the `new` are blank."""
+    cdef Pretoken* items = <Pretoken*>found.items.data
+    cdef Py_ssize_t size = n_items(&found.items, sizeof(Pretoken)), n
+    cdef Pretoken** new = <Pretoken**>room(&found.new, size * sizeof(Pretoken*))
+    cdef Py_ssize_t n_missed = 0, n_new = 0, n_bytes = 0
+    with cython.critical_section(cache):
+        for n in range(size):
+            prefetch_slot(&cache.table, items[min(n + AHEAD, size - 1)].key)
+            items[n].entry, new[n_missed] = <Entry*>entry_of(cache, items[n].key), items + n
+            n_missed += items[n].entry == NULL
+    if not n_missed:
+        return
+    cdef HashTable seen
+    cdef Slot* slot
+    _seen_memory = new_table(&seen, n_missed)
+    for n in range(n_missed):
+        n_bytes += entry_size(new[n])
+    cdef char* entries = <char*>room(&found.new_entries, n_bytes)
+    for n in range(n_missed):
+        slot = find(&seen, new[n].key)
+        if slot.key:
+            new[n].entry = new[slot.value].entry
+            continue
+        if new[n].key:
+            slot[0] = Slot(new[n].key, n_new, 0)
+        new[n].entry, new[n_new] = <Entry*>entries, new[n]
+        entries += entry_size(new[n])
+        n_new += 1
+    found.new.size = n_new * sizeof(Pretoken*)
 
-    def __cinit__(self):
-        self.table_memory, self.memory = new_table(&self.table, 512), scratch(MOST_BYTES)
 
-    cdef bint is_full(self) noexcept:
-        return self.n_entries >= MOST_ENTRIES or self.n_bytes > MOST_BYTES - 4 * LONGEST_KEPT
-
-    cdef look_up(self, Pretokens* found):
-        """Gives each its entry. Those of the `new` are blank."""
-        cdef Pretoken* items = <Pretoken*>found.items.data
-        cdef Py_ssize_t size = n_items(&found.items, sizeof(Pretoken)), n_bytes = 0, n
-        cdef Pretoken** new = <Pretoken**>room(&found.new, size * sizeof(Pretoken*))
-        cdef char* entries = <char*>aligned(self.memory)
-        cdef Py_ssize_t n_missed = 0, n_new = 0
-        cdef Slot* slot
-        with cython.critical_section(self):
-            for n in range(size):
-                prefetch_slot(&self.table, items[min(n + AHEAD, size - 1)].key)
-                slot = find(&self.table, items[n].key)
-                items[n].entry, new[n_missed] = <Entry*>(entries + slot.value), items + n
-                n_missed += slot.key == 0
-        if not n_missed:
-            return
-        cdef HashTable seen
-        _seen_memory = new_table(&seen, n_missed)
-        for n in range(n_missed):
-            n_bytes += entry_size(new[n])
-        entries = <char*>room(&found.new_entries, n_bytes)
-        for n in range(n_missed):
-            slot = find(&seen, new[n].key)
-            if slot.key:
-                new[n].entry = new[slot.value].entry
-                continue
+cdef keep(const Pretokens* found, Store cache):
+    """The new entries, once they are filled."""
+    cdef Pretoken** new = <Pretoken**>found.new.data
+    cdef Py_ssize_t n
+    with cython.critical_section(cache):
+        for n in range(n_items(&found.new, sizeof(Pretoken*))):
             if new[n].key:
-                slot[0] = Slot(new[n].key, n_new, 0)
-            new[n].entry, new[n_new] = <Entry*>entries, new[n]
-            entries += entry_size(new[n])
-            n_new += 1
-        found.new.size = n_new * sizeof(Pretoken*)
-
-    cdef keep(self, const Pretokens* found):
-        """Once the new entries are filled."""
-        cdef Pretoken** new = <Pretoken**>found.new.data
-        cdef char* entries = <char*>aligned(self.memory)
-        cdef Py_ssize_t size = n_items(&found.new, sizeof(Pretoken*)), n
-        cdef Slot* slot
-        with cython.critical_section(self):
-            for n in range(size):
-                if 2 * self.n_entries >= <Py_ssize_t>self.table.mask:
-                    self.grow()
-                prefetch_slot(&self.table, new[min(n + AHEAD, size - 1)].key)
-                slot = find(&self.table, new[n].key)
-                if new[n].key and not slot.key and not self.is_full():
-                    memcpy(entries + self.n_bytes, new[n].entry, entry_size(new[n]))
-                    slot[0] = Slot(new[n].key, self.n_bytes, 0)
-                    self.n_entries += 1
-                    self.n_bytes += entry_size(new[n])
-
-    cdef grow(self):
-        cdef HashTable wider
-        cdef size_t n
-        memory = new_table(&wider, 2 * (self.table.mask + 1))
-        for n in range(self.table.mask + 1):
-            if self.table.slots[n].key:
-                find(&wider, self.table.slots[n].key)[0] = self.table.slots[n]
-        self.table, self.table_memory = wider, memory
+                cache.keep(new[n].key, new[n].entry, entry_size(new[n]))
 
 
 def pretokens_in(string):

@@ -13,15 +13,17 @@ from libc.string cimport memcpy, memset
 
 from chaintag._support.buffer cimport Buffer, n_items, room
 from chaintag._support.runtime cimport count_work, memory_of, prefetch
+from chaintag._support.store cimport Store
 from chaintag.tokenizer._chooser cimport Chooser, Room
 from chaintag.tokenizer._context cimport read_context
 from chaintag.tokenizer._known_words cimport KnownWords
 from chaintag.tokenizer._pretokens cimport (
     Entry,
     Pretoken,
-    PretokenCache,
     Pretokens,
     find_pretokens,
+    keep,
+    look_up,
     release,
 )
 from chaintag.tokenizer._shapes cimport find_shapes
@@ -71,6 +73,7 @@ SHAPE_KINDS = [shape.kind for shape in SHAPES]
 
 cdef enum:
     FIRM = 8  # a bit for a boundary that a shape made, and that the neighbours cannot change
+    CACHE_BYTES = 16 << 20
     SHORT = 2048  # characters, which take less time than waiting for the GIL can
     LONGEST_RUN = 40  # of letters that are looked at on either side of a cut
 
@@ -108,7 +111,7 @@ cdef class Segmenter:
     cdef WordSet fused
     cdef RuleCutter cutter
     cdef Chooser characters, gaps
-    cdef PretokenCache cache
+    cdef Store cache
 
     def __cinit__(self, rules, RuleCutter cutter not None, Chooser characters, Chooser gaps):
         """The `cutter` serves without `characters`, and those read whole texts without `gaps`."""
@@ -121,7 +124,7 @@ cdef class Segmenter:
     def segment(self, CodePoints string not None):
         cdef Text text = string.text
         cdef Work work = Work.__new__(Work)
-        cdef PretokenCache cache
+        cdef Store cache
         if self.characters is not None and self.gaps is None:
             return by_characters(self.characters, string)
         if text.size < SHORT:
@@ -130,17 +133,17 @@ cdef class Segmenter:
             with nogil:
                 find_pretokens(text, &work.pretokens)
         with cython.critical_section(self):
-            if self.cache is None or self.cache.is_full():
-                self.cache = PretokenCache()
+            if self.cache is None or self.cache.is_full:
+                self.cache = Store(CACHE_BYTES)
             cache = self.cache
-        cache.look_up(&work.pretokens)
+        look_up(&work.pretokens, cache)
         self.constrain_new(text, work)
         if text.size < SHORT:
             self.decide(text, work)
         else:
             with nogil:
                 self.decide(text, work)
-        cache.keep(&work.pretokens)
+        keep(&work.pretokens, cache)
         return segmentation_of(&work.tokens)
 
     cdef int constrain_new(self, Text text, Work work) except -1:

@@ -18,6 +18,8 @@ from typing import TypeAlias
 import numpy as np
 
 from chaintag._support.arrays import Array
+from chaintag._support.threads import thread_map
+from chaintag._support.unicode import PARAGRAPH_BREAK
 from chaintag.data.segmentation import Segmentation, TokenSpans
 from chaintag.tokenizer._adjusting import cut_further, rejoined
 from chaintag.tokenizer._segmenter import Segmenter, by_characters
@@ -30,6 +32,8 @@ from chaintag.tokenizer.rule_cutter import RuleCutter
 from chaintag.tokenizer.rules import Rules
 from chaintag.tokenizer.sentence_settings import SentenceSettings
 from chaintag.tokenizer.word_settings import WordSettings
+
+_PIECE = 2**16  # characters of a long text that are split at a time
 
 Split: TypeAlias = Callable[[str], Segmentation]
 
@@ -45,8 +49,23 @@ class Tokenizer:
     expander: MultiwordExpander | None = None
     sentences: bool = True  # False if each text is one sequence
 
-    def split(self, text: str, starts: Sequence[int] = (0,)) -> Segmentation:
+    def split(
+        self, text: str, starts: Sequence[int] = (0,), threads: int | None = 1
+    ) -> Segmentation:
         """It may be several texts with blank lines between, which start at those offsets."""
+        if len(text) < 2 * _PIECE:
+            found = self._split(text)
+        else:  # no paragraph has a say in another
+            cuts = [0]
+            while blank := PARAGRAPH_BREAK.search(text, cuts[-1] + _PIECE):
+                cuts.append(blank.end())
+            pieces = list(map(slice, cuts, [*cuts[1:], None]))
+            found = Segmentation.joined(
+                thread_map(lambda x: self._split(text[x]), pieces, threads), cuts
+            )
+        return found if self.sentences else found.grouped(starts).without_empty()
+
+    def _split(self, text: str) -> Segmentation:
         canonical = Canonical(text)
         codes = canonical.text
         found = self._segmenter.segment(codes)
@@ -56,8 +75,7 @@ class Tokenizer:
             found = cut_further(codes, found, by_characters(self.span_edges.chooser, codes))
         if self.expander is not None:
             found = self.expander.expand(codes, found)
-        found = canonical.as_given(found)
-        return found if self.sentences else found.grouped(starts).without_empty()
+        return canonical.as_given(found)
 
     def sentences_of(self, text: str, tokens: TokenSpans) -> Segmentation:
         """By rule, for a text that comes with its tokens."""

@@ -19,6 +19,7 @@ from chaintag.data.layer import EMPTY_CELL, UNNAMED
 from chaintag.data.matching import columns_to_learn, gold_columns, input_values
 from chaintag.data.schemes import AUTO
 from chaintag.data.source import Schema, Source, Values, find_name
+from chaintag.data.stand_ins import as_read
 from chaintag.models.resources import NO_RESOURCES, Resources
 from chaintag.models.training_set import Labels, TrainingSet, by_frequency
 from chaintag.tokenizer.running_text import RunningText
@@ -86,7 +87,8 @@ class _Reader:
                 documents.append(len(lengths))
             self._add(sentence, len(lengths))
             texts.add(sentence, len(lengths), len(stream))
-            stream.fromlist(list(map(numbers.__getitem__, sentence.words)))
+            own_words = map(as_read, sentence.words) if sentence.is_raw else sentence.words
+            stream.fromlist(list(map(numbers.__getitem__, own_words)))
             lengths.append(len(sentence.words))
             if self._like is None and sentence.source is not None:
                 self._note_source(sentence.source, sentence.words)

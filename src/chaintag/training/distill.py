@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from chaintag._support.arrays import offsets_from
 from chaintag._support.progress import silent
 from chaintag.data import Layer, Sentence
 from chaintag.data.source import find_name
-from chaintag.features.lexicon import Lexicon
+from chaintag.data.words import word_types
 from chaintag.inference.pipeline import Pipeline
 from chaintag.models.base import Model
 from chaintag.models.training_set import TrainingSet, by_frequency
@@ -83,12 +84,13 @@ def distill(job: Job) -> Job:
 
 def _in_terms_of(corpus: TrainingSet, sentences: Sequence[Sentence]) -> TrainingSet:
     """A tag that the corpus lacks is left unlabelled or, if it is of another type of span, is O."""
-    numbers, offsets, spellings = Lexicon([]).numbers([x.words for x in sentences])
+    types = word_types([x.words for x in sentences])
+    offsets = offsets_from([len(x.words) for x in sentences])
     labels = []
     for (layer, _, _), name in zip(corpus.labels, sentences[0].columns, strict=True):
         reader = LabelReader()
         for number, sentence in enumerate(sentences):
             reader.add(sentence.column(name), sentence, number)
         labels.append(reader.labels_for_student(layer, offsets))
-    vocabulary, words = by_frequency(spellings, numbers)
+    vocabulary, words = by_frequency(list(types.values), types.numbers)
     return TrainingSet(vocabulary, words, offsets, np.arange(len(offsets)), labels, {})

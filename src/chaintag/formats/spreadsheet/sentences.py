@@ -47,6 +47,9 @@ class Cells(Source):
     def written(self) -> Written | None:
         return self.as_written
 
+    def is_raw(self) -> bool:
+        return self.as_written is not None and self.as_written.is_guess
+
     def sentence(self, line: int) -> Sentence:
         tags = None if self.layout.tag is None else self.at(self.layout.tag)
         words = [word for word in self.at(self.layout.word) if word]

@@ -7,7 +7,6 @@ import numpy as np
 from chaintag._support.arrays import Array, Floats, offsets_from
 from chaintag._support.progress import added_up
 from chaintag._support.threads import thread_map
-from chaintag._support.unicode import composed
 from chaintag.chain.calibration import fit_temperature
 from chaintag.data import Batch
 from chaintag.data.batch import Needs
@@ -16,7 +15,7 @@ from chaintag.features.index import number_keys
 from chaintag.features.lexicon import Lexicon
 from chaintag.features.lookup import Lookup
 from chaintag.features.spelling import spell
-from chaintag.features.sums import SumScorer, by_offset
+from chaintag.features.sums import SumScorer
 from chaintag.features.templates import Templates
 from chaintag.features.word_types import ATTRIBUTES, class_keys
 from chaintag.linear import AdaGrad, Examples
@@ -52,7 +51,7 @@ class Crf(Model):
         lookup = Lookup(own.weights.keys, own.weights.laid_out(self.moves, state.temperature))
         types = word_types(word_keys, own.classes, given.cluster_table)
         self._lookup, self._types = lookup, types
-        self._scorer = SumScorer(lexicon, types, lookup, own.templates, context)
+        self._scorer = SumScorer(types, lookup, own.templates, context)
 
     @classmethod
     def fit(
@@ -78,7 +77,7 @@ class Crf(Model):
         word_keys = class_keys(corpus.vocabulary)
         keys = TrainingKeys(corpus, templates, resources)
         sizes = [len(x.layer.tags) for x in corpus.labels]
-        lexicon = _lexicon(corpus.vocabulary, [(max(sizes), templates)])
+        lexicon = Lexicon(corpus.vocabulary)
         progress = added_up(run.progress, len(corpus.labels))
 
         def fit_layer(n: int) -> Crf:
@@ -123,8 +122,7 @@ class Crf(Model):
     def load(cls, shared: Record, layers: Sequence[tuple[LayerState, Record]]) -> list["Crf"]:
         words = shared.strings("words")
         parts = [(x, CrfState.from_record(own, len(words), len(x.layer.tags))) for x, own in layers]
-        lexicon = _lexicon(words, [(len(x.layer.tags), own.templates) for x, own in parts])
-        shared_parts = lexicon, class_keys(words), Resources.from_record(shared)
+        shared_parts = Lexicon(words), class_keys(words), Resources.from_record(shared)
         return [cls(state, own, *shared_parts) for state, own in parts]
 
     def shared_fields(self) -> Fields:
@@ -137,7 +135,7 @@ class Crf(Model):
         return self._scorer.emissions(batch)
 
     def reasons(self, batch: Batch) -> dict[str, Floats]:
-        words = [composed(word) for words in batch.words for word in words]
+        words = batch.types.tolist()
         columns = dict(zip(ATTRIBUTES, self._types.attributes(spell(words)), strict=True))
         for name, attribute in self._context.items():
             columns[name] = attribute.find(batch, *(columns[x] for x in attribute.reads))
@@ -146,8 +144,3 @@ class Crf(Model):
             template: self._lookup.emissions(np.ascontiguousarray(keys[:, n : n + 1]))
             for n, template in enumerate(self._own.templates)
         }
-
-
-def _lexicon(words: list[str], layers: list[tuple[int, list[str]]]) -> Lexicon:
-    """For layers with so many tags and those templates."""
-    return Lexicon(words, max(n * len(by_offset(templates)[0]) for n, templates in layers))

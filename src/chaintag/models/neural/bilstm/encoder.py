@@ -8,7 +8,6 @@ from torch import Tensor, nn
 
 from chaintag._support.arrays import Floats, Integers
 from chaintag.data import Batch
-from chaintag.features.lexicon import Lexicon
 from chaintag.models.neural.bilstm.inputs import (
     PADDING,
     UNKNOWN,
@@ -64,8 +63,7 @@ class BiLstm(Encoder):
 
     def read(self, batch: Batch) -> tuple[Integers, Spellings]:
         """Each word's row among the spellings, and those."""
-        numbers, _, types = Lexicon([]).numbers(batch.words)
-        return numbers, self.alphabet.spell(types)
+        return batch.types.numbers, self.alphabet.spell(list(batch.types.values))
 
     def forward(self, read: tuple[Integers, Spellings], pieces: Integers) -> Tensor:
         inputs = inputs_for(pieces, *read, self.vectors.device)

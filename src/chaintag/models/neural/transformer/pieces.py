@@ -8,7 +8,7 @@ from tokenizers import Tokenizer
 
 from chaintag._support.arrays import Integers, offsets_from
 from chaintag.data.pieces import words_in
-from chaintag.features.lexicon import Lexicon
+from chaintag.data.words import word_types
 from chaintag.storage import Fields, Record
 
 # Of a longer word, such as a URL, only the two ends are read.
@@ -62,8 +62,8 @@ class Piecer(NamedTuple):
         return self._asdict() | {"tokenizer": self.tokenizer.to_str()}
 
     def pieces(self, sentences: list[list[str]]) -> Pieces:
-        words, _, types = Lexicon([]).numbers(sentences)
-        of_types = list(map(self._of_word, types))
+        types = word_types(sentences)
+        words, of_types = types.numbers, list(map(self._of_word, types.values))
         bounds = offsets_from(list(map(len, of_types)))
         numbers = np.fromiter(chain.from_iterable(of_types), np.int64, bounds[-1])
         runs = np.column_stack([bounds[words], bounds[words + 1]])

@@ -1,0 +1,19 @@
+from libc.stdint cimport uint64_t
+
+from chaintag._support.hash_table cimport HashTable, find
+
+
+cdef class Store:
+    cdef HashTable table
+    cdef char* entries
+    cdef object table_memory, memory
+    cdef Py_ssize_t n_entries, n_bytes, most_bytes
+    cdef bint is_full
+
+    cdef keep(self, uint64_t key, const void* entry, Py_ssize_t n_bytes)
+
+
+cdef inline char* entry_of(Store store, uint64_t key) noexcept:
+    """NULL if it has none."""
+    cdef Py_ssize_t place = find(&store.table, key).value
+    return store.entries + place if place else NULL

@@ -1,0 +1,124 @@
+"""What a tagger says of a batch of texts, in columns. Strings are made when they are asked for."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from chaintag._support.arrays import Floats, Integers
+from chaintag.data.column import Column, combinations
+from chaintag.data.layer import Layer
+from chaintag.data.segmentation import Segmentation
+from chaintag.data.source import find_name
+from chaintag.data.spans import Spans, SpanTags
+from chaintag.data.token_columns import TokenColumns, rows_of, shares_of
+
+_NO_SPANS = Spans(*np.zeros((3, 0), np.int64))
+
+
+class LabelledSpans(NamedTuple):
+    spans: Spans  # in order, by the numbers of their words in a batch
+    probabilities: Floats | None
+    labels: Sequence[str]
+
+
+def values_of(layer: Layer, words: Column, tags: Integers) -> Column:
+    """The tags by name, or the lemmas that they make."""
+    named = Column(layer.tags, tags)
+    if layer.edits is None:
+        return named
+    numbers, firsts = combinations([words, named])
+    own = map(words.values.__getitem__, words.numbers[firsts].tolist())
+    return Column(map(layer.value_of, own, tags[firsts].tolist()), numbers)
+
+
+class Annotations:
+    """The texts of a batch share one."""
+
+    __slots__ = (
+        *("segmentation", "words", "markup", "layers"),
+        *("_columns", "_named", "_confidences", "_spans", "_rows"),
+    )
+
+    def __init__(
+        self,
+        segmentation: Segmentation,
+        words: Column,
+        markup: Integers | None,
+        layers: Sequence[Layer],
+        columns: list[Column],
+        confidences: Floats | Callable[[], Floats],
+        spans: LabelledSpans | None = None,
+    ) -> None:
+        """The confidences are the first layer's. The spans are by default those that tags mark."""
+        self.segmentation, self.words, self.markup, self.layers = (
+            segmentation,
+            words,
+            markup,
+            layers,
+        )
+        self._columns, self._confidences, self._spans = columns, confidences, spans
+        self._named: dict[str, Column] = {}
+        self._rows: Column | None = None
+
+    @classmethod
+    def alone(
+        cls,
+        segmentation: Segmentation,
+        layers: Sequence[Layer],
+        words: list[str],
+        values: Sequence[list[str]],
+        confidences: Floats,
+    ) -> TokenColumns:
+        """Those of one text, from lists."""
+        columns = list(map(_as_column, values))
+        own = cls(segmentation, _as_column(words), None, layers, columns, confidences)
+        return shares_of(own, [0])[0]
+
+    def column(self, layer: int) -> Column:
+        return self._columns[layer]
+
+    def named(self, name: str) -> Column:
+        if (column := self._named.get(name)) is None:
+            names = [layer.name for layer in self.layers]
+            if (found := name if name in names else find_name(str(name), names)) is None:
+                raise KeyError(f"no layer is named {name!r}, only {', '.join(names)}")
+            column = self._named[name] = self._columns[names.index(found)]
+        return column
+
+    @property
+    def confidences(self) -> Floats:
+        own = self._confidences
+        if callable(own):
+            own = self._confidences = own()
+        return own
+
+    @property
+    def spans(self) -> LabelledSpans:
+        """Those of the first layer that has any."""
+        if self._spans is None:
+            self._spans = self._spans_of_tags()
+        return self._spans
+
+    def _spans_of_tags(self) -> LabelledSpans:
+        for layer, tags in zip(self.layers, self._columns, strict=True):
+            if layer.scheme:
+                is_own = tags.values == layer.tags
+                reader = layer.spans if is_own else SpanTags(tags.values, layer.scheme)
+                spans = reader.find(tags.numbers, self.segmentation.offsets)
+                return LabelledSpans(spans.around(self.markup)[0], None, reader.labels)
+        return LabelledSpans(_NO_SPANS, None, ())
+
+    @property
+    def rows(self) -> Any:
+        """A column of each token's tag and attributes. Tokens with the same values share a row."""
+        if self._rows is None:
+            numbers, firsts = combinations(self._columns)
+            names = [layer.name for layer in self.layers]
+            self._rows = Column(rows_of(names, self._columns, firsts), numbers)
+        return self._rows
+
+
+def _as_column(values: list[str]) -> Column:
+    numbers = {value: n for n, value in enumerate(dict.fromkeys(values))}
+    return Column(numbers, np.array(list(map(numbers.__getitem__, values)), np.int32))

@@ -1,1 +1,0 @@
-"""Offers nothing to Python; see _type_cache.pxd."""
