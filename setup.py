@@ -14,6 +14,8 @@ CHAIN = SOURCE / "chaintag" / "chain"
 
 # The kernels count on inlining to turn their tile sizes into constants.
 INLINE = {"unix": "inline __attribute__((always_inline))", "msvc": "__forceinline"}
+# A sentence must round alike in a bundle and alone, so the compiler may fuse no multiply and add.
+AS_WRITTEN = {"unix": ["-ffp-contract=off"], "msvc": []}
 COMMON_FLAGS = {
     "unix": ["-O3", "-g0", "-fno-math-errno", "-fno-wrapv"],
     "msvc": ["/O2", "/std:c11"],
@@ -55,6 +57,7 @@ class BuildExtensions(build_ext):
             module.extra_compile_args = COMMON_FLAGS[compiler] + vector_flags
             if ".builds." in module.name:
                 module.define_macros.append(("CYTHON_INLINE", INLINE[compiler]))
+                module.extra_compile_args += AS_WRITTEN[compiler]
         self.parallel = self.parallel or os.cpu_count()
         super().build_extensions()
 

@@ -6,7 +6,7 @@ from enumeration import Paths, random_scores, small_chains, wide_chain
 from hypothesis import given
 from numpy.testing import assert_allclose, assert_array_equal
 
-from chaintag import Chain
+from chaintag import Chain, Moves
 from chaintag.chain import NoPathError
 
 pytestmark = pytest.mark.usefixtures("every_build")
@@ -206,7 +206,7 @@ def test_float32_holds_over_100_000_words():
 
 
 def test_forbidden_moves_alone_do_not_need_log_space(monkeypatch):
-    monkeypatch.delattr(Chain, "_redo_underflows")
+    monkeypatch.delattr(Moves, "log_kernels")
     chain = random_scores(2, 17, [30] * 20, np.float32, forbidden=0.4).chain()
     assert_allclose(chain.marginals().sum(axis=1), 1, atol=1e-5)
 

@@ -22,18 +22,22 @@ cdef struct Group:
     Py_ssize_t[GROUP + 1] offsets  # counted from the group's first word
 
 
-cdef Batch open_batch(cnp.ndarray emissions, cnp.ndarray offsets, Py_ssize_t n_tags) except *:
-    cdef Batch batch
+cdef Batch batch_of(const int64_t* offsets, Py_ssize_t n_sentences, Py_ssize_t n_tags) except *:
+    """All but its emissions."""
+    cdef Batch batch = Batch(NULL, offsets, n_sentences, offsets[n_sentences], 0, 0, NULL)
     cdef Py_ssize_t b
-    batch.offsets = <const int64_t*>memory_of(offsets, cnp.NPY_INT64, 1)
-    batch.n_sentences, batch.longest, batch.is_done = cnp.PyArray_SIZE(offsets) - 1, 0, NULL
-    for b in range(batch.n_sentences):
-        if not 0 <= batch.offsets[b] <= batch.offsets[b + 1]:
+    for b in range(n_sentences):
+        if not 0 <= offsets[b] <= offsets[b + 1]:
             raise ValueError("sentence offsets must not decrease")
-        batch.longest = max(batch.longest, batch.offsets[b + 1] - batch.offsets[b])
-    batch.n_words = batch.offsets[batch.n_sentences]
-    batch.emissions = <const real*>memory_of(emissions, REAL, batch.n_words * n_tags)
+        batch.longest = max(batch.longest, offsets[b + 1] - offsets[b])
     batch.group_words = max(batch.longest, min(batch.n_words, GROUP_SCORES // padded(n_tags)))
+    return batch
+
+
+cdef Batch open_batch(cnp.ndarray emissions, cnp.ndarray offsets, Py_ssize_t n_tags) except *:
+    cdef const int64_t* bounds = <const int64_t*>memory_of(offsets, cnp.NPY_INT64, 1)
+    cdef Batch batch = batch_of(bounds, cnp.PyArray_SIZE(offsets) - 1, n_tags)
+    batch.emissions = <const real*>memory_of(emissions, REAL, batch.n_words * n_tags)
     return batch
 
 

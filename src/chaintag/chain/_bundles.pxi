@@ -1,10 +1,11 @@
-# Viterbi and log Z for bundles: LANES sentences of like length, one in each lane. No lane is
-# padding, no sum runs across lanes, and one pass over the transitions serves them all.
+# Bundles: LANES sentences of like length, one in each lane. No lane is padding, no sum runs
+# across lanes, and one pass over the transitions serves them all. They take the same steps as a
+# sentence alone, in the same order, so its results are the same bit for bit.
 
 cdef enum:
     LONGEST_BUNDLED = 255
     BUNDLE_SCORES = 1 << 21
-    BUNDLE_SPARE = 8 * LANES  # scores after a bundle's own, which are moved four rows at a time
+    BUNDLE_SPARE = (LANES + 4) * LANES  # scores after a bundle's own, which are moved in squares
 
 cdef struct Bundle:
     Py_ssize_t[LANES] sentences  # the shortest first
@@ -78,7 +79,8 @@ cdef inline void prefetch_following(
     const Bundle* bundle, Py_ssize_t t, Py_ssize_t n_tags
 ) noexcept nogil:
     """The lines of cache that begin in word t."""
-    cdef size_t row = n_tags * sizeof(real), line, s
+    cdef size_t row = n_tags * sizeof(real), line
+    cdef Py_ssize_t s
     for line in range((t * row + 63) // 64, ((t + 1) * row + 63) // 64):
         for s in range(LANES):
             prefetch(<void*>(<size_t>bundle.following[s] + 64 * line))
@@ -86,33 +88,35 @@ cdef inline void prefetch_following(
 
 cdef void interleave(const Bundle* bundle, Py_ssize_t n_tags, real* rows) noexcept nogil:
     """rows[n * LANES + s] is the nth emission of sentence s, or 0 past its end."""
-    cdef Py_ssize_t size = bundle.lengths[LANES - 1] * n_tags + 4, common, first, s, n
-    cdef const real* four[4]
-    cdef real* targets[4]
-    for first from 0 <= first < LANES by 4:
-        common = bundle.lengths[first] * n_tags // 4 * 4
-        for s in range(4):
-            four[s], targets[s] = bundle.emissions[first + s], rows + s * LANES + first
-        for n in range(0, common, 4):
-            transpose_four(four, n, targets, n * LANES)
-        for s in range(first, first + 4):
-            for n in range(common, bundle.lengths[s] * n_tags):
-                rows[n * LANES + s] = bundle.emissions[s][n]
-            for n in range(bundle.lengths[s] * n_tags, size):
-                rows[n * LANES + s] = 0
+    cdef Py_ssize_t size = bundle.lengths[LANES - 1] * n_tags, n, s, left
+    cdef vec[LANES] square
+    for n from 0 <= n < size by LANES:
+        for s in range(LANES):
+            left = bundle.lengths[s] * n_tags - n
+            if left >= LANES:
+                square[s] = v_load(bundle.emissions[s] + n)
+            elif left > 0:
+                square[s] = v_load_first(bundle.emissions[s] + n, left, v_splat(0))
+            else:
+                square[s] = v_splat(0)
+        v_transpose(square)
+        for s in range(LANES):
+            v_store(rows + (n + s) * LANES, square[s])
 
 
-cdef void separate(const real* rows, Py_ssize_t size, real* sentences) noexcept nogil:
-    """sentences[s * size + n] = rows[n * LANES + s], where `size` is a multiple of 4."""
-    cdef Py_ssize_t first, s, n
-    cdef const real* four[4]
-    cdef real* targets[4]
-    for first from 0 <= first < LANES by 4:
-        for s in range(4):
-            four[s], targets[s] = rows + s * LANES + first, sentences + (first + s) * size
-        for n in range(0, size, 4):
-            transpose_four(four, n * LANES, targets, n)
-    v_store(sentences + LANES * size, v_splat(0))
+cdef void separate(
+    const real* rows, Py_ssize_t longest, const Py_ssize_t* sizes, real** sentences
+) noexcept nogil:
+    """sentences[s][n] = rows[n * LANES + s], for n below sizes[s], which is `longest` at most."""
+    cdef Py_ssize_t n, s
+    cdef vec[LANES] square
+    for n from 0 <= n < longest by LANES:
+        for s in range(LANES):
+            square[s] = v_load(rows + (n + s) * LANES)
+        v_transpose(square)
+        for s in range(LANES):
+            if n < sizes[s]:
+                store_unpadded(sentences[s], n, sizes[s], square[s])
 
 
 cdef inline void trace_bundle(
@@ -138,7 +142,9 @@ cdef void decode_bundle(
 ) noexcept nogil:
     """`memory` holds 3 * n_scores. Each row of delta takes the place of its emissions."""
     cdef Py_ssize_t width = moves.n_tags * LANES, longest = bundle.lengths[LANES - 1], t
-    cdef Py_ssize_t size = (longest * moves.n_tags + 3) // 4 * 4
+    cdef Py_ssize_t size = padded(longest * moves.n_tags), s
+    cdef Py_ssize_t[LANES] sizes
+    cdef real* targets[LANES]
     cdef Trellis trellis = Trellis(memory, memory + n_scores, NULL, NULL)
     cdef real* deltas = memory + 2 * n_scores
     cdef vec top = v_splat(0)
@@ -148,7 +154,10 @@ cdef void decode_bundle(
         top = viterbi_step(
             SENTENCES, &moves, width, &trellis, trellis.delta + t * width, t, t == 0, top, NULL
         )
-    separate(trellis.delta, size, deltas)
+    for s in range(LANES):
+        sizes[s], targets[s] = size, deltas + s * size
+    separate(trellis.delta, size, sizes, targets)
+    v_store(deltas + LANES * size, v_splat(0))
     if moves.width == LANES:
         trace_bundle(&moves, LANES, bundle, trellis.arrival, deltas, size, tags)
     elif moves.width == 3 * LANES:
@@ -173,69 +182,4 @@ cdef int decode_bundles(
             b = bundle.sentences[s]
             scores[b], bundles.is_done[b] = score_path(moves, batch, b, tags[s]), True
         count_work(work_done, bundles.n_scores * moves.n_tags)
-    return 0
-
-
-cdef inline void take_odds(real* row, Py_ssize_t width, double* log_z) noexcept nogil:
-    """Turns emissions into odds of 1 or less, and adds each sentence's shift to its log Z."""
-    cdef vec top = v_load(row)
-    cdef real[LANES] shifts
-    cdef Py_ssize_t j, s
-    for j from LANES <= j < width by LANES:
-        top = v_max(top, v_load(row + j))
-    top = row_top(SENTENCES, top)
-    for j from 0 <= j < width by LANES:
-        v_store(row + j, v_exp(v_sub(v_load(row + j), top)))
-    v_store(shifts, top)
-    for s in range(LANES):
-        log_z[s] += shifts[s]
-
-
-cdef inline vec weigh(
-    const real* row, const real* by_tag, Py_ssize_t width, real* out
-) noexcept nogil:
-    """Multiplies, and returns each sentence's sum."""
-    cdef Py_ssize_t j
-    for j from 0 <= j < width by LANES:
-        v_store(out + j, v_mul(v_load(row + j), load_by_tag(SENTENCES, by_tag, j)))
-    return row_total(SENTENCES, out, width)
-
-
-cdef int sum_bundle(
-    Moves moves, const Bundle* bundle, real* memory, double* results, char* is_done,
-    Py_ssize_t* work_done,
-) except -1 nogil:
-    """log Z. A sentence where some sum is not TRUSTED is left undone, for a closer look."""
-    cdef Py_ssize_t width = moves.n_tags * LANES, edge = moves.n_tags * moves.width, t, s, ended = 0
-    cdef real* arrival = memory
-    cdef real* alpha = memory + width  # each row takes the place of its odds
-    cdef double[LANES] log_z, divisors
-    cdef real[LANES] sums
-    cdef unsigned trusted = ALL_LANES
-    interleave(bundle, moves.n_tags, alpha)
-    for s in range(LANES):
-        log_z[s] = moves.start_shift + (bundle.lengths[s] - 1) * moves.shift + moves.stop_shift
-        divisors[s] = 1
-    for t in range(bundle.lengths[LANES - 1]):
-        prefetch_following(bundle, t, moves.n_tags)
-        take_odds(alpha, width, log_z)
-        if t == 0:
-            weigh(alpha, moves.odds_out_of + edge, width, alpha)
-        else:
-            v_store(
-                sums, forward_step(SENTENCES, &moves, width, alpha - width, alpha, arrival, alpha)
-            )
-            trusted &= trusted_lanes(arrival, width, width)  # so is the divisor, which is no less
-            for s in range(ended, LANES):
-                join_divisor(log_z + s, divisors + s, sums[s])
-        if bundle.lengths[ended] == t + 1:
-            v_store(sums, weigh(alpha, moves.odds_into + edge, width, arrival))
-            while ended < LANES and bundle.lengths[ended] == t + 1:
-                s, ended = ended, ended + 1
-                is_done[bundle.sentences[s]] = trusted >> s & 1 and sums[s] >= TRUSTED
-                results[bundle.sentences[s]] = log_z[s] + log(divisors[s]) + log(sums[s])
-        if not trusted >> ended:
-            break
-        alpha += width
-        count_work(work_done, width * moves.n_tags)
     return 0

@@ -11,10 +11,10 @@ include "_moves.pxi"
 include "_viterbi.pxi"
 include "_scaled.pxi"
 include "_bundles.pxi"
+include "_scaled_bundles.pxi"
+include "_padded.pxi"
 include "_gibbs.pxi"
 include "_vectors.pxi"
-
-from libc.math cimport NAN
 
 from chaintag.chain cimport kernels
 
@@ -175,20 +175,15 @@ cdef class Kernels(kernels.Kernels):
         self, emissions, offsets, tags, weights, pair_counts, start_counts, stop_counts
     ):
         """Add the gradient of the weighted path scores to each array, `emissions` included."""
-        cdef Py_ssize_t n_tags = self.n_tags, b, t, first, end
+        cdef Py_ssize_t n_tags = self.n_tags
         cdef Batch batch = open_batch(emissions, offsets, n_tags)
-        cdef const int64_t* path = open_tags(tags, &batch, n_tags)
-        cdef const double* weight = <double*>memory_of(weights, cnp.NPY_FLOAT64, batch.n_sentences)
-        cdef real* pairs = <real*>memory_of(pair_counts, REAL, n_tags * n_tags)
-        cdef real* start = <real*>memory_of(start_counts, REAL, n_tags)
-        cdef real* stop = <real*>memory_of(stop_counts, REAL, n_tags)
-        for b in range(batch.n_sentences):
-            first, end = batch.offsets[b], batch.offsets[b + 1]
-            for t in range(first, end):
-                (<real*>batch.emissions)[t * n_tags + path[t]] += weight[b]
-                (pairs + path[t - 1] * n_tags if t > first else start)[path[t]] += weight[b]
-            if first < end:
-                stop[path[end - 1]] += weight[b]
+        add_path_counts(
+            &batch, n_tags, open_tags(tags, &batch, n_tags),
+            <double*>memory_of(weights, cnp.NPY_FLOAT64, batch.n_sentences), <real*>batch.emissions,
+            <real*>memory_of(pair_counts, REAL, n_tags * n_tags),
+            <real*>memory_of(start_counts, REAL, n_tags),
+            <real*>memory_of(stop_counts, REAL, n_tags),
+        )
 
     def viterbi(self, emissions, offsets, tags, scores):
         """Returns whether every best score is near enough to 0 to show that no row is masked."""
@@ -223,7 +218,7 @@ cdef class Kernels(kernels.Kernels):
                     out[s] = score_path(&self.moves, &batch, s, path + batch.offsets[s])
                 b += group.size
             for b in range(batch.n_sentences):
-                ordinary &= -1e4 < out[b] < 1e4
+                ordinary &= -FAR_FROM_ZERO < out[b] < FAR_FROM_ZERO
         return ordinary
 
     def nbest(self, emissions, offsets, Py_ssize_t n):
@@ -238,49 +233,14 @@ cdef class Kernels(kernels.Kernels):
 
     def forward_backward(self, emissions, offsets, weights, log_partition, marginals, pair_counts):
         """Returns whether all went well. A sentence that underflowed gets only a log Z of NaN."""
-        cdef Py_ssize_t n_tags = self.n_tags, b = 0, s, work_done = 0
+        cdef Py_ssize_t n_tags = self.n_tags
         cdef Batch batch = open_batch(emissions, offsets, n_tags)
-        cdef const double* weight = <double*>memory_of(weights, cnp.NPY_FLOAT64, batch.n_sentences)
-        cdef double* log_z = <double*>memory_of(log_partition, cnp.NPY_FLOAT64, batch.n_sentences)
-        cdef real* gamma = <real*>memory_of(marginals, REAL, batch.n_words * n_tags)
-        cdef double* pairs = <double*>memory_of(pair_counts, cnp.NPY_FLOAT64, n_tags * n_tags)
-        cdef bint trusted = True
-        cdef Group group
-        cdef Scaled[GROUP] passes
-        cdef Bundles bundles
-        cdef Bundle bundle
-        cdef real* work
-        if not gamma:
-            _chosen = choose_bundles(&bundles, &batch, n_tags)
-            if bundles.size:
-                memory = scratch((bundles.n_scores + n_tags * LANES) * sizeof(real))
-                work = <real*>aligned(memory)
-                with nogil:
-                    for s in range(bundles.size):
-                        bundle = bundle_at(&bundles, &batch, s, n_tags)
-                        sum_bundle(self.moves, &bundle, work, log_z, bundles.is_done, &work_done)
-        memory = scratch(scaled_size(batch.group_words, n_tags) * sizeof(real))
-        work = <real*>aligned(memory)
-        with nogil:
-            while b < batch.n_sentences:
-                if is_done(&batch, b):
-                    b += 1
-                    continue
-                group = group_at(&batch, b)
-                scaled_forward(
-                    self.moves, batch.emissions + batch.offsets[b] * n_tags, group, work, passes,
-                    &work_done,
-                )
-                for s in range(group.size):
-                    log_z[b] = passes[s].log_z if passes[s].trusted else NAN
-                    trusted &= passes[s].trusted
-                    if gamma:
-                        add_expectations(
-                            &self.moves, passes + s, weight[b] if weight else 1,
-                            gamma + batch.offsets[b] * n_tags, pairs, &work_done,
-                        )
-                    b += 1
-        return trusted
+        return forward_backward(
+            &self.moves, batch, <double*>memory_of(weights, cnp.NPY_FLOAT64, batch.n_sentences),
+            <double*>memory_of(log_partition, cnp.NPY_FLOAT64, batch.n_sentences),
+            <real*>memory_of(marginals, REAL, batch.n_words * n_tags),
+            <double*>memory_of(pair_counts, cnp.NPY_FLOAT64, n_tags * n_tags),
+        )
 
     cdef int sweep(
         self, Sampler* sampler, void* block_work, Py_ssize_t block, bint first_sweep,

@@ -84,18 +84,16 @@ cdef void lay_out(
 
 
 cdef inline void follow_moves(
-    Semiring semiring, Lanes lanes, const Moves* moves, const real* before, Py_ssize_t width,
-    real* arrival,
+    Semiring semiring, Lanes lanes, const Moves* moves, const real* matrix, const real* transposed,
+    const real* row, Py_ssize_t width, real* out,
 ) noexcept nogil:
-    """A row times the transitions, or in SUM_PRODUCT their odds."""
-    cdef const real* out_of = moves.out_of if semiring == MAX_PLUS else moves.odds_out_of
-    cdef const real* into = moves.into if semiring == MAX_PLUS else moves.odds_into
+    """A row times a matrix of the moves."""
     if lanes == TAGS:
-        step(semiring, before, out_of, moves.n_tags, width, arrival)
+        step(semiring, row, matrix, moves.n_tags, width, out)
     else:
         product(
-            semiring, Operands(before, 1, NULL, moves.n_tags, into, moves.width, SENTENCES),
-            width, arrival,
+            semiring, Operands(row, 1, NULL, moves.n_tags, transposed, moves.width, SENTENCES),
+            width, out,
         )
 
 
@@ -115,3 +113,18 @@ cdef inline double score_path(
         )
         previous = tags[t]
     return score + moves.into[moves.n_tags * moves.width + previous]
+
+
+cdef void add_path_counts(
+    const Batch* batch, Py_ssize_t n_tags, const int64_t* path, const double* weights,
+    real* emissions, real* pairs, real* start, real* stop,
+) noexcept nogil:
+    """Adds the gradient of the weighted path scores."""
+    cdef Py_ssize_t b, t, first, end
+    for b in range(batch.n_sentences):
+        first, end = batch.offsets[b], batch.offsets[b + 1]
+        for t in range(first, end):
+            emissions[t * n_tags + path[t]] += weights[b]
+            (pairs + path[t - 1] * n_tags if t > first else start)[path[t]] += weights[b]
+        if first < end:
+            stop[path[end - 1]] += weights[b]

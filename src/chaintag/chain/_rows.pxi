@@ -3,7 +3,7 @@
 # Loops by LANES are written `for j from`, because Cython compiles range() only with a literal step.
 
 cimport numpy as cnp
-from libc.math cimport INFINITY, log
+from libc.math cimport INFINITY, NAN, log
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy, memset
 
@@ -43,13 +43,15 @@ cdef extern from "simd.h" nogil:
     real v_total(vec a)
     real v_first(vec a)
     real v_last(vec a)
-    void transpose_four(const real** source, size_t source_at, real** target, size_t target_at)
+    vec v_where(vec x, vec y, vec a, vec b)
+    void v_transpose(vec* square)
     int lowest_bit(uint64_t bits)
 
 cnp.import_array()
 
 cdef enum:
     ALL_LANES = (1 << LANES) - 1
+    FAR_FROM_ZERO = 10_000  # a total beyond this may come of a mask such as -1e9
 
 cdef enum Lanes:  # what they run across
     TAGS       # a row is one word's: row[j]
@@ -102,11 +104,21 @@ cdef inline vec row_top(Lanes lanes, vec tops) noexcept nogil:
 
 
 cdef inline vec row_total(Lanes lanes, const real* row, Py_ssize_t width) noexcept nogil:
-    cdef vec sums = v_load(row)
-    cdef Py_ssize_t j
-    for j from LANES <= j < width by LANES:
-        sums = v_add(sums, v_load(row + j))
-    return v_splat(v_total(sums)) if lanes == TAGS else sums
+    """Each word's sum. Both layouts add in the same order, so they agree bit for bit."""
+    cdef Py_ssize_t run = LANES if lanes == TAGS else LANES * LANES, j, k
+    cdef vec[LANES] sums
+    for k in range(run // LANES):
+        sums[k] = v_load(row + k * LANES) if k * LANES < width else v_splat(0)
+    for j from run <= j < width by run:
+        for k in range(run // LANES):
+            if j + k * LANES < width:
+                sums[k] = v_add(sums[k], v_load(row + j + k * LANES))
+    if lanes == TAGS:
+        return v_splat(v_total(sums[0]))
+    for j in range(1, 5):
+        for k in range(LANES >> j):
+            sums[k] = v_add(sums[k], sums[k + (LANES >> j)])
+    return sums[0]
 
 
 cdef inline real total(const real* row, Py_ssize_t width) noexcept nogil:

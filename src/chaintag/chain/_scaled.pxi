@@ -43,6 +43,33 @@ cdef bint lost_a_reachable_tag(
     return False
 
 
+cdef inline double shift_first_word(
+    const Moves* moves, const real* emissions, real* logs, Py_ssize_t stride
+) noexcept nogil:
+    """Fills in the logs of the first word's alpha. Returns their shift: -inf if all are that."""
+    cdef const real* start = moves.out_of + moves.n_tags * moves.width
+    cdef double shift = -INFINITY
+    cdef Py_ssize_t j
+    for j in range(moves.n_tags):
+        shift = max(shift, <double>start[j] + emissions[j])
+    for j in range(moves.n_tags if shift > -INFINITY else 0):
+        logs[j * stride] = <double>start[j] + emissions[j] - shift
+    return shift
+
+
+cdef inline real shift_of_sentence(
+    const real* emissions, Py_ssize_t length, Py_ssize_t n_tags
+) noexcept nogil:
+    """The range of a double is so wide that one shift serves every word after the first."""
+    return finite_or_zero(largest(emissions + n_tags, (length - 1) * n_tags))
+
+
+cdef inline double all_shifts(
+    const Moves* moves, double of_words, Py_ssize_t length
+) noexcept nogil:
+    return of_words + (length - 1) * moves.shift + moves.stop_shift
+
+
 cdef inline double shift_rows(
     const Scaled* work, Py_ssize_t n_tags, Py_ssize_t width
 ) noexcept nogil:
@@ -53,8 +80,8 @@ cdef inline double shift_rows(
     cdef double shifts = 0
     cdef real shift
     cdef vec tops
-    if sizeof(real) == sizeof(double):  # its range is so wide that one shift serves every word
-        shift = finite_or_zero(largest(row, size))
+    if sizeof(real) == sizeof(double):
+        shift = shift_of_sentence(work.emissions, work.length, n_tags)
         for j from 0 <= j < size by LANES:
             v_store(odds + j, v_sub(load_scores(row, j, size), v_splat(shift)))
         return (work.length - 1) * shift
@@ -74,17 +101,11 @@ cdef inline double shift_rows(
 cdef inline void begin_forward(const Moves* moves, Py_ssize_t width, Scaled* work) noexcept nogil:
     """Takes all the exponentials, in a loop where none waits for another."""
     cdef Py_ssize_t n_tags = moves.n_tags, j
-    cdef const real* start = moves.out_of + n_tags * width
-    cdef const real* first = work.emissions
     cdef real* odds = work.odds
-    cdef double shifts = -INFINITY
-    for j in range(n_tags):
-        shifts = max(shifts, <double>start[j] + first[j])
+    cdef double shifts = shift_first_word(moves, work.emissions, odds, 1)
     work.trusted = shifts > -INFINITY
     if not work.trusted:
         return
-    for j in range(n_tags):
-        odds[j] = <double>start[j] + first[j] - shifts
     shifts += shift_rows(work, n_tags, width)
     v_store(odds + work.length * n_tags, v_splat(-INFINITY))
     for j from 0 <= j < work.length * n_tags by LANES:
@@ -92,7 +113,7 @@ cdef inline void begin_forward(const Moves* moves, Py_ssize_t width, Scaled* wor
     v_store(odds + work.length * n_tags, v_splat(0))
     for j from 0 <= j < width by LANES:
         v_store(work.alpha + j, v_max(load_scores(odds, j, n_tags), v_splat(0)))
-    work.log_z = shifts + (work.length - 1) * moves.shift + moves.stop_shift
+    work.log_z = all_shifts(moves, shifts, work.length)
 
 
 # alpha[0, j] = exp(start[j] + emissions[0, j])
@@ -109,7 +130,9 @@ cdef inline vec forward_step(
     cdef vec divisor = row_total(lanes, before, width)
     cdef vec factor = v_div(v_splat(1), divisor)
     cdef Py_ssize_t j
-    follow_moves(SUM_PRODUCT, lanes, moves, before, width, arrival)
+    follow_moves(
+        SUM_PRODUCT, lanes, moves, moves.odds_out_of, moves.odds_into, before, width, arrival
+    )
     for j from 0 <= j < width by LANES:
         v_store(alpha + j, v_mul(v_load(arrival + j), v_mul(v_load(odds + j), factor)))
     return divisor
@@ -151,14 +174,15 @@ cdef inline void take_word(
     join_divisor(&work.log_z, &work.divisors, divisor)
 
 
-cdef inline real last_gamma(const Moves* moves, const Scaled* work) noexcept nogil:
-    """Leaves the last word's marginals, unnormalised, in work.row, and returns their sum."""
-    cdef const real* alpha = work.alpha + (work.length - 1) * moves.width
+cdef inline vec last_gamma(
+    Lanes lanes, const Moves* moves, Py_ssize_t width, const real* alpha, real* gamma
+) noexcept nogil:
+    """From a last word's alpha, its marginals times the sum that is returned."""
     cdef const real* stop = moves.odds_into + moves.n_tags * moves.width
     cdef Py_ssize_t j
-    for j from 0 <= j < moves.width by LANES:
-        v_store(work.row + j, v_mul(v_load(alpha + j), v_load(stop + j)))
-    return total(work.row, moves.width)
+    for j from 0 <= j < width by LANES:
+        v_store(gamma + j, v_mul(v_load(alpha + j), load_by_tag(lanes, stop, j)))
+    return row_total(lanes, gamma, width)
 
 
 cdef inline int forward_at_width(
@@ -176,7 +200,10 @@ cdef inline int forward_at_width(
         count_work(work_done, GROUP * width * width)
     for s in range(group.size):
         if passes[s].length and passes[s].trusted:
-            last = last_gamma(moves, passes + s)
+            t = passes[s].length - 1
+            last = v_first(
+                last_gamma(TAGS, moves, width, passes[s].alpha + t * width, passes[s].row)
+            )
             passes[s].trusted = last >= TRUSTED
             passes[s].log_z += log(passes[s].divisors) + log(last)
     return 0
@@ -212,32 +239,60 @@ cdef int scaled_forward(
 #   p(y_(t-1) = i, y_t = j) = alpha[t-1, i] * odds[i, j] * ratio[t, j]
 #   gamma[t-1, i]           = alpha[t-1, i] * sum_j odds[i, j] * ratio[t, j]
 #
-# This needs no second set of scale factors, and nothing in it can overflow.
-cdef int scaled_backward(
-    const Moves* moves, const Scaled* work, real weight, real* marginals, Py_ssize_t* work_done
+# This needs no second set of scale factors, and nothing in it can overflow. Each gamma sums to 1
+# but for rounding, which would build up: its sum is worked out beside the product and divided out.
+cdef inline void backward_step(
+    Lanes lanes, const Moves* moves, Py_ssize_t width, const real* alpha, real* arrival,
+    bint is_first, vec weight, real* gamma, real* marginals,
+) noexcept nogil:
+    """Writes a word's marginals, turns its arrival into its ratio, and moves gamma back a word."""
+    cdef Py_ssize_t n_scores = moves.n_tags if lanes == TAGS else width, j
+    cdef vec factor = v_div(v_splat(1), row_total(lanes, gamma, width))
+    cdef vec share
+    for j from 0 <= j < width by LANES:
+        share = v_load(gamma + j)
+        store_unpadded(marginals, j, n_scores, v_mul(v_mul(share, factor), weight))
+        if not is_first:
+            v_store(arrival + j, v_mul(share, v_div(
+                v_splat(1), v_max(v_load(arrival + j), v_splat(TRUSTED))
+            )))
+    if is_first:
+        return
+    follow_moves(
+        SUM_PRODUCT, lanes, moves, moves.odds_into, moves.odds_out_of, arrival, width, gamma
+    )
+    for j from 0 <= j < width by LANES:
+        v_store(gamma + j, v_mul(v_load(gamma + j), v_mul(v_load(alpha - width + j), factor)))
+
+
+cdef inline int backward_at_width(
+    const Moves* moves, Py_ssize_t width, const Scaled* work, real weight, real* marginals,
+    Py_ssize_t* work_done,
 ) except -1 nogil:
-    cdef Py_ssize_t n_tags = moves.n_tags, width = moves.width, t, j
+    cdef Py_ssize_t last = work.length - 1, t, j
     cdef real* gamma = work.row
-    cdef real* ratio
-    cdef vec factor, share
-    last_gamma(moves, work)
-    for t in range(work.length - 1, -1, -1):
-        ratio = work.arrival + t * width
-        factor = v_splat(1 / total(gamma, width))  # 1 but for rounding, which would build up
-        for j from 0 <= j < width by LANES:
-            share = v_mul(v_load(gamma + j), factor)
-            store_unpadded(marginals + t * n_tags, j, n_tags, v_mul(share, v_splat(weight)))
-            if t:
-                v_store(ratio + j, v_mul(share, v_div(
-                    v_splat(1), v_max(v_load(ratio + j), v_splat(TRUSTED))
-                )))
-        if t:
-            step(SUM_PRODUCT, ratio, moves.odds_into, n_tags, width, gamma)
-            for j from 0 <= j < width by LANES:
-                share = v_mul(v_load(gamma + j), v_load(work.alpha + (t - 1) * width + j))
-                v_store(gamma + j, share)
-            count_work(work_done, n_tags * width)
+    cdef vec last_sum = last_gamma(TAGS, moves, width, work.alpha + last * width, gamma)
+    for j from 0 <= j < width by LANES:
+        v_store(gamma + j, v_div(v_load(gamma + j), last_sum))
+    for t in range(last, -1, -1):
+        backward_step(
+            TAGS, moves, width, work.alpha + t * width, work.arrival + t * width, t == 0,
+            v_splat(weight), gamma, marginals + t * moves.n_tags,
+        )
+        count_work(work_done, width * width)
     return 0
+
+
+cdef int scaled_backward(
+    Moves moves, Scaled work, real weight, real* marginals, Py_ssize_t* work_done
+) except -1 nogil:
+    if moves.width == LANES:
+        return backward_at_width(&moves, LANES, &work, weight, marginals, work_done)
+    if moves.width == 2 * LANES:
+        return backward_at_width(&moves, 2 * LANES, &work, weight, marginals, work_done)
+    if moves.width == 3 * LANES:
+        return backward_at_width(&moves, 3 * LANES, &work, weight, marginals, work_done)
+    return backward_at_width(&moves, moves.width, &work, weight, marginals, work_done)
 
 
 # counts[i, j] += weight * odds[i, j] * sum_t alpha[t-1, i] * ratio[t, j]
@@ -270,7 +325,7 @@ cdef int add_expectations(
 ) except -1 nogil:
     """Follows a forward pass, and writes nothing unless that can be trusted."""
     if work.trusted and work.length:
-        scaled_backward(moves, work, weight, marginals, work_done)
+        scaled_backward(moves[0], work[0], weight, marginals, work_done)
         if pair_counts:
             add_pair_counts(moves, work, weight, pair_counts, work_done)
     return 0

@@ -79,7 +79,9 @@ cdef inline vec viterbi_step(
         for j from 0 <= j < width by LANES:
             v_store(arrival + j, load_by_tag(lanes, start, j))
     elif lanes == SENTENCES or width <= FEW_TAGS:
-        follow_moves(MAX_PLUS, lanes, moves, delta - width, width, arrival)
+        follow_moves(
+            MAX_PLUS, lanes, moves, moves.out_of, moves.into, delta - width, width, arrival
+        )
     else:
         n = find_contenders(moves, delta - width, v_first(top), trellis)
         product(

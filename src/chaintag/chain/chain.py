@@ -7,7 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from chaintag._support.arguments import seed_or_random, whole_number
-from chaintag._support.arrays import Floats, Integers, edges, offsets_from, read_only, split_evenly
+from chaintag._support.arrays import (
+    Booleans,
+    Floats,
+    Integers,
+    edges,
+    offsets_from,
+    read_only,
+    split_evenly,
+)
 from chaintag._support.limits import MAX_SAMPLED_TAGS
 from chaintag._support.threads import check_threads, thread_map
 from chaintag.chain import checks
@@ -19,6 +27,8 @@ DEFAULT_SWEEPS = 1000
 _OPERATIONS_PER_TASK = 8_000_000  # some tenths of a millisecond: more than waking a thread costs
 _MOST_TASKS = 32
 _BUNDLE, _LONGEST_BUNDLED = 16, 255  # kernels take so many short sentences in one pass
+_ENOUGH_TO_BUNDLE = 256  # among so many sentences, most find others of like length
+_FEW_TASKS = 4
 _FAR_FROM_ZERO = 1e4  # beside such a score, float32 loses differences of a thousandth
 _MOST_PAIR_COUNTS = 2**25  # each task sums transition counts into a matrix of its own
 
@@ -172,20 +182,24 @@ class Chain:
         if len(scores) == 1:  # a sentence a call is common, and too short to pay for any sharing
             ordinary = viterbi(emissions, offsets, tags, scores)
         else:
-            ordinary = all(self._map(lambda own, b: viterbi(emissions, own, tags, scores[b])))
+            ordinary = all(
+                self._map(lambda own, b: viterbi(emissions, own, tags, scores[b]), bundles=True)
+            )
         if not ordinary:
             if (levelled := self.levelled()) is not self:
                 best = levelled.viterbi()[0]
                 return best, self.path_score(best)
             if np.isneginf(scores).any():
                 self._raise_no_path()
-            if self._is_too_narrow_for(tags):
-                return self._in_float64().viterbi()
+            if (narrow := self._too_narrow_for(tags)).any():  # the others keep their paths
+                wide = self._in_float64().viterbi()[0]
+                np.copyto(tags, wide, where=np.repeat(narrow, self.lengths))
+                return tags, self.path_score(tags)
         return tags, scores
 
     def marginals(self) -> Floats:
         """The probability of each tag at each word, [N, K]."""
-        marginals = np.empty_like(self._emissions)
+        marginals = np.empty(self._emissions.shape, self._emissions.dtype)
         self._forward_backward(None, marginals, None)
         return marginals
 
@@ -255,7 +269,7 @@ class Chain:
         ranked = [paths for part in parts for paths in part]
         if any(paths[0][1] == -np.inf for paths in ranked):
             self._raise_no_path()
-        if ranked and levelled._is_too_narrow_for(np.concatenate([x[0][0] for x in ranked])):
+        if ranked and levelled._too_narrow_for(np.concatenate([x[0][0] for x in ranked])).any():
             return self._in_float64().nbest(n)
         # The search ranks in the emissions' float width, but scores are summed in float64.
         ranked = [sorted(paths, key=lambda path: -path[1]) for paths in ranked]
@@ -336,10 +350,12 @@ class Chain:
         with np.errstate(over="ignore"):
             return self._with_emissions(self._emissions - levels[:, None])
 
-    def _is_too_narrow_for(self, best: Integers) -> bool:
-        """Forbidden moves may force even the best path through a mask such as -1e9."""
+    def _too_narrow_for(self, best: Integers) -> Booleans:
+        """By sentence. Forbidden moves may force even the best path through a mask such as -1e9."""
         scores = self._emissions[np.arange(len(best)), best]
-        return scores.dtype == np.float32 and bool((np.abs(scores) > _FAR_FROM_ZERO).any())
+        is_far = (np.abs(scores) > _FAR_FROM_ZERO) & (scores.dtype == np.float32)
+        n_before = offsets_from(is_far.astype(np.int64))[self._offsets]
+        return n_before[1:] > n_before[:-1]
 
     def _in_float64(self) -> "Chain":
         moves = self._moves
@@ -362,17 +378,18 @@ class Chain:
         self,
         task: Callable[[Integers, slice], Result],
         operations_per_score: int = 0,
-        fewest_sentences: int = 1,
+        bundles: bool = False,
     ) -> list[Result]:
-        """Call task(offsets, sentences) on runs of sentences.
+        """Call task(offsets, sentences) on runs of sentences, which are long if it `bundles` them.
 
         The runs do not depend on the number of threads, so neither does any sum over them.
         """
         offsets, n_tags = self._offsets, self._moves.n_tags
-        n_tasks = (
-            self._emissions.size * (operations_per_score or n_tags + 32) // _OPERATIONS_PER_TASK
-        )
-        n_tasks = min(n_tasks, (len(offsets) - 1) // fewest_sentences)
+        n_sentences = most = len(offsets) - 1
+        if bundles and n_sentences >= max(_BUNDLE, len(self._emissions) / _LONGEST_BUNDLED):
+            most = max(n_sentences // _ENOUGH_TO_BUNDLE, min(n_sentences // _BUNDLE, _FEW_TASKS))
+        operations = self._emissions.size * (operations_per_score or n_tags + 32)
+        n_tasks = min(operations // _OPERATIONS_PER_TASK, most)
         if n_tasks < 2:
             return [task(offsets, slice(0, None))]
         runs = split_evenly(offsets, min(n_tasks, _MOST_TASKS, _MOST_PAIR_COUNTS // n_tags**2))
@@ -382,24 +399,23 @@ class Chain:
         self, weights: Floats | None, marginals: Floats | None, pair_counts: Floats | None
     ) -> Floats:
         """Fill the arrays given and return log Z, redoing in log space what underflows."""
-        log_z = np.empty(self._n_sentences)
+        log_z = np.empty(len(self._offsets) - 1)
+        if len(log_z) == 1:  # as in `viterbi`
+            self._run_forward_backward(self._offsets, weights, log_z, marginals, pair_counts)
+            return log_z
 
         def run(offsets: Integers, b: slice) -> Floats | None:
             counts = None if pair_counts is None else np.zeros(pair_counts.shape)
             shares = None if weights is None else weights[b]
-            outputs = (log_z[b], marginals, counts)
-            if not self._moves.kernels.forward_backward(self._emissions, offsets, shares, *outputs):
-                self._redo_underflows(offsets, shares, *outputs)
+            self._run_forward_backward(offsets, shares, log_z[b], marginals, counts)
             return counts
 
-        is_short = len(self._emissions) <= _LONGEST_BUNDLED * len(log_z)
-        bundled = marginals is None and is_short and len(log_z) >= _BUNDLE
-        for counts in self._map(run, fewest_sentences=_BUNDLE if bundled else 1):
+        for counts in self._map(run, bundles=True):
             if pair_counts is not None and counts is not None:
                 pair_counts += counts
         return log_z
 
-    def _redo_underflows(
+    def _run_forward_backward(
         self,
         offsets: Integers,
         weights: Floats | None,
@@ -407,6 +423,9 @@ class Chain:
         marginals: Floats | None,
         pair_counts: Floats | None,
     ) -> None:
+        kernel = self._moves.kernels.forward_backward
+        if kernel(self._emissions, offsets, weights, log_z, marginals, pair_counts):
+            return
         failed, lengths = np.isnan(log_z), np.diff(offsets)
         words = offsets[0] + np.flatnonzero(np.repeat(failed, lengths))
         levels = self._levels(words)

@@ -1,6 +1,6 @@
 from typing import Protocol, type_check_only
 
-from chaintag._support.arrays import Floats, Integers
+from chaintag._support.arrays import Array, Floats, Integers
 from chaintag.chain.vectors import Vectors
 
 class Kernels:
@@ -75,3 +75,12 @@ class Build(Protocol):
     LogKernels: type[LogKernels]
     LARGEST_SCORE: float
     def are_scores(self, scores: Floats) -> bool: ...
+    def padded_likelihood(
+        self,
+        scores: list[Floats],
+        tags: Array,
+        mask: Array | None,
+        batch_first: bool,
+        factor: float,
+    ) -> tuple[Floats, list[Floats]] | None: ...
+    def times(self, array: Floats, factor: float) -> Floats: ...

@@ -119,6 +119,9 @@ static inline vec v_shift_to_exponent(vec a) {
  * v_at_least     bit i is set where a[i] >= b[i]; never for NaN
  * v_load_first   the first n lanes from memory, `fill` in the others; 0 < n <= LANES
  * v_running_sum  lane i becomes a[0] + ... + a[i]
+ * v_total        adds the upper half of the lanes to the lower, until one is left
+ * v_where        a[i] where x[i] >= y[i], and b[i] elsewhere
+ * v_zip          a[0], b[0], a[1], b[1] and so on, over two vectors
  */
 
 #if VECTOR_BITS == 512
@@ -129,7 +132,22 @@ static inline vec v_shift_to_exponent(vec a) {
 #define v_load_first(from, n, fill) OP(mask_loadu)(fill, FIRST_LANES(n), from)
 #define v_store_first(to, n, a) OP(mask_storeu)(to, FIRST_LANES(n), a)
 #define v_largest OP(reduce_max)
-#define v_total OP(reduce_add)
+#define v_where(x, y, a, b) OP(mask_blend)(v_at_least(x, y), b, a)
+static inline real v_total(vec a) {
+    a = v_add(a, BY_WIDTH(_mm512_shuffle_f32x4, _mm512_shuffle_f64x2)(a, a, 0x4E));
+    a = v_add(a, BY_WIDTH(_mm512_shuffle_f32x4, _mm512_shuffle_f64x2)(a, a, 0xB1));
+    a = v_add(a, OP(permute)(a, BY_WIDTH(0x4E, 0x55)));
+    a = BY_WIDTH(v_add(a, OP(permute)(a, 0xB1)), a);
+    return BY_WIDTH(_mm512_cvtss_f32, _mm512_cvtsd_f64)(a);
+}
+static inline void v_zip(vec a, vec b, vec *out) {
+    const __m512i low = BY_WIDTH(
+        _mm512_set_epi32(23, 7, 22, 6, 21, 5, 20, 4, 19, 3, 18, 2, 17, 1, 16, 0),
+        _mm512_set_epi64(11, 3, 10, 2, 9, 1, 8, 0));
+    const __m512i half = BY_WIDTH(_mm512_set1_epi32, _mm512_set1_epi64)(LANES / 2);
+    out[0] = OP(permutex2var)(a, low, b);
+    out[1] = OP(permutex2var)(a, _mm512_or_si512(low, half), b);
+}
 static inline vec v_running_sum(vec a) {
     a = v_add(a, MOVE_UP(a, 1));
     a = v_add(a, MOVE_UP(a, 2));
@@ -153,6 +171,12 @@ static inline vec v_running_sum(vec a) {
     }
 FOLD(v_largest, v_max)
 FOLD(v_total, v_add)
+#define v_where(x, y, a, b) OP(blendv)(b, a, OP(cmp)(x, y, _CMP_GE_OQ))
+static inline void v_zip(vec a, vec b, vec *out) {
+    vec low = OP(unpacklo)(a, b), high = OP(unpackhi)(a, b);
+    out[0] = OP(permute2f128)(low, high, 0x20);
+    out[1] = OP(permute2f128)(low, high, 0x31);
+}
 static inline vec v_running_sum(vec a) {
     a = BY_WIDTH(v_add(a, AS_REALS(_mm256_slli_si256(AS_INTEGERS(a), 4))), a);
     a = v_add(a, AS_REALS(_mm256_slli_si256(AS_INTEGERS(a), 8)));
@@ -164,7 +188,28 @@ static inline vec v_running_sum(vec a) {
 #define SPILL(name, a) real name[LANES]; v_store(name, a)
 #if defined(X86)
 #define v_at_least(a, b) ((unsigned)OP(movemask)(OP(cmpge)(a, b)))
+static inline vec v_where(vec x, vec y, vec a, vec b) {
+    vec chosen = OP(cmpge)(x, y);
+    return BY_WIDTH(_mm_or_ps, _mm_or_pd)(
+        BY_WIDTH(_mm_and_ps, _mm_and_pd)(chosen, a), OP(andnot)(chosen, b));
+}
+static inline void v_zip(vec a, vec b, vec *out) {
+    out[0] = OP(unpacklo)(a, b);
+    out[1] = OP(unpackhi)(a, b);
+}
 #else
+static inline vec v_where(vec x, vec y, vec a, vec b) {
+    SPILL(left, x); SPILL(right, y); SPILL(chosen, a); SPILL(other, b);
+    for (int i = 0; i < LANES; i++) chosen[i] = left[i] >= right[i] ? chosen[i] : other[i];
+    return v_load(chosen);
+}
+static inline void v_zip(vec a, vec b, vec *out) {
+    SPILL(x, a); SPILL(y, b);
+    real both[2 * LANES];
+    for (int i = 0; i < LANES; i++) both[2 * i] = x[i], both[2 * i + 1] = y[i];
+    out[0] = v_load(both);
+    out[1] = v_load(both + LANES);
+}
 static inline unsigned v_at_least(vec a, vec b) {
     SPILL(x, a); SPILL(y, b);
     unsigned bits = 0;
@@ -188,7 +233,8 @@ static inline real v_largest(vec a) {
 }
 static inline real v_total(vec a) {
     SPILL(x, a);
-    for (int i = 1; i < LANES; i++) x[0] += x[i];
+    for (int half = LANES / 2; half; half /= 2)
+        for (int i = 0; i < half; i++) x[i] += x[i + half];
     return x[0];
 }
 static inline vec v_running_sum(vec a) {
@@ -201,31 +247,19 @@ static inline vec v_running_sum(vec a) {
 static inline real v_first(vec a) { real x[LANES]; v_store(x, a); return x[0]; }
 static inline real v_last(vec a) { real x[LANES]; v_store(x, a); return x[LANES - 1]; }
 
-/* to[i][to_at + j] = from[j][from_at + i], for i and j below 4. */
-static inline void transpose_four(
-    const real *const *from, size_t from_at, real *const *to, size_t to_at
-) {
-#if defined(X86) && !defined(CHAINTAG_FLOAT64)
-    __m128 a = _mm_loadu_ps(from[0] + from_at), b = _mm_loadu_ps(from[1] + from_at);
-    __m128 c = _mm_loadu_ps(from[2] + from_at), d = _mm_loadu_ps(from[3] + from_at);
-    _MM_TRANSPOSE4_PS(a, b, c, d);
-    _mm_storeu_ps(to[0] + to_at, a);
-    _mm_storeu_ps(to[1] + to_at, b);
-    _mm_storeu_ps(to[2] + to_at, c);
-    _mm_storeu_ps(to[3] + to_at, d);
-#elif defined(X86)
-    for (int i = 0; i < 4; i += 2)
-        for (int j = 0; j < 4; j += 2) {
-            __m128d a = _mm_loadu_pd(from[j] + from_at + i);
-            __m128d b = _mm_loadu_pd(from[j + 1] + from_at + i);
-            _mm_storeu_pd(to[i] + to_at + j, _mm_unpacklo_pd(a, b));
-            _mm_storeu_pd(to[i + 1] + to_at + j, _mm_unpackhi_pd(a, b));
-        }
-#else
-    for (int i = 0; i < 4; i++)
-        for (int j = 0; j < 4; j++) to[i][to_at + j] = from[j][from_at + i];
-#endif
+static inline void zip_halves(vec *square) {
+    vec zipped[LANES];
+    for (int i = 0; i < LANES / 2; i++) v_zip(square[i], square[i + LANES / 2], zipped + 2 * i);
+    for (int i = 0; i < LANES; i++) square[i] = zipped[i];
 }
+
+/* Lane j of square[i] changes places with lane i of square[j]. */
+#define v_transpose(square) do { \
+    zip_halves(square); \
+    if (LANES > 2) zip_halves(square); \
+    if (LANES > 4) zip_halves(square); \
+    if (LANES > 8) zip_halves(square); \
+} while (0)
 
 /* The position of the lowest set bit; `bits` is not 0. */
 static inline int lowest_bit(uint64_t bits) {
