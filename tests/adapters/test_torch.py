@@ -126,7 +126,7 @@ def test_first_and_second_derivatives(kind):
         if kind == "operator":
             return operators.log_likelihood(*scores, labels, HOLES, True, False)
         factor = -0.25 if kind == "sum" else None
-        return operators.EagerLogLikelihood.apply(*scores, labels, HOLES, True, False, factor)
+        return operators.EagerLogLikelihood.apply((labels, HOLES, True, factor), *scores)
 
     inputs = emissions, *layer.moves()
     assert torch.autograd.gradcheck(function, inputs, fast_mode=True)
@@ -135,6 +135,32 @@ def test_first_and_second_derivatives(kind):
         torch.autograd.grad(function(*inputs).sum(), inputs, create_graph=x) for x in (True, False)
     )
     assert_close(*both)
+
+
+@pytest.mark.usefixtures("every_build")
+@pytest.mark.parametrize("batch_first", [True, False])
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+@pytest.mark.parametrize("shape", [(40, 6), (3, 1), (0, 4), (4, 0)])
+@pytest.mark.parametrize("kept", [1, 0.8, 0])
+def test_one_compiled_call_agrees_with_the_chain(batch_first, dtype, shape, kept, monkeypatch):
+    torch.manual_seed(0)
+    layer = CRF(5, batch_first, tagset=["O", "B-X", "I-X", "B-Y", "I-Y"]).to(dtype)
+    emissions = torch.randn(*shape, 10, dtype=dtype)[..., ::2]
+    tags, mask = torch.tensor([0, 1, 3]).int()[torch.randint(3, shape)], torch.rand(shape) < kept
+    tags[torch.rand(shape) > kept] = -100
+    emissions[~mask] = torch.nan
+    inputs = [x if batch_first else x.transpose(0, 1) for x in (emissions, tags, 256 * mask)]
+    inputs[0].requires_grad_()
+    expected = with_gradients(-3 * layer(*inputs, reduction="none").sum(), layer, inputs[0])
+    monkeypatch.delattr("chaintag.torch.padded.PaddedBatch")
+    assert_close(with_gradients(-3 * layer(*inputs), layer, inputs[0]), expected, rtol=0, atol=1e-4)
+
+
+def test_a_summed_loss_can_go_backward_twice():
+    layer, emissions, tags = problem()
+    loss = layer.loss(emissions, tags)
+    once, again = (torch.autograd.grad(2 * loss, emissions, retain_graph=True) for _ in range(2))
+    assert_close(once, again, rtol=0, atol=0)
 
 
 def test_hessians_and_functional_transforms_agree_with_pytorch_crf():

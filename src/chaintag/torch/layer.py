@@ -13,10 +13,9 @@ from chaintag.data.schemes import scheme_of_tagset
 from chaintag.data.spans import legal_moves
 from chaintag.torch import operators, recurrence
 from chaintag.torch.loading import FillsWhatWasNotLoaded
-from chaintag.torch.padded import IGNORED, PaddedBatch
+from chaintag.torch.padded import IGNORED, PaddedBatch, in_mixed_precision
 
 _is_tracing: Callable[[], bool] = torch.jit.is_tracing  # type: ignore[attr-defined]
-_WITHOUT_AUTOCAST = () if torch.amp.is_autocast_available("mps") else ("mps",)  # as in 2.4
 _REDUCTIONS = ("none", "sum", "mean", "token_mean")
 
 
@@ -83,8 +82,8 @@ class CRF(FillsWhatWasNotLoaded):
             values = self._compute_score(scores, gold, kept)
             values = values - self._compute_normalizer(scores, kept)
         elif reduction != "none" and torch.is_grad_enabled() and _is_eager():
-            inputs = self._operands(emissions, tags, mask, self.batch_first)
-            return operators.eager_log_likelihood(*inputs, 1 / int(divisor))
+            given = tags, mask, self.batch_first, 1 / int(divisor)
+            return operators.eager_log_likelihood(given, emissions, *self.moves())
         else:
             values = self._log_likelihood(emissions, tags, mask, self.batch_first)
         return values if reduction == "none" else values.sum() / divisor
@@ -92,16 +91,14 @@ class CRF(FillsWhatWasNotLoaded):
     def _log_likelihood(
         self, emissions: Tensor, tags: Tensor | None, mask: Tensor | None, batch_first: bool
     ) -> Tensor:
-        inputs = self._operands(emissions, tags, mask, batch_first)
+        moves, given = self.moves(), (tags, mask, batch_first)
         if _is_eager():
-            return operators.eager_log_likelihood(*inputs, None)
+            return operators.eager_log_likelihood((*given, None), emissions, *moves)
         if torch.compiler.is_compiling() or _is_tracing():
-            values: Tensor = operators.log_likelihood(*inputs)
+            may_overflow = in_mixed_precision(emissions)
+            values: Tensor = operators.log_likelihood(emissions, *moves, *given, may_overflow)
             return values
-        return recurrence.log_likelihood(emissions, list(inputs[1:4]), tags, mask, batch_first)
-
-    def _operands(self, emissions: Tensor, *others: Any) -> tuple[Any, ...]:
-        return emissions, *self.moves(), *others, _may_overflow(emissions)
+        return recurrence.log_likelihood(emissions, list(moves), *given)
 
     def loss(
         self, emissions: Tensor, tags: Tensor, mask: Tensor | None = None, reduction: str = "mean"
@@ -235,14 +232,6 @@ def _is_eager() -> bool:
     if torch.compiler.is_compiling() or _is_tracing():
         return False
     return not torch._C._are_functorch_transforms_active() and forward_ad._current_level < 0
-
-
-def _may_overflow(emissions: Tensor) -> bool:
-    """In mixed precision, where a loss that is not finite makes `GradScaler` skip the step."""
-    kind = emissions.device.type
-    if emissions.element_size() == 2:
-        return True
-    return kind not in _WITHOUT_AUTOCAST and torch.is_autocast_enabled(kind)
 
 
 def _refuse_tracing() -> None:

@@ -1,13 +1,19 @@
 """`PaddedBatch` as operators that autograd, `torch.compile` and tracing can see through."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, List, Optional  # noqa: UP035  # as PyTorch before 2.7 needs them
 
 import torch
 from torch import Tensor
 
 from chaintag.torch import recurrence
-from chaintag.torch.padded import PaddedBatch, result_type
+from chaintag.torch.padded import (
+    PaddedBatch,
+    in_mixed_precision,
+    result_type,
+    scaled_tensors,
+    sum_with_gradients,
+)
 
 Tensors = List[Tensor]  # noqa: UP006
 MaybeTensor = Optional[Tensor]  # noqa: UP045
@@ -109,26 +115,29 @@ class EagerLogLikelihood(torch.autograd.Function):
     """
 
     @staticmethod
-    def forward(ctx: Any, *inputs: Any) -> Tensor:
-        *scores, tags, mask, ctx.batch_first, may_overflow, ctx.factor = inputs
+    def forward(
+        ctx: Any, given: tuple[MaybeTensor, MaybeTensor, bool, float | None], *scores: Tensor
+    ) -> Tensor:
+        """Autograd looks at every argument, so those without a gradient come as one."""
+        tags, mask, ctx.batch_first, ctx.factor = given
         ctx.save_for_backward(*scores, tags, mask)
-        batch = PaddedBatch(scores, tags, mask, ctx.batch_first, may_overflow)
         if ctx.factor is None:
-            ctx.batch = batch
+            batch = ctx.batch = PaddedBatch(scores, *given[:3], in_mixed_precision(scores[0]))
             return batch.log_likelihood()
-        value, ctx.gradients = batch.sum_with_gradients(ctx.factor)
+        value, ctx.gradients = sum_with_gradients(scores, *given[:3], ctx.factor)
         return value
 
     @staticmethod
     def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:
-        _ = ctx.saved_tensors  # raises if one was changed in place, as the batch shares its memory
+        saved = ctx.saved_tensors  # raises if one was changed in place; a batch shares its memory
+        gradients: Sequence[Tensor | None]
         if torch.is_grad_enabled():
             gradients = _differentiable(ctx, upstream * (1 if ctx.factor is None else ctx.factor))
         elif ctx.factor is None:
             gradients = ctx.batch.gradients(upstream)
         else:
-            gradients = ctx.gradients(upstream.item())
-        return *gradients, None, None, None, None, None
+            gradients = scaled_tensors(ctx.gradients, upstream.item(), saved[:4])
+        return None, *gradients
 
 
 eager_log_likelihood: Callable[..., Tensor] = EagerLogLikelihood.apply

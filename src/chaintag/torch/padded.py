@@ -1,6 +1,6 @@
 """Padded tensors as a `Chain` over the kept positions, and its results as padded tensors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -9,20 +9,75 @@ import torch
 from torch import Tensor
 
 from chaintag._support.arrays import Array, Floats, offsets_from
-from chaintag.chain import Chain, Moves
-from chaintag.chain.builds import MODULES
+from chaintag.chain import Chain, Moves, builds
 
 IGNORED = -100
+_WITHOUT_AUTOCAST = () if torch.amp.is_autocast_available("mps") else ("mps",)  # as in 2.4
+_MOST_IN_ONE_CALL = 2**24  # scores times tags; more are worth sharing among threads
 
 
 def _as_array(tensor: Tensor) -> Array:
-    if tensor.dtype in (torch.float16, torch.bfloat16):
-        tensor = tensor.float()
-    return tensor.numpy(force=True)
+    try:
+        return tensor.numpy(force=True)
+    except TypeError:  # NumPy has no bfloat16
+        return tensor.float().numpy(force=True)
 
 
 def result_type(emissions: Tensor) -> torch.dtype:
     return torch.float64 if emissions.dtype == torch.float64 else torch.float32
+
+
+def in_mixed_precision(emissions: Tensor) -> bool:
+    """Scores may then overflow, and a loss that is not finite makes `GradScaler` skip the step."""
+    kind = emissions.device.type
+    if emissions.element_size() == 2:
+        return True
+    return kind not in _WITHOUT_AUTOCAST and torch.is_autocast_enabled(kind)
+
+
+def _width_of(emissions: Array) -> type:
+    return np.float64 if emissions.itemsize == 8 else np.float32
+
+
+def _beside(array: Array, like: Tensor) -> Tensor:
+    tensor = torch.from_numpy(array)
+    return tensor if like.is_cpu else tensor.to(like.device)
+
+
+def sum_with_gradients(
+    scores: Sequence[Tensor],
+    tags: Tensor | None,
+    mask: Tensor | None,
+    batch_first: bool,
+    factor: float,
+) -> tuple[Tensor, list[Floats]]:
+    """The sum of the rows' log-likelihoods times `factor`, and its gradient for each of `scores`.
+
+    The usual batch takes one compiled call, which declines any that needs a closer look.
+    """
+    found = None
+    if tags is not None and tags.dim() == 2:
+        arrays = list(map(_as_array, scores))
+        emissions, kept = arrays[0], None if mask is None else _as_array(mask)
+        if emissions.size * emissions.shape[2] <= _MOST_IN_ONE_CALL:
+            build = builds.MODULES[_width_of(emissions)]
+            found = build.padded_likelihood(arrays, _as_array(tags), kept, batch_first, factor)
+    if found is None:
+        batch = PaddedBatch(scores, tags, mask, batch_first, in_mixed_precision(scores[0]))
+        found = batch.sum_with_gradients(factor)
+    return _beside(found[0], scores[0]), found[1]
+
+
+def scaled_tensors(
+    gradients: Sequence[Floats], factor: float, scores: Sequence[Tensor]
+) -> list[Tensor]:
+    """Each gradient times `factor`, on the device of its scores. Autograd gives it their type."""
+    times = builds.MODULES[gradients[0].dtype.type].times
+    tensors = [torch.from_numpy(times(x, factor)) for x in gradients]
+    return [  # the type first, as MPS takes no float64
+        x if like.is_cpu else x.to(like.dtype).to(like.device)
+        for x, like in zip(tensors, scores, strict=True)
+    ]
 
 
 class PaddedBatch:
@@ -42,7 +97,7 @@ class PaddedBatch:
         """`scores` are emissions and transitions. If they `may_overflow`, that gives NaN."""
         self._inputs, self._batch_first, self._may_overflow = scores, batch_first, may_overflow
         emissions, *self._moves = map(_as_array, scores)
-        rows = self._by_row(emissions)
+        rows = self._by_row(emissions.astype(_width_of(emissions), copy=False))
         labels = None if tags is None else self._by_row(_as_array(tags))
         kept = None if mask is None else self._by_row(_as_array(mask)).astype(bool, copy=False)
         if labels is not None and labels.ndim == 2 and labels.dtype.kind == "i":
@@ -63,7 +118,8 @@ class PaddedBatch:
         try:
             return Chain.from_moves(emissions, moves, self._offsets, threads=threads)
         except ValueError:
-            word, tag = np.argwhere(~(emissions <= MODULES[moves.dtype].LARGEST_SCORE))[0].tolist()
+            limit = builds.MODULES[moves.dtype].LARGEST_SCORE
+            word, tag = np.argwhere(~(emissions <= limit))[0].tolist()
             raise ValueError(
                 f"emissions{[*self._place(word), tag]} is {emissions[word, tag]}; a score must be "
                 "-inf or a number of a usual size, never NaN or +inf"
@@ -97,13 +153,15 @@ class PaddedBatch:
 
     def padded(self, packed: Array, fill: float) -> Tensor:
         """A result per word, in the layout of the emissions and on their device."""
+        return _beside(self._padded_array(packed, fill), self._inputs[0])
+
+    def _padded_array(self, packed: Array, fill: float) -> Array:
         if self._kept is None:
             padded = self._by_row(packed.reshape(*self._shape, *packed.shape[1:]))
         else:
             padded = np.full((*self._inputs[0].shape[:2], *packed.shape[1:]), fill, packed.dtype)
             self._by_row(padded)[self._kept] = packed
-        tensor = torch.from_numpy(np.ascontiguousarray(padded))
-        return tensor if self._inputs[0].is_cpu else tensor.to(self._inputs[0].device)
+        return np.ascontiguousarray(padded)
 
     def lists(self, tags: Array) -> list[list[int]]:
         if self._kept is None:
@@ -113,8 +171,7 @@ class PaddedBatch:
         return [flat[first:end] for first, end in pairwise(bounds)]
 
     def _tensor(self, values: Any) -> Tensor:
-        tensor = torch.from_numpy(np.asarray(values, self._emissions.dtype))
-        return tensor if self._inputs[0].is_cpu else tensor.to(self._inputs[0].device)
+        return _beside(np.asarray(values, self._emissions.dtype), self._inputs[0])
 
     def log_likelihood(self) -> Tensor:
         """Of each row. Without tags, it is -log Z."""
@@ -128,17 +185,15 @@ class PaddedBatch:
 
     def gradients(self, upstream: Tensor) -> list[Tensor]:
         """Of sum_b upstream[b] * log_likelihood[b]."""
-        return self._as_tensors(self._differentiated(_as_array(upstream).astype(np.float64))[:4])
+        first, *others = self._differentiated(_as_array(upstream).astype(np.float64))[:4]
+        pairs = zip([self._padded_array(first, 0), *others], self._inputs, strict=True)
+        # The type first, as MPS takes no float64.
+        return [torch.from_numpy(x).to(like.dtype).to(like.device) for x, like in pairs]
 
-    def sum_with_gradients(self, factor: float) -> tuple[Tensor, Callable[[float], list[Tensor]]]:
-        """The sum of the rows times `factor`, and its gradients for any upstream one."""
-        *gradients, values = self._differentiated(np.full(self._shape[0], factor))
-
-        def scaled(upstream: float) -> list[Tensor]:
-            with np.errstate(all="ignore"):  # a loss scaler must see its own overflow
-                return self._as_tensors([x * upstream for x in gradients])
-
-        return self._tensor(values.sum() * factor), scaled
+    def sum_with_gradients(self, factor: float) -> tuple[Floats, list[Floats]]:
+        first, *others, values = self._differentiated(np.full(self._shape[0], factor))
+        gradients = [self._padded_array(first, 0), *others]
+        return np.asarray(values.sum() * factor, first.dtype), gradients
 
     def _differentiated(self, weights: Floats) -> Sequence[Floats]:
         """The four gradients, and the rows' values."""
@@ -150,12 +205,5 @@ class PaddedBatch:
                 return [*counts, -log_z]
         except ValueError as error:
             self._explain(error)
-        return [np.full_like(x, np.nan) for x in (self._emissions, *self._moves, weights)]
-
-    def _as_tensors(self, gradients: Sequence[Floats]) -> list[Tensor]:
-        tensors = (self.padded(gradients[0], 0), *map(torch.from_numpy, gradients[1:]))
-        pairs = zip(tensors, self._inputs, strict=True)
-        return [  # the type first, as MPS takes no float64
-            x if like.is_cpu and x.dtype is like.dtype else x.to(like.dtype).to(like.device)
-            for x, like in pairs
-        ]
+        arrays = self._emissions, *self._moves, weights
+        return [np.full(x.shape, np.nan, self._emissions.dtype) for x in arrays]
