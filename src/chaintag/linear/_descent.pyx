@@ -25,6 +25,16 @@ cnp.import_array()
 FIRST_SQUARES = 0.1
 cdef float first_squares = FIRST_SQUARES
 
+cdef enum:
+    QUEUE = 8 * PIECE  # steps
+
+
+cdef struct Queue:  # steps wait here, in order, while their accumulators come from memory
+    Py_ssize_t size
+    int32_t[QUEUE] cells
+    float[QUEUE] gradients
+    float[QUEUE] squares
+
 
 cdef struct Border:  # the moves between each tag and the tag beside a piece, as cells of the square
     bint is_known
@@ -52,6 +62,7 @@ cdef class Descent:
     cdef float[::1] emissions
     cdef float[::1] gradient  # of one word's scores, by tag; 0 between words
     cdef int32_t[::1] moved   # the tags where it is not
+    cdef Queue queue
 
     def __cinit__(
         self, PlacedFeatures features not None, gold, moves, Dropout dropout not None,
@@ -99,6 +110,8 @@ cdef class Descent:
                 length = pieces[n, 1] - pieces[n, 0]
                 if not 0 < length <= self.loss.longest:
                     raise ValueError("a piece is empty or too long")
+                if n + 2 < pieces.shape[0]:
+                    self.ask_for(&pieces[n + 1, 0], &pieces[n + 2, 0])
                 self.learn(pieces[n, 0], length, &borders[n, 0], piece_weights[n], &work_done)
                 # The moves cost K^2, so they wait until that is small beside the words' own work.
                 waiting += length
@@ -106,6 +119,19 @@ cdef class Descent:
                     self.update_moves()
                     waiting = 0
             self.update_moves()
+
+    cdef int ask_for(self, const int64_t* following, const int64_t* later) except -1 nogil:
+        """The features of one piece, and where those of another lie. Pieces come at random."""
+        cdef Terms terms
+        cdef Py_ssize_t n
+        self.features.open_terms(later[0], later[1], &terms)
+        for n in range(0, later[1] - later[0] + 8, 8):
+            prefetch(terms.starts + n)
+        prefetch(&self.gold[0] + later[0])
+        self.features.open_terms(following[0], following[1], &terms)
+        for n in range(terms.starts[0], terms.starts[following[1] - following[0]], 16):
+            prefetch(terms.places + n)
+        return 0
 
     cdef int learn(
         self, Py_ssize_t first, Py_ssize_t length, const int32_t* borders, float weight,
@@ -130,6 +156,7 @@ cdef class Descent:
         if self.loss.differentiate(emissions, self.dropout.scale, gold, length, weight, work_done):
             for t in range(length):
                 self.update_word(terms, t, &self.loss.of_emissions[t * self.shortlist.size])
+            self.take_steps()
             self.update_border(entry, &self.loss.of_emissions[0])
             self.update_border(exit, &self.loss.of_emissions[last * self.shortlist.size])
         return 0
@@ -153,9 +180,10 @@ cdef class Descent:
         cdef Py_ssize_t n_moved = 0, k, first, size
         cdef const float* factors
         cdef int32_t* moved = &self.moved[0]
+        cdef float negligible = self.negligible
         for k in range(self.shortlist.size):
             moved[n_moved] = k
-            n_moved += fabsf(of_listed[k]) > self.negligible
+            n_moved += fabsf(of_listed[k]) > negligible
         if not n_moved:
             return
         for k in range(n_moved):
@@ -164,45 +192,67 @@ cdef class Descent:
         for first from terms.starts[t] <= first < terms.starts[t + 1] by PIECE:
             size = min(terms.starts[t + 1] - first, PIECE)
             factors = <const float*>terms.factors + first if terms.factors else <const float*>NULL
-            self.update_features(terms.places + first, factors, size, n_moved)
+            self.queue_steps(terms.places + first, factors, size, n_moved)
         for k in range(n_moved):
             self.gradient[moved[k]] = 0
 
-    cdef inline void update_features(
+    cdef inline void queue_steps(
         self, const int32_t* places, const float* factors, Py_ssize_t size, Py_ssize_t n_moved
     ) noexcept nogil:
         cdef WeightsView view = self.features.weights.view
-        cdef float* weights = <float*>view.values
-        cdef float* squares = self.weight_squares
         cdef const float* gradient = &self.gradient[0]
         cdef const int32_t* moved = &self.moved[0]
-        cdef float rate = self.rate, factor
+        cdef Queue* queue = &self.queue
+        cdef float factor, own
         cdef Py_ssize_t n, k, place
         cdef uint16_t tag
         cdef float* rows[PIECE]
         cdef float[PIECE] row_factors
         cdef int32_t[PIECE] sparse
-        for n in range(size):
-            prefetch(squares + places[n])
+        cdef float* squares = self.weight_squares
         cdef Py_ssize_t n_dense = part(
-            &view, weights, places, factors, size, &rows[0], &row_factors[0], &sparse[0]
+            &view, squares, places, factors, size, &rows[0], &row_factors[0], &sparse[0]
         )
-        for n in range(n_dense):
-            factor = row_factors[n] if factors else 1
-            if self.rates:
-                rate = self.rates[rows[n] - weights]
-            for k in range(n_moved):
-                place = rows[n] - weights + moved[k]
-                step(weights + place, squares + place, factor * gradient[moved[k]], rate)
+        for k in range(n_moved):
+            if queue.size + n_dense > QUEUE:
+                self.take_steps()
+            own, place = gradient[moved[k]], moved[k]
+            for n in range(n_dense):
+                prefetch(rows[n] + place)
+                queue.cells[queue.size + n] = rows[n] + place - squares
+                queue.gradients[queue.size + n] = row_factors[n] * own if factors else own
+            queue.size += n_dense
         for n in range(size - n_dense):
             factor = factors[sparse[n]] if factors else 1
             place, tag = places[sparse[n]], 0
-            if self.rates:
-                rate = self.rates[place]
+            prefetch(squares + place)
             while not tag & LAST_ENTRY:
+                if queue.size == QUEUE:
+                    self.take_steps()
                 tag = tag_at(&view, place)
-                step(weights + place, squares + place, factor * gradient[tag & TAG_BITS], rate)
+                queue.cells[queue.size] = place
+                queue.gradients[queue.size] = factor * gradient[tag & TAG_BITS]
+                queue.size += gradient[tag & TAG_BITS] != 0
                 place += 1
+
+    cdef void take_steps(self) noexcept nogil:
+        """As `step`, in three loops, so that the roots and divisions go in vectors."""
+        cdef float* weights = <float*>self.features.weights.view.values
+        cdef float* squares = self.weight_squares
+        cdef const float* rates = self.rates
+        cdef float rate = self.rate, first = first_squares
+        cdef Queue* queue = &self.queue
+        cdef float* changes = queue.gradients
+        cdef Py_ssize_t n
+        for n in range(queue.size):
+            squares[queue.cells[n]] += changes[n] * changes[n]
+            queue.squares[n] = squares[queue.cells[n]]
+            changes[n] *= rates[queue.cells[n]] if rates else rate
+        for n in range(queue.size):
+            changes[n] /= sqrtf(queue.squares[n] + first)
+        for n in range(queue.size):
+            weights[queue.cells[n]] -= changes[n]
+        queue.size = 0
 
     cdef void update_moves(self) noexcept nogil:
         cdef Py_ssize_t n = self.shortlist.size, i, j

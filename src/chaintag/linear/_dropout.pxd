@@ -8,7 +8,7 @@ cdef class Dropout:
     cdef float scale    # what makes up for it
     cdef uint64_t random
     cdef int64_t[::1] starts
-    cdef int32_t[::1] places
+    cdef int32_t[::1] places, rare
     cdef float[::1] factors
     cdef uint64_t[::1] dice
 

@@ -5,6 +5,9 @@ import numpy as np
 from chaintag._support.runtime cimport random_bits
 from chaintag.linear.weights cimport prefetch_weights
 
+cdef enum:
+    IN_CACHE = 1 << 15  # weights. The commonest features come first, and need no asking for
+
 
 cdef class Dropout:
     def __cinit__(self, double share, uint64_t seed):
@@ -20,9 +23,10 @@ cdef class Dropout:
         if n_words >= self.starts.shape[0] or size >= self.places.shape[0]:
             with gil:
                 self.starts = np.zeros(max(2 * n_words + 1, len(self.starts)), np.int64)
-                self.places = np.zeros(max(2 * size + 1, len(self.places)), np.int32)
-                self.factors = np.zeros(len(self.places), np.float32)
-                self.dice = np.zeros(len(self.places) // 8 + 1, np.uint64)
+                room = max(2 * size + 1, len(self.places))
+                self.places, self.rare = np.zeros((2, room), np.int32)
+                self.factors = np.zeros(room, np.float32)
+                self.dice = np.zeros(room // 8 + 1, np.uint64)
         cdef const uint8_t* dice = <uint8_t*>&self.dice[0]
         cdef const float* factors = <const float*>terms.factors
         cdef const int32_t* given = terms.places
@@ -38,8 +42,13 @@ cdef class Dropout:
                     self.factors[kept] = factors[n]
                 kept += dice[n - first] >= share
             self.starts[t + 1] = kept
+        cdef int32_t* rare = &self.rare[0]
+        cdef Py_ssize_t n_rare = 0
         for n in range(kept):
-            prefetch_weights(view, places[n])
+            rare[n_rare] = places[n]
+            n_rare += places[n] >= IN_CACHE
+        for n in range(n_rare):
+            prefetch_weights(view, rare[n])
         terms.starts, terms.places = &self.starts[0], places
         if factors:
             terms.factors = &self.factors[0]

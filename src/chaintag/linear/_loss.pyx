@@ -55,8 +55,12 @@ cdef class SentenceLoss:
         cdef float margin
         for t in range(length):
             margin = self.margin if gold[t] >= 0 else 0
-            for k in range(n):
-                scores[t * n + k] = scale * emissions[t * n_tags + listed[k]] + margin
+            if self.shortlist.is_whole:  # which the compiler does in vectors
+                for k in range(t * n, (t + 1) * n):
+                    scores[k] = scale * emissions[k] + margin
+            else:
+                for k in range(n):
+                    scores[t * n + k] = scale * emissions[t * n_tags + listed[k]] + margin
             if gold[t] >= 0:
                 scores[t * n + self.shortlist.place_of[gold[t]]] -= margin
         if not self.kernels.forward_backward_one(

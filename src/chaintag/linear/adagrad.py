@@ -148,12 +148,14 @@ def _temperature(
 def _large_weights(weights: Weights, rate: float, rates: Floats | None) -> tuple[Table, Integers]:
     """Those that matter, in half precision, and their places among all."""
     values, tables, kept_cells = weights.values, [], []
+    matters = np.zeros(len(weights.places), bool)
     for part in weights.parts(_WEIGHTS_AT_A_TIME):  # so that memory does not peak at the very end
         steps = np.abs(values[part]) / (rate if rates is None else rates[part])
         large = np.flatnonzero(steps > _SMALLEST_WEIGHT)
         cells = part.start + large
         features, tags = weights.owners_of(cells)
-        kept = np.isin(features, features[steps[large] > _SMALLEST_FEATURE])
+        matters[features[steps[large] > _SMALLEST_FEATURE]] = True
+        kept = matters[features]
         halved = values[cells[kept]].astype(np.float16)
         tables.append(Table.from_entries(features[kept], tags[kept], halved))
         kept_cells.append(cells[kept].astype(np.int32))
