@@ -172,6 +172,17 @@ def from_templates(words, offsets):
     return number_keys([keys], len(words), templates.size)[0]
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+def test_keys_are_numbered_in_order_of_first_sight(threads):
+    keys = np.random.default_rng(0).integers(0, 30_000, (20_000, 3), np.uint64)
+    features, names = number_keys(np.array_split(keys, 7), len(keys), 3, threads=threads)
+    assert names.tolist() == list(dict.fromkeys(keys[keys > 0].tolist()))
+    assert np.array_equal(names[features.numbers], keys[keys > 0])
+    assert np.array_equal(np.diff(features.starts), (keys > 0).sum(axis=1))
+    with pytest.raises(ValueError, match="more keys"):
+        number_keys([keys, keys], len(keys), 3, threads=threads)
+
+
 def from_dicts(words, offsets):
     items = [
         {"word": word, "before": words[t - 1], "length": len(word) / 9}

@@ -6,12 +6,12 @@ Whatever is measured on held-out text is wrong if the rest of the corpus has tha
 import numpy as np
 
 from chaintag._support.arrays import Integers, split_evenly
+from chaintag.data._minhash import soonest
 
 _DRAWS = 32
 _LEAST_AGREEMENT = 0.5
 _LARGEST_SHARE = 0.1
 _FEW_ORIGINALS = 3
-_WORDS_AT_A_TIME = 2**15
 
 
 # Weighted MinHash: in each draw every word type gets a random time, sooner the rarer it is, and a
@@ -22,10 +22,7 @@ def originals(words: Integers, offsets: Integers) -> Integers:
     rarity = np.log(2 * len(words) / np.bincount(words).clip(1)).astype(np.float32)
     times = np.random.default_rng(0).standard_exponential((len(rarity), _DRAWS), np.float32)
     times /= rarity[:, None] ** 2
-    draws = np.empty((len(offsets) - 1, _DRAWS), np.float32)
-    for run in split_evenly(offsets, len(words) // _WORDS_AT_A_TIME):
-        first, end = offsets[run.start], offsets[run.stop]
-        draws[run] = np.minimum.reduceat(times[words[first:end]], offsets[run] - first)
+    draws = soonest(times, words.astype(np.int32, copy=False), offsets.astype(np.int64, copy=False))
 
     near = np.arange(len(draws))
     for pair in draws.view(np.uint64).T:

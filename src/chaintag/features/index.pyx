@@ -1,7 +1,10 @@
 """Numbers the keys of a training set's features, in order of first sight."""
 
+from functools import partial
+
 import numpy as np
 
+from chaintag._support.threads import thread_map
 from chaintag.linear import Features
 
 cimport numpy as cnp
@@ -16,21 +19,23 @@ cdef enum:
     AHEAD = 32  # how many keys early to ask for memory
 
 
-def number_keys(key_batches, Py_ssize_t n_words, Py_ssize_t n_templates, shares=None):
+def number_keys(key_batches, Py_ssize_t n_words, Py_ssize_t n_templates, shares=None, threads=1):
     """The `Features` of words whose keys come as arrays [words, templates], and each one's key.
 
     A feature gets its template's value among the `shares`, if there are any.
+    With a second thread, one batch is numbered while this thread makes the next.
     """
     cdef Index index = Index(np.ones(n_templates) if shares is None else shares, n_templates)
     starts, numbers = np.zeros(n_words + 1, np.int64), np.empty(n_words * n_templates, np.int32)
     cdef Py_ssize_t done = 0
-    for keys in key_batches:
+    make = partial(next, iter(key_batches), None)
+    keys = make()
+    while keys is not None:
         if keys.shape[1] != n_templates or done + len(keys) > n_words:
             raise ValueError("there are more keys than words and templates")
-        index.add(
-            keys, <int64_t*>cnp.PyArray_DATA(starts) + done, <int32_t*>cnp.PyArray_DATA(numbers)
-        )
+        tasks = make, partial(index.add, keys, starts[done:], numbers)
         done += len(keys)
+        keys = thread_map(lambda task: task(), tasks, threads)[0]
     keys, of_features = index.contents()
     numbers, shares = numbers[:starts[n_words]], None if shares is None else of_features
     return Features(starts, numbers, None, index.size, shares), keys
@@ -50,15 +55,18 @@ cdef class Index:
         cdef HashTable larger
         cdef uint64_t place
         memory = new_table(&larger, self.table.mask + 1)
-        for place in range(self.table.mask + 1):
-            if self.table.slots[place].key:
-                find(&larger, self.table.slots[place].key)[0] = self.table.slots[place]
+        with nogil:
+            for place in range(self.table.mask + 1):
+                if self.table.slots[place].key:
+                    find(&larger, self.table.slots[place].key)[0] = self.table.slots[place]
         self.table, self.memory = larger, memory
 
-    cdef add(self, cnp.ndarray keys, int64_t* starts, int32_t* numbers):
+    def add(self, cnp.ndarray keys, cnp.ndarray all_starts, cnp.ndarray all_numbers):
         """Continues from numbers[starts[0]]. Key 0 is no feature."""
         cdef Py_ssize_t n_words = keys.shape[0], width = keys.shape[1], n_keys = n_words * width
         cdef const uint64_t* key = <uint64_t*>memory_of(keys, cnp.NPY_UINT64, n_keys)
+        cdef int64_t* starts = <int64_t*>memory_of(all_starts, cnp.NPY_INT64, n_words + 1)
+        cdef int32_t* numbers = <int32_t*>memory_of(all_numbers, cnp.NPY_INT32, starts[0] + n_keys)
         cdef Py_ssize_t t, n, end = starts[0], work_done = 0
         cdef Slot* slot
         with nogil:

@@ -32,7 +32,7 @@ class TrainingKeys:
         self._folds = corpus.folds(_FOLDS)
         self.order = np.concatenate(self._folds)  # of the sentences, as their keys come
         plain = np.unique(self._spellings[:, ATTRIBUTES.index("plain")], return_inverse=True)[1]
-        self._in_duplicates, self._is_borrowed = _words_of_duplicates(corpus, plain[corpus.words])
+        self._is_copy, self._is_borrowed = _words_of_duplicates(corpus, plain[corpus.words])
         hidden = {label: _share_to_hide(names, corpus) for label, names in gazetteers.items()}
         context = attributes_in(templates, corpus.columns, gazetteers, hidden)
         self._templates = Templates(templates, (*ATTRIBUTES, *context))
@@ -65,7 +65,9 @@ class TrainingKeys:
         for done, fold in enumerate(self._folds, 1):
             words, offsets = corpus.words_of(fold), offsets_from(lengths[fold])
             types, rows = np.unique(corpus.words[words], return_inverse=True)
-            known = classes.without(np.union1d(words, self._in_duplicates), self._clusters)
+            left_out = self._is_copy.copy()
+            left_out[words] = True
+            known = classes.without(np.flatnonzero(left_out), self._clusters)
             borrowed = np.flatnonzero(self._is_borrowed[words])
             as_new = unknown.attributes(self._spellings[types[rows[borrowed]]])
             of_types = np.hstack([known.attributes(self._spellings[types]), as_new])
@@ -79,7 +81,7 @@ class TrainingKeys:
             progress("Finding features", done, len(self._folds))
 
 
-def _words_of_duplicates(corpus: TrainingSet, types: Integers) -> tuple[Integers, Booleans]:
+def _words_of_duplicates(corpus: TrainingSet, types: Integers) -> tuple[Booleans, Booleans]:
     """Those of near-duplicates, and which of them are borrowed from one other original.
 
     Augmentation swaps names between sentences. If that made each name known, no name in training
@@ -93,7 +95,7 @@ def _words_of_duplicates(corpus: TrainingSet, types: Integers) -> tuple[Integers
         original[~is_copy][::-1],
         original[~is_copy],
     )
-    return np.flatnonzero(is_copy), is_copy & (first == last)[types] & (first[types] != original)
+    return is_copy, is_copy & (first == last)[types] & (first[types] != original)
 
 
 def _share_to_hide(names: Gazetteer, corpus: TrainingSet) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from chaintag._support.arrays import Array, Floats, offsets_from
 from chaintag._support.progress import added_up
-from chaintag._support.threads import thread_map
+from chaintag._support.threads import default_threads, thread_map
 from chaintag.chain.calibration import fit_temperature
 from chaintag.data import Batch
 from chaintag.data.batch import Needs
@@ -79,6 +79,7 @@ class Crf(Model):
         sizes = [len(x.layer.tags) for x in corpus.labels]
         lexicon = Lexicon(corpus.vocabulary)
         progress = added_up(run.progress, len(corpus.labels))
+        threads_a_layer = max((run.threads or default_threads()) // len(sizes), 1)
 
         def fit_layer(n: int) -> Crf:
             labels, base = corpus.labels[n], run.base_of(n)
@@ -91,7 +92,9 @@ class Crf(Model):
             else:
                 classes = AmbiguityClasses(word_keys, corpus.words, labels, earlier.word_tags)
             batches, shares = keys.batches(classes, progress[n]), keys.rate_shares(labels.tags)
-            features, names = number_keys(batches, len(corpus.words), len(templates), shares)
+            features, names = number_keys(
+                batches, len(corpus.words), len(templates), shares, threads_a_layer
+            )
             tags, legal = labels.tags[corpus.words_of(keys.order)], labels.layer.legal
             offsets = offsets_from(np.diff(corpus.offsets)[keys.order])
             examples = Examples(features, tags, offsets, legal, None, corpus.originals[keys.order])

@@ -1,0 +1,3 @@
+from chaintag._support.arrays import Floats, Integers
+
+def soonest(times: Floats, words: Integers, offsets: Integers) -> Floats: ...
