@@ -1,4 +1,4 @@
-"""Sums of rows in the processor's widest vectors, for the compiled code that makes emissions."""
+"""Sums and hashes in the processor's widest vectors, for the code that makes emissions."""
 
 import numpy as np
 
@@ -27,3 +27,15 @@ cdef class Vectors:
         const void* addend,
     ) noexcept nogil:
         """rows[n] += factors[n] * addend. What follows each row is rewritten, but unchanged."""
+
+    cdef void hash_columns(
+        self, uint64_t seed, const uint64_t** columns, Py_ssize_t n_columns, Py_ssize_t size,
+        uint64_t* keys,
+    ) noexcept nogil:
+        """keys[t] is a hash of the seed and each columns[n][t], or 0 if any of those is 0."""
+
+    cdef void select(
+        self, const int32_t* room, int32_t least, const uint64_t* values, uint64_t other,
+        Py_ssize_t size, uint64_t* out,
+    ) noexcept nogil:
+        """out[t] = values[t] if room[t] >= least else other"""

@@ -2,7 +2,7 @@ from libc.stdint cimport int32_t, uint64_t
 
 from chaintag._support.store cimport Store
 from chaintag.data.column cimport Column
-from chaintag.features.lookup cimport Keys, Lookup
+from chaintag.features.lookup cimport Lookup
 from chaintag.features.templates cimport Templates
 from chaintag.features.word_types cimport WordTypes
 
@@ -25,7 +25,7 @@ cdef class TypeCache:
     cdef Store store
 
     cdef prepare(self, WordTypes word_types, Lookup lookup, list own, Py_ssize_t n_rows, list kept)
-    cdef void score_types(self, Keys asked, Py_ssize_t n_types, float* rows) noexcept nogil
+    cdef void score_types(self, uint64_t* keys, Py_ssize_t n_types, float* rows) noexcept nogil
     cdef object new_entries(self, list words, char** entries)
     cdef int fill_entries(
         self, list words, Py_ssize_t n_types, uint64_t* work, char* entries

@@ -15,7 +15,7 @@ from chaintag._support.store cimport entry_of
 from chaintag.chain.vectors cimport SPARE, widest_row
 from chaintag.data.words cimport find_keys
 from chaintag.features._letters cimport PyList_GET_ITEM, PyUnicode_GET_LENGTH
-from chaintag.features.lookup cimport keys_at, keys_size
+from chaintag.features.lookup cimport keys_size
 from chaintag.features.spelling cimport N_COLUMNS, spell_word
 from chaintag.features.templates cimport EDGE, Run
 from chaintag.features.word_types cimport N_ATTRIBUTES
@@ -43,14 +43,14 @@ cdef class TypeCache:
         cdef Py_ssize_t n_floats = self.row_size + widest_row(self.n_tags) - self.n_tags
         self.entry_size = 8 * (len(kept) + n_floats // 2 + 1)
 
-    cdef void score_types(self, Keys asked, Py_ssize_t n_types, float* rows) noexcept nogil:
-        """`asked.keys` is [type, template], and there is room for the starts of all the rows."""
+    cdef void score_types(self, uint64_t* keys, Py_ssize_t n_types, float* rows) noexcept nogil:
+        """`keys` is [template, type], with the room that `Keys` need."""
 
     cdef object new_entries(self, list words, char** entries):
         """Returns their memory. With `words` of None, the one type is a sentence's edge."""
         cdef Py_ssize_t n_types = 1 if words is None else len(words)
         cdef Py_ssize_t work_size = (
-            self.own.work_size + keys_size(TYPE_RUN * self.own.size, TYPE_RUN * self.n_rows)
+            self.own.work_size + keys_size(self.own.size, TYPE_RUN, self.n_rows)
             + (min(n_types, TYPE_RUN) * self.row_size + SPARE) // 2 + 1
         )
         memory = scratch(8 * work_size + n_types * self.entry_size)
@@ -68,8 +68,8 @@ cdef class TypeCache:
     ) except -1 nogil:
         cdef Py_ssize_t n_kept = self.kept.shape[0], n_keys = TYPE_RUN * self.own.size
         cdef Py_ssize_t first, t, a, work_done = 0
-        cdef Keys asked = keys_at(work + self.own.work_size, n_keys)
-        cdef float* rows = <float*>(asked.keys + keys_size(n_keys, TYPE_RUN * self.n_rows))
+        cdef uint64_t* keys = work + self.own.work_size
+        cdef float* rows = <float*>(keys + keys_size(self.own.size, TYPE_RUN, self.n_rows))
         cdef uint64_t[TYPE_RUN][N_COLUMNS] spellings
         cdef uint64_t[N_ATTRIBUTES][TYPE_RUN] attributes
         cdef const uint64_t* columns[N_ATTRIBUTES]
@@ -86,8 +86,8 @@ cdef class TypeCache:
                     spell_word(word, spellings[t])
                     count_work(&work_done, 64 * PyUnicode_GET_LENGTH(word))
                 self.word_types.describe(spellings[0], run.size, attributes[0], TYPE_RUN)
-            self.own.fill_keys(columns, &run, work, asked.keys)
-            self.score_types(asked, run.size, rows)
+            self.own.fill_keys(columns, &run, work, keys)
+            self.score_types(keys, run.size, rows)
             for t in range(run.size):
                 entry = <uint64_t*>(entries + (first + t) * self.entry_size)
                 memset(entry, 0, self.entry_size)

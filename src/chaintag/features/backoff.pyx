@@ -20,7 +20,7 @@ from chaintag._support.hash_table cimport Slot, find, prefetch_slot
 from chaintag._support.runtime cimport prefetch
 from chaintag.data.column cimport Column
 from chaintag.features._type_cache cimport AHEAD, Tokens, TypeCache, rows_of
-from chaintag.features.lookup cimport Keys, Lookup
+from chaintag.features.lookup cimport Lookup
 from chaintag.features.word_types cimport WordTypes
 from chaintag.linear.weights cimport Terms
 
@@ -49,14 +49,16 @@ cdef class BackoffScorer(TypeCache):
         self.prior, self.log_totals = tag_counts / tag_counts.sum(), log_totals
         self.prepare(WordTypes(), lookup, levels, 1, [])
 
-    cdef void score_types(self, Keys asked, Py_ssize_t n_types, float* rows) noexcept nogil:
+    cdef void score_types(self, uint64_t* keys, Py_ssize_t n_types, float* rows) noexcept nogil:
         cdef Py_ssize_t n_levels = self.own.size, t, k
         for k in range(n_types * n_levels):
-            prefetch_slot(&self.lookup.table, asked.keys[k])
+            prefetch_slot(&self.lookup.table, keys[k])
         for t in range(n_types):
-            self.score_type(asked.keys + t * n_levels, rows + t * self.n_tags)
+            self.score_type(keys + t, n_types, rows + t * self.n_tags)
 
-    cdef inline void score_type(self, const uint64_t* keys, float* row) noexcept nogil:
+    cdef inline void score_type(
+        self, const uint64_t* keys, Py_ssize_t stride, float* row
+    ) noexcept nogil:
         cdef int32_t[MOST_LEVELS] places
         cdef float[MOST_LEVELS] shares
         cdef int64_t[2] starts = [0, 0]
@@ -64,7 +66,7 @@ cdef class BackoffScorer(TypeCache):
         cdef float remaining = 1, count = self.strengths[last], estimate
         cdef const Slot* slot
         for level in range(last, -1, -1):
-            slot = find(&self.lookup.table, keys[level])
+            slot = find(&self.lookup.table, keys[level * stride])
             if slot.key:
                 places[starts[1]] = slot.value
                 shares[starts[1]] = remaining / (slot.total + self.strengths[level])

@@ -1,12 +1,15 @@
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport uint64_t
 
 from chaintag._support.hash_table cimport HashTable
 from chaintag.linear.weights cimport Weights
 
-cdef struct Keys:  # row s of some scores is the sum for keys[starts[s]:starts[s + 1]]
-    uint64_t* keys
-    int64_t* starts
-    int32_t* places  # room for one for each key
+# Each item has rows of scores. Its row r is the sum for the templates from firsts[r] to
+# firsts[r + 1].
+cdef struct Keys:
+    uint64_t* keys  # [template, item], with room after them to work in
+    Py_ssize_t n_items
+    Py_ssize_t n_rows
+    const Py_ssize_t* firsts
 
 
 cdef class Lookup:
@@ -17,14 +20,12 @@ cdef class Lookup:
     cdef object memory
 
     cdef void add_up(
-        self, Keys asked, Py_ssize_t n_sums, const void** ready, Py_ssize_t n_ready, float* out
+        self, Keys asked, const void** ready, Py_ssize_t n_ready, float* out
     ) noexcept nogil
 
 
-cdef inline Py_ssize_t keys_size(Py_ssize_t n_keys, Py_ssize_t n_sums) noexcept nogil:
-    """In words of eight bytes."""
-    return 2 * n_keys + n_sums + 1
-
-
-cdef inline Keys keys_at(uint64_t* memory, Py_ssize_t n_keys) noexcept nogil:
-    return Keys(memory, <int64_t*>(memory + 2 * n_keys), <int32_t*>(memory + n_keys))
+cdef inline Py_ssize_t keys_size(
+    Py_ssize_t n_templates, Py_ssize_t n_items, Py_ssize_t n_rows
+) noexcept nogil:
+    """With their room, in words of eight bytes."""
+    return (3 * n_templates + n_rows) * n_items + 2

@@ -3,7 +3,7 @@
 import numpy as np
 
 cimport numpy as cnp
-from libc.string cimport memcpy
+from libc.stdint cimport int32_t, int64_t
 
 from chaintag._support.hash_table cimport Slot, find, new_table, prefetch_slot
 from chaintag._support.runtime cimport aligned, count_work, memory_of, prefetch, scratch
@@ -12,6 +12,10 @@ from chaintag.features.templates cimport RUN
 from chaintag.linear.weights cimport Terms, WeightsView, prefetch_weights
 
 cnp.import_array()
+
+cdef enum:
+    GROUP = 64  # keys, or a few more, whose weights are asked for together
+    LARGE_TABLE = 1 << 18  # slots; the sieve of a smaller one stays in cache
 
 
 # Most keys that span words are not in the table. A Bloom filter, small enough to stay in cache,
@@ -44,44 +48,60 @@ cdef class Lookup:
                 find(&self.table, key[n])[0] = Slot(key[n], place[n], total[n] if total else 0)
 
     cdef void add_up(
-        self, Keys asked, Py_ssize_t n_sums, const void** ready, Py_ssize_t n_ready, float* out
+        self, Keys asked, const void** ready, Py_ssize_t n_ready, float* out
     ) noexcept nogil:
-        """Overwrites `asked`. The other arguments are those of `Weights.score`.
+        """The other arguments are those of `Weights.score`, with a word for each row.
 
-        Waiting for memory is most of the cost, so each pass asks for what the next one needs.
+        Waiting for memory is most of the cost, so each step asks for what a later one needs.
         """
         cdef HashTable table = self.table
         cdef WeightsView view = self.weights.view
         cdef const uint64_t* sieve = &self.sieve[0]
-        cdef uint64_t key
-        cdef Py_ssize_t s, n, first = 0, n_keys = 0
-        for n in range(asked.starts[n_sums]):
+        cdef Py_ssize_t n_items = asked.n_items, size = asked.firsts[asked.n_rows] * n_items
+        cdef uint64_t* kept = asked.keys + size
+        cdef int32_t* places = <int32_t*>(kept + size + 1)
+        cdef int64_t* starts = <int64_t*>(kept + 2 * size + 1)
+        cdef Py_ssize_t n_kept = 0, n_sums = 0, scored = 0, found = 0, end, t, row, n
+        cdef uint64_t key, passes
+        for n in range(size if table.mask >= LARGE_TABLE else 0):
             prefetch(sieve + sieve_word(&table, asked.keys[n]))
-        for s in range(n_sums):
-            for n in range(first, asked.starts[s + 1]):
-                key = asked.keys[n_keys] = asked.keys[n]
-                n_keys += (key != 0) & (sieve_bits(key) & ~sieve[sieve_word(&table, key)] == 0)
-            first, asked.starts[s + 1] = asked.starts[s + 1], n_keys
-        for n in range(n_keys):
-            prefetch_slot(&table, asked.keys[n])
-        for n in range(n_keys):
-            asked.places[n] = find(&table, asked.keys[n]).value
-            prefetch_weights(&view, asked.places[n])
-        self.weights.score(Terms(asked.starts, asked.places, NULL), n_sums, ready, n_ready, out)
+        starts[0] = 0
+        for t in range(n_items):
+            for row in range(asked.n_rows):
+                for n in range(asked.firsts[row], asked.firsts[row + 1]):
+                    key = kept[n_kept] = asked.keys[n * n_items + t]
+                    passes = sieve_bits(key) & ~sieve[sieve_word(&table, key)] == 0
+                    prefetch_slot(&table, key & -passes)
+                    n_kept += passes
+                n_sums += 1
+                starts[n_sums] = n_kept
+        while scored < n_sums:
+            end = min(found + 1, n_sums)
+            while end < n_sums and starts[end] < starts[found] + GROUP:
+                end += 1
+            for n in range(starts[found], starts[end]):
+                places[n] = find(&table, kept[n]).value
+                prefetch_weights(&view, places[n])
+            self.weights.score(
+                Terms(starts + scored, places, NULL), found - scored, ready + scored * n_ready,
+                n_ready, out + scored * self.n_tags,
+            )
+            scored, found = found, end
 
     def emissions(self, const uint64_t[:, ::1] keys not None):
         """[N, K]: the sum of the weights of each row of keys."""
         cdef Py_ssize_t n_words = keys.shape[0], width = keys.shape[1], first, t, n, work_done = 0
-        memory = scratch(8 * keys_size(RUN * width, RUN))
-        cdef Keys asked = keys_at(<uint64_t*>aligned(memory), RUN * width)
+        cdef Py_ssize_t[2] firsts = [0, width]
+        memory = scratch(8 * keys_size(width, RUN, 1))
+        cdef Keys asked = Keys(<uint64_t*>aligned(memory), 0, 1, &firsts[0])
         result = np.empty(n_words * self.n_tags + SPARE, np.float32)
         cdef float* out = <float*>cnp.PyArray_DATA(result)
         with nogil:
             for first from 0 <= first < n_words by RUN:
-                n = min(n_words - first, RUN)
-                memcpy(asked.keys, &keys[first, 0], 8 * n * width)
-                for t in range(n + 1):
-                    asked.starts[t] = t * width
-                self.add_up(asked, n, NULL, 0, out + first * self.n_tags)
+                asked.n_items = min(n_words - first, RUN)
+                for t in range(asked.n_items):
+                    for n in range(width):
+                        asked.keys[n * asked.n_items + t] = keys[first + t, n]
+                self.add_up(asked, NULL, 0, out + first * self.n_tags)
                 count_work(&work_done, RUN * width * (32 + self.n_tags))
         return result[:n_words * self.n_tags].reshape(n_words, self.n_tags)

@@ -14,7 +14,7 @@ from libc.string cimport memset
 from chaintag._support.runtime cimport FEW, aligned, count_work, memory_of, prefetch, scratch
 from chaintag.data.column cimport Column
 from chaintag.features._type_cache cimport AHEAD, Tokens, TypeCache, attributes_of, rows_of
-from chaintag.features.lookup cimport Keys, Lookup, keys_at, keys_size
+from chaintag.features.lookup cimport Keys, Lookup, keys_size
 from chaintag.features.templates cimport RUN, Run, Templates, advance, in_sentence
 from chaintag.features.word_types cimport WordTypes
 
@@ -50,7 +50,7 @@ cdef class SumScorer(TypeCache):
     cdef Templates others
     cdef list context
     cdef int32_t[MOST_ROWS] offsets        # of the word that each of a type's rows is for
-    cdef Py_ssize_t[MOST_ROWS] first_own   # each row's first template
+    cdef Py_ssize_t[MOST_ROWS + 1] firsts  # of each row's templates
     cdef const float* edge                 # the rows of what lies beyond a sentence
     cdef object edge_memory
 
@@ -64,8 +64,8 @@ cdef class SumScorer(TypeCache):
         used.update(*[attribute.reads for attribute in context.values()])
         kept, in_order = [name for name in ATTRIBUTES if name in used], []
         for row, (offset, group) in enumerate(own.items()):
-            self.offsets[row], self.first_own[row] = offset, len(in_order)
             in_order += group
+            self.offsets[row], self.firsts[row + 1] = offset, len(in_order)
         self.others = Templates(others, (*kept, *context))
         self.context = [(x.find, [kept.index(name) for name in x.reads]) for x in context.values()]
         self.prepare(word_types, lookup, in_order, len(own), kept)
@@ -73,13 +73,8 @@ cdef class SumScorer(TypeCache):
         self.edge_memory = self.new_entries(None, &entry)
         self.edge = <float*>(entry + 8 * len(kept))
 
-    cdef void score_types(self, Keys asked, Py_ssize_t n_types, float* rows) noexcept nogil:
-        cdef Py_ssize_t t, row
-        for t in range(n_types):
-            for row in range(self.n_rows):
-                asked.starts[t * self.n_rows + row] = t * self.own.size + self.first_own[row]
-        asked.starts[n_types * self.n_rows] = n_types * self.own.size
-        self.lookup.add_up(asked, n_types * self.n_rows, NULL, 0, rows)
+    cdef void score_types(self, uint64_t* keys, Py_ssize_t n_types, float* rows) noexcept nogil:
+        self.lookup.add_up(Keys(keys, n_types, self.n_rows, &self.firsts[0]), NULL, 0, rows)
 
     def emissions(self, batch):
         """[N, K]"""
@@ -87,8 +82,8 @@ cdef class SumScorer(TypeCache):
         words = <Column?>batch.types
         _entries = self.open_tokens(words, &tokens)
         cdef Py_ssize_t n_kept = self.kept.shape[0], n_columns = n_kept + len(self.context), a
-        cdef Py_ssize_t n_keys = RUN * self.others.size
-        memory = scratch(8 * (n_columns + self.others.work_size + keys_size(n_keys, RUN)))
+        cdef Py_ssize_t room = keys_size(self.others.size, min(tokens.size, RUN), 1)
+        memory = scratch(8 * (n_columns + self.others.work_size + room))
         cdef const uint64_t** columns = <const uint64_t**>aligned(memory)
         cdef uint64_t* work = <uint64_t*>aligned(memory) + n_columns
 
@@ -130,17 +125,17 @@ cdef class SumScorer(TypeCache):
         self, const Tokens* tokens, const int64_t* offsets, const uint64_t** columns,
         uint64_t* work, float* out,
     ) except -1 nogil:
-        cdef Py_ssize_t width = self.others.size, t, work_done = 0
-        cdef Keys asked = keys_at(work + self.others.work_size, RUN * width)
+        cdef Py_ssize_t width = self.others.size, work_done = 0
+        cdef Py_ssize_t[2] firsts = [0, width]
+        cdef Keys asked = Keys(work + self.others.work_size, 0, 1, &firsts[0])
         cdef const void* ready[RUN * MOST_ROWS]
         cdef Run run
         memset(&run, 0, sizeof(run))
         while advance(&run, offsets, tokens.size):
             self.find_rows(tokens, &run, ready)
             self.others.fill_keys(columns, &run, work, asked.keys)
-            for t in range(run.size + 1):
-                asked.starts[t] = t * width
-            self.lookup.add_up(asked, run.size, ready, self.n_rows, out + run.first * self.n_tags)
+            asked.n_items = run.size
+            self.lookup.add_up(asked, ready, self.n_rows, out + run.first * self.n_tags)
             count_work(&work_done, RUN * (self.row_size + 64 * width))
         return 0
 

@@ -1,5 +1,7 @@
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
+from chaintag.chain.vectors cimport Vectors
+
 cdef enum:
     RUN = 64  # words whose keys are made, and whose memory is asked for, together
     EDGE = 0x7FFFFFFF  # every attribute of the words beyond a sentence's ends
@@ -17,6 +19,7 @@ cdef class Templates:
     cdef readonly Py_ssize_t size
     cdef readonly tuple attributes
     cdef Py_ssize_t work_size
+    cdef Vectors vectors
     cdef const uint64_t[::1] seeds
     cdef const int32_t[::1] first_use, uses  # template n uses terms uses[first_use[n]:...[n + 1]]
     cdef const int32_t[:, ::1] terms         # the distinct (attribute, offset)

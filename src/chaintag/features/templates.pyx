@@ -4,45 +4,30 @@ import zlib
 
 import numpy as np
 
+from chaintag.chain import builds
 from chaintag.features.grammar import parse
 
 cimport numpy as cnp
 from libc.string cimport memset
 
-from chaintag._support.hash_table cimport as_key, extend
 from chaintag._support.runtime cimport aligned, count_work, memory_of, scramble, scratch
 
 cnp.import_array()
 
 
 cdef inline void shift(
-    const uint64_t* column, int32_t offset, const Run* run, uint64_t* out
+    Vectors vectors, const uint64_t* column, int32_t offset, const Run* run, uint64_t* out
 ) noexcept nogil:
     """What each word of the run sees at that offset."""
     cdef Py_ssize_t seen = run.first + offset, t
     cdef Py_ssize_t low = min(max(-seen, 0), run.size), high = min(run.n_words - seen, run.size)
-    cdef uint64_t inside
+    cdef const int32_t* room = <int32_t*>run.before if offset < 0 else <int32_t*>run.after
     for t in range(low):
         out[t] = EDGE
-    for t in range(low, high):
-        inside = -<int32_t>in_sentence(run, t, offset)
-        out[t] = column[seen + t] & inside | EDGE & ~inside
+    offset = max(offset, -offset)
+    vectors.select(room + low, offset, column + seen + low, EDGE, high - low, out + low)
     for t in range(max(low, high), run.size):
         out[t] = EDGE
-
-
-cdef inline void hash_terms(
-    uint64_t seed, const uint64_t** values, Py_ssize_t n_terms, Py_ssize_t n_words, uint64_t* keys,
-    Py_ssize_t stride,
-) noexcept nogil:
-    cdef uint64_t key, present
-    cdef Py_ssize_t t, term
-    for t in range(n_words):
-        key, present = seed, 1
-        for term in range(n_terms):
-            key = extend(key, values[term][t])
-            present &= values[term][t] != 0
-        keys[t * stride] = as_key(key) & -present
 
 
 cdef class Templates:
@@ -62,6 +47,7 @@ cdef class Templates:
                 term = column[name], 0 if of_one_word else offset
                 uses.append(numbers.setdefault(term, len(numbers)))
             first_use.append(len(uses))
+        self.vectors = builds.MODULES[np.float32].Vectors()
         self.size, self.attributes = len(templates), attributes
         self.work_size = len(uses) + (0 if of_one_word else len(numbers) * RUN)
         self.seeds = np.array([scramble(zlib.crc32(x.encode()) + 1) for x in templates], np.uint64)
@@ -71,13 +57,16 @@ cdef class Templates:
     cdef void fill_keys(
         self, const uint64_t** columns, const Run* run, uint64_t* work, uint64_t* keys
     ) noexcept nogil:
-        """keys[word, template]; 0 if an attribute is missing. `work` holds `work_size` values."""
+        """keys[template, word]; 0 if an attribute is missing. `work` holds `work_size` values."""
         cdef const uint64_t** values = <const uint64_t**>work  # for each use of a term
         cdef uint64_t* shifted = work + self.uses.shape[0]
         cdef Py_ssize_t n, term, n_terms
+        cdef const uint64_t* column
+        cdef int32_t offset
         for term in range(self.terms.shape[0]):
             if self.terms[term, 1]:
-                shift(columns[self.terms[term, 0]], self.terms[term, 1], run, shifted + term * RUN)
+                column, offset = columns[self.terms[term, 0]], self.terms[term, 1]
+                shift(self.vectors, column, offset, run, shifted + term * RUN)
         for n in range(self.uses.shape[0]):
             term = self.uses[n]
             values[n] = shifted + term * RUN
@@ -85,26 +74,20 @@ cdef class Templates:
                 values[n] = columns[self.terms[term, 0]] + run.first
         for n in range(self.size):
             n_terms = self.first_use[n + 1] - self.first_use[n]
-            if n_terms == 1:  # the usual sizes are compiled without their inner loop
-                hash_terms(self.seeds[n], values, 1, run.size, keys + n, self.size)
-            elif n_terms == 2:
-                hash_terms(self.seeds[n], values, 2, run.size, keys + n, self.size)
-            elif n_terms == 3:
-                hash_terms(self.seeds[n], values, 3, run.size, keys + n, self.size)
-            else:
-                hash_terms(self.seeds[n], values, n_terms, run.size, keys + n, self.size)
+            self.vectors.hash_columns(self.seeds[n], values, n_terms, run.size, keys + n * run.size)
             values += n_terms
 
     def keys(self, columns, cnp.ndarray offsets not None):
         """[N, templates], from a column [N] for each attribute and the sentences' offsets."""
         cdef const int64_t* bounds = <int64_t*>memory_of(offsets, cnp.NPY_INT64, 1)
-        cdef Py_ssize_t n_words = bounds[len(offsets) - 1], n, work_done = 0
+        cdef Py_ssize_t n_words = bounds[len(offsets) - 1], t, n, work_done = 0
         columns = list(columns)
         if len(columns) != len(self.attributes) or bounds[0] or (np.diff(offsets) < 0).any():
             raise ValueError("the columns do not fit the attributes, or the offsets decrease")
-        memory = scratch(8 * (self.work_size + len(columns)))
+        memory = scratch(8 * (self.work_size + RUN * self.size + len(columns)))
         cdef uint64_t* work = <uint64_t*>aligned(memory)
-        cdef const uint64_t** pointers = <const uint64_t**>(work + self.work_size)
+        cdef uint64_t* of_run = work + self.work_size
+        cdef const uint64_t** pointers = <const uint64_t**>(of_run + RUN * self.size)
         for n in range(len(columns)):
             pointers[n] = <uint64_t*>memory_of(<cnp.ndarray?>columns[n], cnp.NPY_UINT64, n_words)
         result = np.empty((n_words, self.size), np.uint64)
@@ -113,6 +96,9 @@ cdef class Templates:
         memset(&run, 0, sizeof(run))
         with nogil:
             while advance(&run, bounds, n_words):
-                self.fill_keys(pointers, &run, work, keys + run.first * self.size)
+                self.fill_keys(pointers, &run, work, of_run)
+                for t in range(run.size):
+                    for n in range(self.size):
+                        keys[(run.first + t) * self.size + n] = of_run[n * run.size + t]
                 count_work(&work_done, 16 * RUN * self.uses.shape[0])
         return result

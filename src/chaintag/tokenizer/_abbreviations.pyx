@@ -159,7 +159,7 @@ cdef bint is_starter(Text word, KnownWords words) noexcept nogil:
     """An initial or an abbreviation is none."""
     if at(word, word.size - 1) == "." and (word.size == 2 or value_of(words.abbreviations, word)):
         return False
-    return value_of(words.starters, without_stop(word))
+    return value_of(words.starters, without_stop(word)) != 0
 
 
 cdef int kind_after(

@@ -12,7 +12,7 @@ cdef enum:  # the value of an abbreviation: its `Use`, and whether it is more th
 cdef class KnownWords:
     cdef WordSet abbreviations, given, starters, inner, open_words
     cdef bint has_odd
-    cdef WordSet in_lower_case, in_any_case
+    cdef WordSet in_any_case
     cdef object vocabulary
 
     cdef int read_vocabulary(self) except -1 nogil

@@ -4,7 +4,7 @@ from chaintag.tokenizer.sentence_settings import COMMON, Use, abbreviation
 
 cimport cython
 
-from chaintag.tokenizer._word_set cimport value_of, value_of_joined
+from chaintag.tokenizer._word_set cimport IN_LOWER_CASE, value_of, value_of_joined
 
 _USES = {Use.ANYWHERE: ANYWHERE, Use.BEFORE_NUMBERS: BEFORE_NUMBERS, Use.LEADS: LEADS}
 
@@ -31,19 +31,17 @@ cdef class KnownWords:
         if self.vocabulary is not None:
             with gil:
                 if (vocabulary := self.vocabulary) is not None:
-                    words = vocabulary()
-                    sets = WordSet(filter(str.islower, words), True), WordSet(words, True)
+                    words = WordSet(vocabulary(), is_plain=True)
                     with cython.critical_section(self):
                         if self.vocabulary is not None:  # no set that is in use may be freed
-                            self.in_lower_case, self.in_any_case = sets
-                            self.vocabulary = None
+                            self.in_any_case, self.vocabulary = words, None
         return 0
 
     cdef bint has_in_lower_case(self, Text word) except -1 nogil:
         self.read_vocabulary()
-        return value_of(self.in_lower_case, word)
+        return value_of(self.in_any_case, word) & IN_LOWER_CASE != 0
 
     cdef bint has_joined(self, Text first, Text second) except -1 nogil:
         """Whether the vocabulary has the two as one word, in any case."""
         self.read_vocabulary()
-        return value_of_joined(self.in_any_case, first, second)
+        return value_of_joined(self.in_any_case, first, second) != 0

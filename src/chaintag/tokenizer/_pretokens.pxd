@@ -2,11 +2,13 @@ from libc.stdint cimport uint8_t, uint64_t
 
 from chaintag._support.buffer cimport Buffer
 from chaintag._support.store cimport Store
+from chaintag.tokenizer._chooser cimport N_ROWS, N_TAGS
 from chaintag.tokenizer._text cimport Paragraph, Text
 from chaintag.tokenizer.letters cimport N_OF_PRETOKEN
 
 cdef struct Entry:  # what is known of a pre-token wherever it stands
     uint64_t[N_OF_PRETOKEN] attributes
+    float[N_ROWS * N_TAGS] rows  # of the gap model
     uint8_t[8] boundaries  # one for each of its offsets, running on past the struct
 
 cdef struct Pretoken:

@@ -14,7 +14,7 @@ from libc.string cimport memcpy, memset
 from chaintag._support.buffer cimport Buffer, n_items, room
 from chaintag._support.runtime cimport count_work, memory_of, prefetch
 from chaintag._support.store cimport Store
-from chaintag.tokenizer._chooser cimport Chooser, Room
+from chaintag.tokenizer._chooser cimport N_ROWS, N_TAGS, Chooser, Room
 from chaintag.tokenizer._context cimport read_context
 from chaintag.tokenizer._known_words cimport KnownWords
 from chaintag.tokenizer._pretokens cimport (
@@ -74,6 +74,8 @@ SHAPE_KINDS = [shape.kind for shape in SHAPES]
 cdef enum:
     FIRM = 8  # a bit for a boundary that a shape made, and that the neighbours cannot change
     CACHE_BYTES = 16 << 20
+    LONGEST_WITH_SPARE = 1 << 17  # characters; the memory for a longer text is given back
+    MOST_SPARE = 4
     SHORT = 2048  # characters, which take less time than waiting for the GIL can
     LONGEST_RUN = 40  # of letters that are looked at on either side of a cut
 
@@ -87,6 +89,11 @@ cdef class Work:
     cdef Room room
     cdef Buffer allowed, constraints, lines, bare
     cdef Py_ssize_t done
+
+    cdef void clear(self) noexcept:
+        self.pretokens.items.size = self.pretokens.paragraphs.size = self.pretokens.new.size = 0
+        self.tokens.spans.size = self.tokens.offsets.size = 0
+        self.tokens.size = self.tokens.n_ended = 0
 
     def __dealloc__(self):
         release(&self.pretokens)
@@ -112,6 +119,7 @@ cdef class Segmenter:
     cdef RuleCutter cutter
     cdef Chooser characters, gaps
     cdef Store cache
+    cdef list spare  # Work that earlier calls have left
 
     def __cinit__(self, rules, RuleCutter cutter not None, Chooser characters, Chooser gaps):
         """The `cutter` serves without `characters`, and those read whole texts without `gaps`."""
@@ -120,22 +128,23 @@ cdef class Segmenter:
         self.overruled_shapes = ranks_of(SHAPE_KINDS, rules.overruled)
         self.fused = WordSet(rules.fused, is_plain=True) if rules.fused else None
         self.cutter, self.characters, self.gaps = cutter, characters, gaps
+        self.spare = []
 
     def segment(self, CodePoints string not None):
         cdef Text text = string.text
-        cdef Work work = Work.__new__(Work)
+        cdef Work work
         cdef Store cache
         if self.characters is not None and self.gaps is None:
             return by_characters(self.characters, string)
+        with cython.critical_section(self):
+            if self.cache is None or self.cache.is_full:
+                self.cache = Store(CACHE_BYTES)
+            cache, work = self.cache, self.spare.pop() if self.spare else Work.__new__(Work)
         if text.size < SHORT:
             find_pretokens(text, &work.pretokens)
         else:
             with nogil:
                 find_pretokens(text, &work.pretokens)
-        with cython.critical_section(self):
-            if self.cache is None or self.cache.is_full:
-                self.cache = Store(CACHE_BYTES)
-            cache = self.cache
         look_up(&work.pretokens, cache)
         self.constrain_new(text, work)
         if text.size < SHORT:
@@ -144,7 +153,11 @@ cdef class Segmenter:
             with nogil:
                 self.decide(text, work)
         keep(&work.pretokens, cache)
-        return segmentation_of(&work.tokens)
+        result = segmentation_of(&work.tokens)
+        if text.size < LONGEST_WITH_SPARE and len(self.spare) < MOST_SPARE:
+            work.clear()
+            self.spare.append(work)
+        return result
 
     cdef int constrain_new(self, Text text, Work work) except -1:
         """For now, a new entry has the boundaries that its shapes allow."""
@@ -174,6 +187,7 @@ cdef class Segmenter:
             size = 0
             while first + size < end and first[size].start < paragraphs[n].end:
                 prefetch(first[size].entry)
+                prefetch(first[size].entry.rows)
                 prefetch(first[size].entry.boundaries + 4)
                 size += 1
             self.constrain(text, paragraphs[n], work)
@@ -204,6 +218,7 @@ cdef class Segmenter:
         bits[pretoken.size] = WORD_END
         if self.gaps is not None:
             describe_pretoken(pretoken, entry.attributes, &work.room.letters)
+            self.gaps.find_rows(entry.attributes, entry.rows, &work.room.scores)
         return count_work(&work.done, 1024 * pretoken.size)
 
     cdef inline bint is_one_word(self, Text run) noexcept nogil:
@@ -272,9 +287,11 @@ cdef class Segmenter:
         self, const Pretoken* pretokens, Py_ssize_t size, Work work
     ) except NULL nogil:
         cdef const uint8_t* allowed = <uint8_t*>work.allowed.data
-        cdef Py_ssize_t n_values = 0 if self.gaps is None else N_OF_PRETOKEN * size, t, a
-        cdef uint64_t* columns = <uint64_t*>room(&work.room.columns, 8 * n_values + size)
-        cdef uint8_t* bits = <uint8_t*>(columns + n_values)
+        cdef Py_ssize_t n_scored = 0 if self.gaps is None else size, t, a
+        cdef Py_ssize_t n_bytes = n_scored * sizeof(Entry) + size
+        cdef uint64_t* columns = <uint64_t*>room(&work.room.columns, n_bytes)
+        cdef float* rows = <float*>(columns + N_OF_PRETOKEN * n_scored)
+        cdef uint8_t* bits = <uint8_t*>(rows + N_ROWS * N_TAGS * n_scored)
         for t in range(size):
             bits[t] = allowed[pretokens[t].end]
             if bits[t] != MORE_WORD and (self.gaps is None or not self.gaps.words_hold_spaces):
@@ -284,7 +301,8 @@ cdef class Segmenter:
             for t in range(size):
                 for a in range(N_OF_PRETOKEN):
                     columns[a * size + t] = pretokens[t].entry.attributes[a]
-            self.gaps.choose(columns, size, bits, &work.room.scores)
+                memcpy(rows + t * N_ROWS * N_TAGS, pretokens[t].entry.rows, 4 * N_ROWS * N_TAGS)
+            self.gaps.choose(columns, rows, size, bits, &work.room.scores)
         return bits
 
     def in_sentences(self, CodePoints string not None, cnp.ndarray spans not None):

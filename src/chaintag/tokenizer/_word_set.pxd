@@ -6,6 +6,9 @@ from chaintag.tokenizer._text cimport Text
 cdef extern from "Python.h" nogil:
     uint32_t Py_UNICODE_TOLOWER(uint32_t character)
 
+cdef enum:
+    IN_LOWER_CASE = 2
+
 
 cdef class WordSet:
     cdef HashTable table

@@ -79,7 +79,9 @@ class BoundaryModel:
             "start": self._moves.start,
         }
 
-    def chooser(self, attributes: tuple[str, ...], words_hold_spaces: bool) -> Chooser:
+    def chooser(
+        self, attributes: tuple[str, ...], words_hold_spaces: bool, has_rows: bool
+    ) -> Chooser:
         lookup = Lookup(self._weights.keys, self._weights.laid_out(self._moves))
-        templates = Templates(self.templates, attributes)
-        return Chooser(templates, lookup, self._moves.kernels, words_hold_spaces)
+        kernels = self._moves.kernels
+        return Chooser(self.templates, attributes, lookup, kernels, words_hold_spaces, has_rows)

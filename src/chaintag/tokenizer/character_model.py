@@ -29,7 +29,7 @@ _CONTEXT = 256  # letters on either side of a batch
 class CharacterModel:
     def __init__(self, model: BoundaryModel, words_hold_spaces: bool) -> None:
         self._model, self._words_hold_spaces = model, words_hold_spaces
-        self.chooser = model.chooser(ATTRIBUTES, words_hold_spaces)
+        self.chooser = model.chooser(ATTRIBUTES, words_hold_spaces, has_rows=False)
 
     @classmethod
     def train(

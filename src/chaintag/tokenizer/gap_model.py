@@ -38,7 +38,7 @@ _REACH = 2
 class GapModel:
     def __init__(self, model: BoundaryModel, words_hold_spaces: bool) -> None:
         self._model, self._words_hold_spaces = model, words_hold_spaces
-        self.chooser = model.chooser(OF_PRETOKEN, words_hold_spaces)
+        self.chooser = model.chooser(OF_PRETOKEN, words_hold_spaces, has_rows=True)
 
     @classmethod
     def train(cls, text: str, truth: Array, seed: int, base: "GapModel | None") -> "GapModel":
