@@ -7,8 +7,8 @@ cdef class Store:
     cdef HashTable table
     cdef char* entries
     cdef object table_memory, memory
-    cdef Py_ssize_t n_entries, n_bytes, most_bytes
-    cdef bint is_full
+    cdef Py_ssize_t n_entries, n_refused, n_bytes, most_bytes
+    cdef bint is_spent
 
     cdef keep(self, uint64_t key, const void* entry, Py_ssize_t n_bytes)
 

@@ -1,7 +1,7 @@
 """A cache of bounded size, from keys to blocks of bytes.
 
 An entry never changes or moves, so a thread that holds the store can read those that it has found
-without the GIL. It finds and keeps them in a critical section. A full store is to be replaced.
+without the GIL. It finds and keeps them in a critical section. A spent store is to be replaced.
 """
 
 from libc.string cimport memcpy
@@ -11,6 +11,7 @@ from chaintag._support.runtime cimport aligned, scratch
 
 cdef enum:
     MOST_ENTRIES = 200_000
+    PATIENCE = 16  # times its entries that a full one refuses; its first are often the commonest
     FIRST_PLACE = 64  # 0 stands for none
 
 
@@ -24,7 +25,8 @@ cdef class Store:
     cdef keep(self, uint64_t key, const void* entry, Py_ssize_t n_bytes):
         """A copy, unless it has one or is full."""
         if self.n_entries >= MOST_ENTRIES or self.n_bytes + n_bytes > self.most_bytes:
-            self.is_full = True
+            self.n_refused += 1
+            self.is_spent = self.n_refused > PATIENCE * self.n_entries
             return
         if 2 * self.n_entries >= <Py_ssize_t>self.table.mask:
             self.table_memory = grown(&self.table)

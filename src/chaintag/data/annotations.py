@@ -29,7 +29,7 @@ def values_of(layer: Layer, words: Column, tags: Integers) -> Column:
         return named
     numbers, firsts = combinations([words, named])
     own = map(words.values.__getitem__, words.numbers[firsts].tolist())
-    return Column(map(layer.value_of, own, tags[firsts].tolist()), numbers)
+    return Column(map(layer.edits.rewrites.lemma, own, tags[firsts].tolist()), numbers)
 
 
 class Annotations:

@@ -1,19 +1,18 @@
 """Lemmas as tags: each is the edit that makes a word into its lemma."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from chaintag._support.patterns import pattern
 from chaintag._support.unicode import composed
+from chaintag.data.rewrites import CASES, Rewrites, in_each_case
 
 LISTED = "listed"  # the tag for a lemma that is looked up, as no other word has its edit
 OTHER = "other"  # in scores, for a lemma that no tag makes
 
 _NAME = pattern(r"lemmas?|lemmata", re.IGNORECASE)
-_CASES: dict[str, Callable[[str], str]] = {"lower": str.lower, "same": str, "title": str.capitalize}
 _LONGEST_WORD = 64  # that is edited in more than its case
 _AFFIX = r"((?:[^\\> ]|\\.)*)"
 _TAG = pattern(rf"(lower|same|title)(?: \^{_AFFIX}>{_AFFIX})?(?: \${_AFFIX}>{_AFFIX})?", re.DOTALL)
@@ -37,8 +36,8 @@ class Edit(NamedTuple):
     def between(cls, word: str, lemma: str) -> "Edit":
         """The one that keeps the longest stretch of the word."""
         best, longest = cls("lower", old_end=word.lower(), new_end=lemma), 0
-        for case, change in _CASES.items():
-            if (own := change(word)) == lemma:
+        for case, own in zip(CASES, in_each_case(word), strict=True):
+            if own == lemma:
                 return cls(case)
             if max(len(own), len(lemma)) <= _LONGEST_WORD:
                 from difflib import SequenceMatcher  # slow to import, and only training needs it
@@ -68,31 +67,13 @@ class Edits:
         if Edit("same").tag() not in tags or not all(listed.values()):
             raise ValueError("some word would have no lemma")
         self.tags, self.listed = tags, listed
-        self._listed = tags.index(LISTED) if LISTED in tags else None
-        self._by_ending: dict[tuple[str, str], list[tuple[Edit, int]]] = defaultdict(list)
-        for edit, number in ((Edit.of_tag(x), n) for n, x in enumerate(tags) if x != LISTED):
-            self._by_ending[edit.case, edit.old_end].append((edit, number))
-        self._longest = max(len(ending) for _, ending in self._by_ending)
-        self.lemmas = lru_cache(2**16)(self._lemmas)
+        edits = {n: Edit.of_tag(x) for n, x in enumerate(tags) if x != LISTED}
+        self.rewrites = Rewrites(edits, listed, tags.index(LISTED) if LISTED in tags else None)
+        self.lemmas = lru_cache(2**14)(self._lemmas)
 
     def _lemmas(self, word: str) -> dict[int, str]:
         """By the number of each tag that fits the word. Of those that agree, the smallest wins."""
-        word, found = composed(word), []
-        for rank, (case, change) in enumerate(_CASES.items()):
-            own = change(word)
-            for size in range(min(len(own), self._longest) + 1):
-                stem = own[: len(own) - size]
-                for edit, number in self._by_ending.get((case, own[len(stem) :]), ()):
-                    if stem.startswith(edit.old_start):
-                        lemma = edit.new_start + stem[len(edit.old_start) :] + edit.new_end
-                        found.append((len(edit.old_start) + size, rank, number, lemma))
-        numbers: dict[str, int] = {}
-        for *_, number, lemma in sorted(found):
-            if lemma.strip() == lemma != "" or lemma == word:
-                numbers.setdefault(lemma, number)
-        if self._listed is not None and word.lower() in self.listed:
-            numbers.setdefault(self.listed[word.lower()], self._listed)
-        return {number: lemma for lemma, number in numbers.items()}
+        return {n: self.rewrites.lemma(word, n) for n in self.rewrites.numbers(word)}
 
     def number_of(self, word: str, lemma: str) -> int | None:
         lemma = composed(lemma)

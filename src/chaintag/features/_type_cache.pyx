@@ -109,7 +109,7 @@ cdef class TypeCache:
         tokens[0] = Tokens(words.number, words.size, entries, self.kept.shape[0])
         find_keys(PySequence_Fast_ITEMS(words.values), n_types, keys)
         with cython.critical_section(self):
-            if self.store is None or self.store.is_full:
+            if self.store is None or self.store.is_spent:
                 self.store = Store(MOST_BYTES)
             store = self.store
         with cython.critical_section(store):

@@ -58,9 +58,20 @@ class Decoding:
     def __init__(
         self, model: Model, batch: Batch, options: DecodingOptions, threads: int | None = None
     ) -> None:
-        self.batch, self.emissions = batch, model.scores(batch, threads)
-        self.chain = model.chain_on(self.emissions, batch, threads)
-        self._model, self._options = model, options
+        self.batch, self._model, self._options, self._threads = batch, model, options, threads
+        self._chain: Chain | None = None
+
+    @property
+    def chain(self) -> Chain:
+        if self._chain is None:
+            self._emissions = self._model.scores(self.batch, self._threads)
+            self._chain = self._model.chain_on(self._emissions, self.batch, self._threads)
+        return self._chain
+
+    @property
+    def emissions(self) -> Floats:
+        _ = self.chain
+        return self._emissions
 
     def named(self, tags: Integers) -> list[list[str]]:
         """Each sentence's values: its tags, or the lemmas that they make."""
@@ -73,7 +84,9 @@ class Decoding:
         if decoder == "viterbi":
             if self._options.threshold is not None and self._model.layer.scheme is not None:
                 return tags_for(self.spans(decoder).spans, self._model.layer, self.batch.offsets)
-            return self.chain.viterbi()[0]
+            is_quicker = self._chain is None and self.batch.markup is None
+            best = self._model.best_tags(self.batch) if is_quicker else None
+            return self.chain.viterbi()[0] if best is None else best
         if decoder == "max-marginal":
             return self._best_per_word(self.marginals)
         if decoder == "gibbs":

@@ -72,8 +72,8 @@ class BestTags:
         self._may_wait = is_stream or len(layers[0].tags) <= _MOST_TAGS_TO_KEEP
 
     def __call__(self, decodings: list[Decoding]) -> Results:
-        tags = [x.chain.viterbi()[0] for x in decodings]
-        later = partial(self._confidences, decodings[0].chain, tags[0])
+        chain, tags = decodings[0].chain, [x.tags("viterbi") for x in decodings]
+        later = partial(self._confidences, chain, tags[0])
         return Results(len(tags[0]), tags, later if self._may_wait else later(), None)
 
     def _confidences(self, chain: Chain, tags: Integers) -> Floats:
@@ -91,4 +91,6 @@ class Entities:
 
     def __call__(self, decodings: list[Decoding]) -> Results:
         decoding = decodings[0]
-        return Results(len(decoding.emissions), [], _NO_CONFIDENCES, decoding.spans(self._decoder))
+        return Results(
+            len(decoding.batch.types), [], _NO_CONFIDENCES, decoding.spans(self._decoder)
+        )

@@ -59,13 +59,13 @@ def _decodings(
     models: Sequence[Model], batch: Batch, options: DecodingOptions, threads: int | None
 ) -> list[Decoding]:
     """The models share the work on the batch's words."""
-    if len(models) == 1:
-        return [Decoding(models[0], batch, options, threads)]
-    decodings = {}
-    for model in sorted(models, key=lambda x: bool(x.helpers)):
-        decodings[model] = Decoding(model, batch, options, threads)
-        batch.shared[model] = decodings[model].chain  # for a model that it helps
-    return [decodings[model] for model in models]
+    decodings = [Decoding(model, batch, options, threads) for model in models]
+    if len(models) > 1:
+        helpers = {helper for model in models for helper in model.helpers}
+        for model, decoding in zip(models, decodings, strict=True):
+            if model in helpers:
+                batch.shared[model] = decoding.chain
+    return decodings
 
 
 def predict(

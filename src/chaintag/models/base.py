@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from chaintag._support.arrays import Floats
+from chaintag._support.arrays import Floats, Integers
 from chaintag._support.progress import Progress
 from chaintag.chain import Chain, Moves
 from chaintag.data import Batch, Layer
@@ -82,6 +82,10 @@ class Model(ABC):
             first = Chain.from_moves(emissions, self.moves, batch.offsets, threads=threads)
             add_support(batch, emissions, first.marginals(), self.layer.spans, self.state.agreement)
         return emissions
+
+    def best_tags(self, batch: Batch) -> Integers | None:
+        """If its words are independent, so that it can find them without a chain."""
+        return None
 
     def chain(self, batch: Batch, threads: int | None = None) -> Chain:
         return self.chain_on(self.scores(batch, threads), batch, threads)

@@ -4,14 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
 from chaintag._support.arrays import Array, Booleans, Floats, Integers, split_evenly
 from chaintag._support.patterns import pattern
-from chaintag._support.unicode import composed
-from chaintag.chain import Chain, Moves
+from chaintag.chain import Moves
 from chaintag.chain.calibration import fit_temperature
 from chaintag.data import Batch, Layer
 from chaintag.features import spelling
@@ -21,6 +19,8 @@ from chaintag.features.lexicon import Lexicon
 from chaintag.features.lookup import Lookup
 from chaintag.features.templates import Templates
 from chaintag.linear import AdaGrad, Examples, Start, Table
+from chaintag.models._lemma_choices import Choices
+from chaintag.models._lemma_scores import LemmaScorer, rivals_of
 from chaintag.models.base import Model, Run
 from chaintag.models.state import LayerState
 from chaintag.models.training_set import Labels, TrainingSet
@@ -28,7 +28,6 @@ from chaintag.storage import Fields, Record
 from chaintag.storage.weights import read_table
 
 _HELPS = pattern(r"[ux]?pos([\W_]?tags?)?", re.IGNORECASE)
-_ADDRESS = pattern(r"://|@\w|\w\.[a-z]{2,4}(?:/|$)|[/\\]\w+[/\\]")  # or a path: its own lemma
 _OF_THE_WORD = ["", "form", "plain", "shape", "case", "prefix2"]
 _OF_THE_WORD += (f"suffix{n}" for n in range(1, 7))
 _WITH_A_TAG = ["$", "$ plain", "$ case", "$ form", "$ case case[-1]"]
@@ -41,10 +40,7 @@ _WITHOUT_TAGS = [
     *("plain[-1] case", "plain[+1] case", "plain[-2] suffix2", "suffix1[-1] suffix3"),
 ]
 _TRAINER = AdaGrad(epochs=5, rate=0.25, dropout=0.2, margin=2.0)
-# What an edit gains if its result is a known lemma, and what more if the word is known to have it.
-_KNOWN_LEMMA, _KNOWN_PAIR = 4.0, 1.0
 _FOLDS, _FEWEST_TO_JUDGE, _USUAL_TEMPERATURE = 5, 100, 2.0
-_SURE = 0.98
 _MOST_TO_JUDGE, _BATCH_WORDS = 10_000, 8192
 
 
@@ -69,9 +65,16 @@ class Lemmatizer(Model):
         """The `dictionary` has the words of each known lemma, in lower case."""
         super().__init__(state, lexicon)
         self.helpers, self._weights, self._dictionary = tuple(helpers), weights, dictionary
-        self._template_names, self._templates = templates, _compiled(templates, helpers)
-        self._lookup = Lookup(weights.keys, weights.laid_out(self.moves))
-        self._choices = lru_cache(2**16)(self._choices_of)
+        self._templates, self._tag_hashes = templates, list(map(_tag_hashes, helpers))
+        assert self.layer.edits is not None
+        self._scorer = LemmaScorer(
+            Choices(self.layer.edits.rewrites, len(self.layer.tags), dictionary),
+            templates,
+            [x.layer.name for x in helpers],
+            Lookup(weights.keys, weights.laid_out(self.moves)),
+            self.moves.start,
+            state.temperature,
+        )
         if helpers:
             self.needs, self.scores_in_threads = helpers[0].needs, helpers[0].scores_in_threads
 
@@ -132,49 +135,25 @@ class Lemmatizer(Model):
 
     def fields(self) -> Fields:
         return {
-            "templates": self._template_names,
+            "templates": self._templates,
             "weights": self._weights._asdict(),
             "dictionary": self._dictionary,
         }
 
     def emissions(self, batch: Batch) -> Floats:
-        numbers, words = batch.types.numbers, list(batch.types.values)
-        spellings, choices = spelling.spell(words), list(map(self._choices, words))
-        gains = np.full((len(words), len(self.layer.tags)), -np.inf, np.float32)
-        rows = np.repeat(np.arange(len(words)), list(map(len, choices)))
-        gains[rows, [n for own in choices for n in own]] = [
-            x for own in choices for x in own.values()
-        ]
+        return self._scores(batch, only_best=False)
 
-        def scores(tags: Sequence[Integers], chosen: Integers | slice) -> Floats:
-            columns = _columns(spellings, numbers, self.helpers, tags)
-            own = self._lookup.emissions(self._templates.keys(columns, batch.offsets)[chosen])
-            return np.asarray((own + gains[numbers[chosen]]) / self.state.temperature)
+    def best_tags(self, batch: Batch) -> Integers:
+        return self._scores(batch, only_best=True)
 
-        chains = [batch.shared[x] if x in batch.shared else x.chain(batch, 1) for x in self.helpers]
-        best, rivals, sureness = _best_and_rivals(chains, len(numbers))
-        result, unsure = scores(best, slice(None)), np.flatnonzero(sureness < _SURE)
-        if len(unsure):
-            # p(edit) = s p(edit | the best tags) + (1 - s) p(edit | their rivals)
-            share, bias = sureness[unsure, None].clip(0.5), self.moves.start
-            first, second = (
-                _normalised(x + bias) for x in (result[unsure], scores(rivals, unsure))
-            )
-            result[unsure] = np.logaddexp(first + np.log(share), second + np.log1p(-share)) - bias
-        return result
-
-    def _choices_of(self, word: str) -> dict[int, float]:
-        """The edits that fit, each with what it gains from the dictionary."""
-        assert self.layer.edits is not None
-        known, lower = self._dictionary, word.lower()
-        lemmas = self.layer.edits.lemmas(word)
-        gains = {
-            number: _KNOWN_LEMMA + _KNOWN_PAIR * (lower in known[lemma]) if lemma in known else 0.0
-            for number, lemma in lemmas.items()
-        }
-        if _ADDRESS.search(word) and max(gains.values()) < _KNOWN_LEMMA + _KNOWN_PAIR:
-            return {number: 0.0 for number, lemma in lemmas.items() if lemma == composed(word)}
-        return gains
+    def _scores(self, batch: Batch, only_best: bool) -> Array:
+        best, rivals, sureness = [], [], np.ones(len(batch.types), np.float32)
+        for helper, hashes in zip(self.helpers, self._tag_hashes, strict=True):
+            chain = batch.shared[helper] if helper in batch.shared else helper.chain(batch, 1)
+            tags = chain.viterbi()[0]
+            best.append(hashes[tags])
+            rivals.append(hashes[rivals_of(chain.marginals(), tags, sureness)])
+        return self._scorer.score(batch, best, rivals, sureness, only_best)
 
 
 def _dictionary_of(
@@ -186,26 +165,6 @@ def _dictionary_of(
     for word, tag in np.unique(pairs, axis=0).tolist():
         known[layer.edits.lemmas(vocabulary[word]).get(tag) or ""].add(vocabulary[word].lower())
     return {lemma: sorted(known[lemma]) for lemma in sorted(known)}
-
-
-def _best_and_rivals(
-    chains: Sequence[Chain], size: int
-) -> tuple[list[Integers], list[Integers], Floats]:
-    """Each chain's tags, then its next best where it is unsure, and the least of their sureness."""
-    best, rivals, sureness, words = [], [], np.ones(size, np.float32), np.arange(size)
-    for chain in chains:
-        tags, marginals = chain.viterbi()[0], chain.marginals()
-        own = marginals[words, tags]
-        marginals[words, tags] = 0
-        best.append(tags)
-        rivals.append(np.where(own < _SURE, marginals.argmax(axis=1), tags))
-        sureness = np.minimum(sureness, own)
-    return best, rivals, sureness
-
-
-def _normalised(scores: Floats) -> Floats:
-    scores = scores - scores.max(axis=1, keepdims=True)
-    return np.asarray(scores - np.log(np.exp(scores).sum(axis=1, keepdims=True)))
 
 
 def _as_moves(of_one_word: Moves) -> Floats:
@@ -220,6 +179,11 @@ def _compiled(templates: list[str], helpers: Sequence[Model]) -> Templates:
     )
 
 
+def _tag_hashes(helper: Model) -> Array:
+    """A tag goes by its name, so that it keeps its weights in another tag set."""
+    return spelling.spell(list(helper.layer.tags))[:, spelling.ATTRIBUTES.index("form")].copy()
+
+
 def _tags_to_learn_from(model: Model, labels: Labels, corpus: TrainingSet) -> Integers:
     """The corpus's own, and the model's where it has none."""
     if labels.tags.min() >= 0:
@@ -232,11 +196,8 @@ def _tags_to_learn_from(model: Model, labels: Labels, corpus: TrainingSet) -> In
 def _columns(
     spellings: Array, words: Integers, helpers: Sequence[Model], tags: Sequence[Integers]
 ) -> Array:
-    """[attributes, N]. A tag goes by its name, so that it keeps its weights in another tag set."""
-    form = spelling.ATTRIBUTES.index("form")
-    of_tags = (
-        spelling.spell(list(x.layer.tags))[own, form] for x, own in zip(helpers, tags, strict=True)
-    )
+    """[attributes, N]"""
+    of_tags = map(np.take, map(_tag_hashes, helpers), tags)
     of_types = np.ascontiguousarray(spellings.T[: len(spelling.ATTRIBUTES)])
     return np.vstack([of_types.take(words, axis=1), *of_tags])
 

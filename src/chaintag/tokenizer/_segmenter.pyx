@@ -137,7 +137,7 @@ cdef class Segmenter:
         if self.characters is not None and self.gaps is None:
             return by_characters(self.characters, string)
         with cython.critical_section(self):
-            if self.cache is None or self.cache.is_full:
+            if self.cache is None or self.cache.is_spent:
                 self.cache = Store(CACHE_BYTES)
             cache, work = self.cache, self.spare.pop() if self.spare else Work.__new__(Work)
         if text.size < SHORT:
