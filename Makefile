@@ -37,9 +37,15 @@ lint: $(VENV)/built $(VENV)/has-test $(VENV)/has-lint
 	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mypy
 
+ifdef OLD
+# The quick form. It compares that commit with the commit NEW, or else with this working tree.
+bench: $(VENV)/built
+	$(BIN)/python benchmarks/compare.py $(OLD) $(NEW)
+else
 bench: $(VENV)/built $(VENV)/has-test $(VENV)/has-bench
 	for name in $(BENCHMARKS); do \
 		$(BIN)/python benchmarks/$$(echo $$name: | sed 's/:/.py /; s/://') || exit; done
+endif
 
 # The tests left out exercise other people's compiled code, or start many slow processes.
 sanitize: $(VENV)/built $(VENV)/has-test
@@ -47,7 +53,7 @@ sanitize: $(VENV)/built $(VENV)/has-test
 		-k "not (bilstm or transformer or neural or torch or pipelines or docs or cli or real)"
 
 fuzz: $(VENV)/built $(VENV)/has-fuzz
-	for name in crfsuite model; do \
+	for name in crfsuite model text; do \
 		scripts/sanitize.sh $(BIN)/python scripts/fuzz.py $$name 600 build/fuzz/$$name || exit; done
 
 install-check: $(VENV)/has-build

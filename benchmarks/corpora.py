@@ -1,11 +1,14 @@
 """Where each corpus lies under CHAINTAG_DATA."""
 
+import gzip
 from pathlib import Path
 from typing import NamedTuple
 
 from measure import data_folder
 
 from chaintag import Sentence, read_corpus
+
+LONGEST_MESSAGE = 140  # characters
 
 
 class Corpus(NamedTuple):
@@ -40,3 +43,17 @@ CORPORA = {
 GUM = Corpus("gum/en_gum-ud-{}.conllu", ("dev", "dev"))
 # Its training file is seldom to be had, so its development file stands in.
 UNER = Corpus("uner-ewt/en_ewt-ud-{}.iob2", ("dev", "test"))
+
+
+def untagged_texts() -> list[str]:
+    """The paragraphs of the raw text."""
+    paths = sorted((data_folder() / "untagged").glob("*.txt.gz"))
+    return [y for x in paths for y in gzip.decompress(x.read_bytes()).decode().split("\n\n")]
+
+
+def paragraphs(step: int = 6) -> list[str]:
+    return [text for text in untagged_texts() if len(text) > LONGEST_MESSAGE][::step]
+
+
+def messages(step: int = 2) -> list[str]:
+    return [text for text in untagged_texts() if len(text) <= LONGEST_MESSAGE][::step]

@@ -96,6 +96,13 @@ def nltk_perceptron(sentences: list[Sentence]) -> Callable[[list[str]], list[tup
     return model.tag
 
 
+def blingfire() -> Callable[[str], list[str]]:
+    """It gives each sentence as words with spaces between, and is not charged for parting them."""
+    from blingfire import text_to_sentences, text_to_words
+
+    return lambda text: list(map(text_to_words, text_to_sentences(text).split("\n")))
+
+
 def english_spacy(**options: object) -> Any:
     """conda-forge has it as spacy-model-en_core_web_sm. SPACY_MODEL may name its folder."""
     import spacy

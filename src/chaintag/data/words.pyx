@@ -91,8 +91,7 @@ def word_types(list sentences not None):
     memory = scratch(n_words * (sizeof(uint64_t) + sizeof(PyObject*)))
     cdef uint64_t* keys = <uint64_t*>aligned(memory)
     cdef PyObject** words = <PyObject**>(keys + n_words)
-    cdef list values = []
-    cdef bint may_compose = False
+    cdef list values = [], wide = []
 
     # The words are borrowed. Nothing here starts a collection, so their lists cannot change.
     for b in range(len(sentences)):
@@ -109,11 +108,12 @@ def word_types(list sentences not None):
     numbers = numbered(keys, n_words, &n)
     for t in range(n):
         values.append(<object>words[keys[t]])
-        may_compose |= PyUnicode_KIND(words[keys[t]]) > 1  # Latin-1 has no combining marks
+        if PyUnicode_KIND(words[keys[t]]) > 1:  # Latin-1 has no combining marks
+            wide.append(values[t])
 
-    if not may_compose or (in_nfc := list(map(composed, values))) == values:
+    if not wide or list(map(composed, wide)) == wide:
         return Column(values, numbers)
-    cdef Column merged = word_types([in_nfc])
+    cdef Column merged = word_types([list(map(composed, values))])
     return Column(merged.values, merged.numbers[numbers])
 
 

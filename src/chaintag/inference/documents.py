@@ -20,7 +20,7 @@ from chaintag.inference.streams import decode_batch, needs_of
 from chaintag.models import Model
 from chaintag.tokenizer import Tokenizer
 
-_CHARACTERS_AT_A_TIME = 2**16
+_CHARACTERS_AT_A_TIME = 2**17
 _SURELY_FITS = MAX_SENTENCE_SCORES // MAX_TAGS  # words in a sentence
 _BETWEEN = "\n\n"
 

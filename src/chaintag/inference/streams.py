@@ -12,8 +12,9 @@ from chaintag.data.sentence import Prediction
 from chaintag.inference.decoding import Decoding, DecodingOptions
 from chaintag.models import Model
 
-_SCORES_PER_TASK = (2**16, 2**18)  # fewer do not repay a thread; more fall out of the cache
-_FEW_TASKS, _FEWEST_WORDS = 16, 256
+_SCORES_PER_TASK = (2**16, 2**22)  # fewer do not repay a thread; more take too much memory
+_WORDS_PER_TASK = (256, 2**15)
+_FEW_TASKS = 16
 
 Result = TypeVar("Result")
 
@@ -31,10 +32,10 @@ def decode_batch(
 ) -> list[Result]:
     """What `use` makes of each run of the batch, with a decoding for each model."""
     n_words = batch.offsets.item(-1)
-    if n_words <= _FEWEST_WORDS:
+    if n_words <= _WORDS_PER_TASK[0]:
         return [use(_decodings(models, batch, options, threads))]
     n_tags = max(len(model.layer.tags) for model in models)
-    fewest, most = (max(n // n_tags, _FEWEST_WORDS) for n in _SCORES_PER_TASK)
+    fewest, most = (sorted([n // n_tags, *_WORDS_PER_TASK])[1] for n in _SCORES_PER_TASK)
     n_shares = 0 if threads == 1 else min(n_words // fewest, _FEW_TASKS)
     runs = batch.runs(max(n_shares, n_words // most))
     if len(runs) == 1:
