@@ -1,6 +1,6 @@
-"""Fuzzes a reader of model files, guided by the coverage of its Python. `make fuzz` runs it.
+"""Fuzzes a reader of model files or of raw text, guided by the coverage of its Python.
 
-PYTHONPATH=tests python scripts/fuzz.py crfsuite|model SECONDS FOLDER
+`make fuzz` runs: PYTHONPATH=tests python scripts/fuzz.py crfsuite|model|text SECONDS FOLDER
 """
 
 import sys

@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Builds a copy with AddressSanitizer, and runs Python on it. Needs Linux and GCC.
+# Builds a copy with AddressSanitizer and UndefinedBehaviorSanitizer, and runs Python on it. Needs Linux and GCC.
 set -euo pipefail
 python=${1:?usage: sanitize.sh PYTHON ARGUMENT...}
 target=$PWD/build/sanitize
 
-CFLAGS="-fsanitize=address -fno-omit-frame-pointer" LDFLAGS=-fsanitize=address \
+sanitizers="-fsanitize=address,undefined -fno-sanitize-recover=undefined"
+CFLAGS="$sanitizers -fno-omit-frame-pointer" LDFLAGS=$sanitizers \
     "$python" setup.py --quiet build --build-base "$target" --build-lib "$target/lib"
 
 # libFuzzer must come first, or the sanitizer's own hooks would keep all coverage from it.

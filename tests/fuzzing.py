@@ -1,17 +1,23 @@
-"""What a fuzzer starts from and calls. A model must open and work, or raise ValueError."""
+"""What a fuzzer starts from and calls.
+
+A model must open and work, or raise ValueError. Any text must give sound tokens and entities.
+"""
 
 import hashlib
+import html
 import io
 import json
 import struct
 import tempfile
 import zlib
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import toy
 
-from chaintag import Sentence, Tagger, crfsuite, storage
+from chaintag import Document, Sentence, Tagger, crfsuite, storage
+from chaintag._support.unicode import WHITE_SPACE
 from chaintag.storage.record import encode_tree
 
 BLOCK, PART = b"\xfe<block>\xfe", b"\xfe<part>\xfe"
@@ -99,4 +105,68 @@ def open_model(content):
     return True
 
 
-TARGETS = {"crfsuite": (crfsuite_seeds, open_crfsuite), "model": (model_seeds, open_model)}
+# A byte below 128 is that character, 255 starts any code point, and the others are these.
+PIECES = [
+    *"…—–“”‘’«»€°•😀©é한がñ。！、東´ʼﬁ🇩🏽٣Σǅ\ud800\U0010ffff\ufeff\ufe0f\u20e3\u00a0\u2010",
+    *"\u00ad\u200d\u200b\u2028\u2029\u2060\u0958\u212b\u0301\u0316\u093f\u1161",
+    *("\n\n", "\r\n", ". ", "? ", "- ", "## ", "1. ", "iv) ", "To: ", "12:30", "[1, 2]", "-\n"),
+    *("www.", ".com", "https://", ".txt", "The ", "I.", "Mr. ", "No. ", "et al.", "Ph.D.", "St. "),
+    *("doin'", "'em", "n't", "du ", "gonna", "Alice Lane", " in Paris", " he said.", " :-)", " xD"),
+    *("<b>", "</b>", "<br />", "<p>", '<a href="', '">', "<!--", "-->", "<unk>", "**", "]("),
+    *("&amp;", "&#39;", "&nbsp;", "&#x301;", "&#10;", "&#0;", "&fjlig;", "&lt;", "&nvlt;"),
+    *("a" * 70, "a line of some words that goes on\n", "Dipl.-Ing. ", "a.b.c."),
+]
+
+
+def text_seeds():
+    yield from (TEXT.encode("ascii", "ignore"), bytes(range(32, 255)), bytes(range(254, 127, -1)))
+
+
+def text_of(content):
+    pieces, rest = [], iter(content)
+    for byte in rest:
+        if byte == 255:
+            pieces.append(chr((next(rest, 0) << 12 | next(rest, 0) << 4) % 0x110000))
+        else:
+            pieces.append(chr(byte) if byte < 128 else PIECES[(byte - 128) % len(PIECES)])
+    return "".join(pieces)
+
+
+@cache
+def text_taggers():
+    """One with each kind of tokenizer."""
+    saved = Path(__file__).parent / "saved"
+    by_rule = Tagger.train(toy.entities(), abbreviations=["Dipl.-Ing. +"])
+    glued = [Document(f"my{x}shoe", [(2, 2 + len(x), "B")]) for x in ("Nike", "Gap", "Puma") * 9]
+    return [
+        Tagger.pretrained("en", ["upos", "lemma", "ner"]),
+        by_rule,
+        Tagger.train([[("Lane,", "B-A"), ("J.", "I-A"), ("du", "B-T")]] * 9, sentences=False),
+        Tagger.train([*glued, *[Document("I like Nike", [(7, 11, "B")])] * 99]),
+        *(Tagger.load(saved / f"{name}.chaintag") for name in ("v1-crf", "v2-lemmas")),
+    ]
+
+
+def read_text(content):
+    text = text_of(content)
+    for tagger in text_taggers():
+        alone, (_, second, _) = tagger.annotate(text), tagger.annotate_many(["a <b>", text, text])
+        assert alone == second
+        spans = list(dict.fromkeys(map(tuple, alone.offsets.tolist())))
+        edges = [0, *(edge for span in spans for edge in span), len(text)]
+        assert edges == sorted(edges) and all(a < b for a, b in spans) and all(alone)
+        gaps = "".join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
+        assert not html.unescape(gaps).strip(WHITE_SPACE)
+        if any(layer["scheme"] for layer in tagger.describe()["layers"].values()):
+            for entity in (*tagger.extract(text), *tagger.extract(text, threshold=0.1)):
+                assert (
+                    0 <= entity.probability <= 1 and entity.text == text[entity.start : entity.end]
+                )
+    return True
+
+
+TARGETS = {
+    "crfsuite": (crfsuite_seeds, open_crfsuite),
+    "model": (model_seeds, open_model),
+    "text": (text_seeds, read_text),
+}

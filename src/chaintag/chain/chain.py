@@ -25,6 +25,7 @@ Result = TypeVar("Result")
 
 DEFAULT_SWEEPS = 1000
 _OPERATIONS_PER_TASK = 8_000_000  # some tenths of a millisecond: more than waking a thread costs
+_FEW_SCORES = 1024  # a short text a call is common, and cannot pay for any sharing
 _MOST_TASKS = 32
 _BUNDLE, _LONGEST_BUNDLED = 16, 255  # kernels take so many short sentences in one pass
 _ENOUGH_TO_BUNDLE = 256  # among so many sentences, most find others of like length
@@ -179,7 +180,7 @@ class Chain:
         """The best tags [N] and their scores [B]. Ties go to the lower tag."""
         emissions, offsets, viterbi = self._emissions, self._offsets, self._moves.kernels.viterbi
         tags, scores = np.empty(len(emissions), np.int64), np.empty(len(offsets) - 1)
-        if len(scores) == 1:  # a sentence a call is common, and too short to pay for any sharing
+        if len(scores) == 1 or emissions.size < _FEW_SCORES:
             ordinary = viterbi(emissions, offsets, tags, scores)
         else:
             ordinary = all(
@@ -400,7 +401,7 @@ class Chain:
     ) -> Floats:
         """Fill the arrays given and return log Z, redoing in log space what underflows."""
         log_z = np.empty(len(self._offsets) - 1)
-        if len(log_z) == 1:  # as in `viterbi`
+        if len(log_z) == 1 or self._emissions.size < _FEW_SCORES:
             self._run_forward_backward(self._offsets, weights, log_z, marginals, pair_counts)
             return log_z
 

@@ -124,7 +124,7 @@ class Batch:
     def has_longer_documents(self) -> bool:
         """Whether any has more than a sentence."""
         documents = self.documents
-        return documents is not None and len(documents) < len(self.offsets) and self.offsets[-1] > 0
+        return documents is not None and len(documents) < len(self.offsets) and len(self.types) > 0
 
     def runs(self, n: int) -> list[slice]:
         """At most `n` runs of sentences with about as many words each, which cut no document."""
@@ -146,8 +146,11 @@ class Batch:
             words, offsets - start, documents, columns, self.first_sentence + run.start, markup
         )
 
-    def set_apart(self, words: Integers) -> tuple["Batch", Integers]:
-        """With each of those as a sentence of its own, at the end. Also returns the new order."""
+    def set_apart(self, words: Integers, stand_in: str | None) -> tuple["Batch", Integers]:
+        """With each of those, or its `stand_in`, as a sentence of its own at the end.
+
+        Also returns the new order.
+        """
         order = np.append(np.delete(np.arange(self.offsets[-1]), words), words)
         offsets, alone = self.offsets - words.searchsorted(self.offsets), np.arange(len(words)) + 1
         documents = self.documents
@@ -155,7 +158,10 @@ class Batch:
             documents = np.append(documents, documents[-1] + alone)
         columns = {name: [x[n] for n in order.tolist()] for name, x in self.columns.items()}
         offsets = np.append(offsets, offsets[-1] + alone)
-        return Batch(self.types.taken(order), offsets, documents, columns), order
+        values, numbers = self.types.values, self.types.numbers.copy()
+        if stand_in is not None:
+            values, numbers[words] = (*values, stand_in), len(values)
+        return Batch(Column(values, numbers).taken(order), offsets, documents, columns), order
 
 
 def document_starts(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, bool]]:
@@ -172,7 +178,7 @@ def document_starts(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, b
 def document_bounds(offsets: Integers, starts: Sequence[int]) -> Integers:
     """The same for sentences with those offsets, in texts with those first sentences."""
     bounds = np.array([*dict.fromkeys([*starts, len(offsets) - 1])], np.int64)
-    if offsets[-1] <= _MOST_DOCUMENT_WORDS:
+    if offsets.item(-1) <= _MOST_DOCUMENT_WORDS:
         return bounds
     cuts = []
     for n in np.flatnonzero(np.diff(offsets[bounds]) > _MOST_DOCUMENT_WORDS).tolist():

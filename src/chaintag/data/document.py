@@ -155,7 +155,8 @@ class Document:
                 space_after=written.space_after or is_last,
                 is_guess=not words,
             )
-            sentence = Sentence.parsed(words, None, None, Excerpt(schema, written, fields, is_last))
+            source = Excerpt(schema, written, fields, is_last, is_annotated=True)
+            sentence = Sentence.parsed(words, None, None, source)
             sentence.document, last_end = identity, spans[-1][1] if spans else 0
             made = map(Prediction, columns.layers, names, map(list, own), repeat(None))
             sentences.append(sentence.with_predictions(list(made)))

@@ -34,12 +34,13 @@ class Excerpt(Passage):
     tags: Values | None = None
     counts: Counter[str] | None = None
     joints: Sequence[int] = ()  # the words that would start a sentence, were it not for a span
+    is_annotated: bool = False  # by a tagger, whose tokens may be learnt from as a corpus's are
 
     def column(self, name: str) -> Values:
         return list(self.tags or ())
 
     def is_raw(self) -> bool:
-        return self.as_written.is_guess
+        return self.as_written.is_guess or self.is_annotated
 
     def adjustments(self) -> Counter[str] | None:
         return self.counts

@@ -2,8 +2,9 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, chain
-from typing import NamedTuple, TypeAlias
+from dataclasses import dataclass
+from itertools import accumulate, chain, repeat
+from typing import TypeAlias
 
 from chaintag._support.limits import MAX_SENTENCE_SCORES, MAX_TAGS, check_sentence_size
 from chaintag._support.threads import map_ahead
@@ -30,7 +31,8 @@ _Texts: TypeAlias = list[str] | tuple[str, Segmentation]
 Annotated: TypeAlias = tuple[list[str], list[TokenColumns]]
 
 
-class _Tokenized(NamedTuple):
+@dataclass(slots=True)
+class _Tokenized:
     texts: list[str]
     shifts: list[int]  # where each starts in the one text that they were split as
     segmentation: Segmentation
@@ -96,13 +98,11 @@ class Annotator:
         return runs[0] if len(runs) == 1 else Results.joined(runs)
 
     def _annotated(self, tokenized: _Tokenized, results: Results) -> Annotated:
-        texts, shifts, segmentation, words, batch = tokenized
-        layers = self._wanted.layers
-        columns = [values_of(x, batch.types, y) for x, y in zip(layers, results.tags, strict=True)]
-        annotations = Annotations(
-            segmentation, words, batch.markup, layers, columns, results.confidences, results.spans
-        )
-        return texts, shares_of(annotations, shifts)
+        batch, layers = tokenized.batch, self._wanted.layers
+        columns = list(map(values_of, layers, repeat(batch.types), results.tags))
+        found = batch.markup, layers, columns, results.confidences, results.spans
+        annotations = Annotations(tokenized.segmentation, tokenized.words, *found)
+        return tokenized.texts, shares_of(annotations, tokenized.shifts)
 
     def _in_turn(
         self, batches: Iterable[_Texts | None], threads: int | None, one_document: bool

@@ -9,7 +9,7 @@ from chaintag.data import Document, Sentence
 
 def check_text(text: str) -> str:
     if not isinstance(text, str):
-        raise TypeError(f"tokenizing or annotating takes a string, not {type(text).__name__}")
+        raise TypeError(f"raw text must be a string, not {type(text).__name__}")
     return text
 
 

@@ -1,8 +1,9 @@
 """What is kept of decoding a run of sentences: tags with their confidences, or entities."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -17,7 +18,8 @@ _MOST_TAGS_TO_KEEP = 64  # with more, the scores take more memory than the token
 _NO_CONFIDENCES = np.zeros(0, np.float32)
 
 
-class Results(NamedTuple):
+@dataclass(slots=True)
+class Results:
     n_words: int
     tags: list[Integers]  # for each layer
     confidences: Floats | Callable[[], Floats]  # of the first

@@ -101,10 +101,11 @@ class Model(ABC):
 
     def _emissions_around(self, markup: Any, batch: Batch) -> Floats:
         """Words do not see a tag of HTML that training never had, and no such tag is in a span."""
-        if self.lexicon not in batch.shared:
+        stand_in = None if self.layer.edits else "<"  # by its spelling, it would pass for a name
+        if (key := (self.lexicon, stand_in)) not in batch.shared:
             unknown = markup[~self.lexicon.knows(batch.types.taken(markup))]
-            batch.shared[self.lexicon] = batch.set_apart(unknown)
-        apart, order = batch.shared[self.lexicon]
+            batch.shared[key] = batch.set_apart(unknown, stand_in)
+        apart, order = batch.shared[key]
         emissions = np.empty((len(order), len(self.layer.tags)), np.float32)
         emissions[order] = self.emissions(apart)
         if self.layer.scheme:

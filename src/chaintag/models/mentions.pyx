@@ -15,7 +15,7 @@ cnp.import_array()
 cdef struct Mentions:
     Py_ssize_t n_tags, n_labels
     const int32_t* labels  # by tag; -1 outside the spans
-    const int32_t* types   # by word, whatever its case
+    int32_t* types         # by word, whatever its case
     const float* marginals
     int32_t* counts        # [2, type]: in the document, and in the sentence
     double* sums           # the same for each label's probabilities
@@ -26,13 +26,10 @@ def add_support(batch, emissions, marginals, spans, float agreement):
     """Adds to each word's `emissions` how far its other mentions speak for each type of span."""
     cdef Column words = batch.types
     cdef Column folded = word_types([[word.casefold() for word in words.values]])
-    types, offsets, documents, labels = (
-        folded.numbers[words.numbers], batch.offsets, batch.documents, spans.label
-    )
+    offsets, documents, labels = batch.offsets, batch.documents, spans.label
     cdef Mentions own
     own.n_tags, own.n_labels, own.n_types = len(labels) - 1, len(spans.labels), len(folded.values)
     own.labels = <int32_t*>memory_of(labels, cnp.NPY_INT32, own.n_tags)
-    own.types = <int32_t*>memory_of(types, cnp.NPY_INT32, words.size)
     own.marginals = <float*>memory_of(marginals, cnp.NPY_FLOAT32, words.size * own.n_tags)
     cdef float* out = <float*>memory_of(emissions, cnp.NPY_FLOAT32, words.size * own.n_tags)
     cdef Py_ssize_t n_documents = len(documents) - 1, n_sentences = len(offsets) - 1, n
@@ -44,9 +41,12 @@ def add_support(batch, emissions, marginals, spans, float agreement):
     for n in range(n_documents):
         if not 0 <= firsts[n] <= firsts[n + 1] <= n_sentences:
             raise ValueError("a document lies outside its batch")
-    memory = scratch(own.n_types * (16 * own.n_labels + 8))
+    memory = scratch(own.n_types * (16 * own.n_labels + 8) + 4 * words.size)
     own.sums = <double*>aligned(memory)
     own.counts = <int32_t*>memset(own.sums + 2 * own.n_types * own.n_labels, 0, 8 * own.n_types)
+    own.types = own.counts + 2 * own.n_types
+    for n in range(words.size):
+        own.types[n] = folded.number[words.number[n]]
     if words.size < FEW:
         support(&own, bounds, firsts, n_documents, agreement, out)
     else:
