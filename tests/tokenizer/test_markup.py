@@ -90,5 +90,9 @@ def test_these_are_one_sentence(text):
     assert len(ENGLISH.split(text)) == 1
 
 
+def test_a_shape_takes_in_its_vowel_signs(model):
+    assert split(model, "https://example.org/हिन्दी") == ["https://example.org/हिन्दी"]
+
+
 def test_a_name_before_a_time_of_day_is_no_abbreviation():
     assert "Matt|." in split(ENGLISH, "I asked Matt. 5:30 pm is fine.")[0]

@@ -14,7 +14,8 @@ from libc.string cimport memcpy, memset
 from chaintag._support.buffer cimport Buffer, n_items, room
 from chaintag._support.runtime cimport count_work, memory_of, prefetch
 from chaintag._support.store cimport Store
-from chaintag.tokenizer._chooser cimport N_ROWS, N_TAGS, Chooser, Room
+from chaintag.chain.vectors cimport SPARE
+from chaintag.tokenizer._chooser cimport N_ROWS, N_TAGS, Chooser, Items, Room
 from chaintag.tokenizer._context cimport read_context
 from chaintag.tokenizer._known_words cimport KnownWords
 from chaintag.tokenizer._pretokens cimport (
@@ -39,7 +40,7 @@ from chaintag.tokenizer._text cimport (
     Text,
     at,
     classes_in,
-    drop_accents,
+    drop_marks,
     has,
     next_paragraph,
     part,
@@ -57,6 +58,7 @@ from chaintag.tokenizer._word_set cimport WordSet, value_of
 from chaintag.tokenizer.constraints cimport (
     AN_END,
     ANY,
+    FIRM,
     MORE_WORD,
     SENTENCE_END,
     WORD_END,
@@ -72,7 +74,7 @@ cnp.import_array()
 SHAPE_KINDS = [shape.kind for shape in SHAPES]
 
 cdef enum:
-    FIRM = 8  # a bit for a boundary that a shape made, and that the neighbours cannot change
+    GROUP = 32  # new pre-tokens that are scored together
     CACHE_BYTES = 16 << 20
     LONGEST_WITH_SPARE = 1 << 17  # characters; the memory for a longer text is given back
     MOST_SPARE = 4
@@ -170,7 +172,6 @@ cdef class Segmenter:
             memset(allowed, ANY, own.size + 1)
             find_shapes(own, &work.constraints, &work.bare)
             narrow(own, classes_in(own), allowed, &work.constraints, self.overruled_shapes)
-            allowed[own.size] = ANY
             count_work(&work.done, 256 * own.size)
         return 0
 
@@ -180,8 +181,11 @@ cdef class Segmenter:
         cdef const Pretoken* first = <Pretoken*>work.pretokens.items.data
         cdef const Pretoken* end = first + n_items(&work.pretokens.items, sizeof(Pretoken))
         cdef Py_ssize_t n, size
-        for n in range(n_items(&work.pretokens.new, sizeof(Pretoken*))):
-            self.cut(part(text, new[n].start, new[n].end), new[n].entry, work)
+        cdef Py_ssize_t n_new = n_items(&work.pretokens.new, sizeof(Pretoken*))
+        for n from 0 <= n < n_new by GROUP:
+            self.cut(text, new + n, min(n_new - n, GROUP), work)
+            if self.gaps is not None:
+                self.describe(text, new + n, min(n_new - n, GROUP), work)
         room(&work.allowed, text.size + 1)
         for n in range(n_items(&work.pretokens.paragraphs, sizeof(Paragraph))):
             size = 0
@@ -196,30 +200,56 @@ cdef class Segmenter:
             count_work(&work.done, 512 * size)
         return 0
 
-    cdef int cut(self, Text pretoken, Entry* entry, Work work) except -1 nogil:
-        """Fills a new entry."""
-        cdef uint8_t* bits = entry.boundaries
-        cdef uint8_t* allowed = <uint8_t*>room(&work.allowed, pretoken.size + 1)
-        cdef Py_ssize_t n
-        cdef bint has_choice = False
-        memcpy(allowed, bits, pretoken.size + 1)
-        for n in range(1, pretoken.size):
-            has_choice |= allowed[n] != MORE_WORD
-        if self.characters is None:
-            self.cutter.cut(pretoken, bits)
-        elif has_choice and not self.is_one_word(pretoken):
-            self.characters.label(pretoken, bits, &work.room)
-        else:
-            memset(bits, MORE_WORD, pretoken.size)
-        for n in range(1, pretoken.size):
-            if bits[n] != MORE_WORD and self.is_inside_a_word(pretoken, n):
-                bits[n] = MORE_WORD
-            bits[n] |= FIRM * (allowed[n] != ANY and allowed[n] != AN_END)
-        bits[pretoken.size] = WORD_END
-        if self.gaps is not None:
-            describe_pretoken(pretoken, entry.attributes, &work.room.letters)
-            self.gaps.find_rows(entry.attributes, entry.rows, &work.room.scores)
-        return count_work(&work.done, 1024 * pretoken.size)
+    cdef int cut(self, Text text, Pretoken** new, Py_ssize_t size, Work work) except -1 nogil:
+        """Leaves one boundary at each offset of their entries."""
+        cdef Text[GROUP] doubtful
+        cdef uint8_t* of_doubtful[GROUP]
+        cdef Py_ssize_t n_doubtful = 0, k, n
+        cdef bint has_choice
+        cdef uint8_t* bits
+        cdef Text own
+        for k in range(size):
+            own, bits = part(text, new[k].start, new[k].end), new[k].entry.boundaries
+            has_choice = False
+            for n in range(1, own.size):
+                has_choice |= bits[n] != MORE_WORD
+                bits[n] |= FIRM * (bits[n] != ANY and bits[n] != AN_END)
+            if self.characters is None:
+                self.cutter.cut(own, bits)
+            elif has_choice and not self.is_one_word(own):
+                doubtful[n_doubtful], of_doubtful[n_doubtful] = own, bits
+                n_doubtful += 1
+            else:
+                for n in range(1, own.size):
+                    bits[n] = MORE_WORD | bits[n] & FIRM
+            count_work(&work.done, 1024 * own.size)
+        if n_doubtful:
+            self.characters.label(doubtful, of_doubtful, n_doubtful, &work.room)
+        for k in range(n_doubtful if self.fused is not None else 0):
+            bits = of_doubtful[k]
+            for n in range(1, doubtful[k].size):
+                if bits[n] & AN_END and self.is_inside_a_word(doubtful[k], n):
+                    bits[n] = MORE_WORD | bits[n] & FIRM
+        return 0
+
+    cdef int describe(self, Text text, Pretoken** new, Py_ssize_t size, Work work) except -1 nogil:
+        """Gives their entries what the gap model reads."""
+        cdef uint64_t[N_OF_PRETOKEN * GROUP] columns
+        cdef float[GROUP * N_ROWS * N_TAGS + SPARE] rows
+        cdef Py_ssize_t k, a
+        cdef Entry* entry
+        columns[0] = 0
+        for k in range(size):
+            entry = new[k].entry
+            describe_pretoken(
+                part(text, new[k].start, new[k].end), entry.attributes, &work.room.letters
+            )
+            for a in range(N_OF_PRETOKEN):
+                columns[a * size + k] = entry.attributes[a]
+        self.gaps.find_rows(columns, size, rows, &work.room.scores)
+        for k in range(size):
+            memcpy(new[k].entry.rows, &rows[k * N_ROWS * N_TAGS], 4 * N_ROWS * N_TAGS)
+        return 0
 
     cdef inline bint is_one_word(self, Text run) noexcept nogil:
         """If a model lists its fused words, such as "gonna", no other run of letters is several."""
@@ -240,7 +270,7 @@ cdef class Segmenter:
         cdef const Py_ssize_t* offsets = NULL
         cdef Text own = part(text, paragraph.start, paragraph.end)
         if paragraph.classes & ACCENT:
-            offsets = drop_accents(&own, &work.bare)
+            offsets = drop_marks(&own, ACCENT, &work.bare)
         work.constraints.size = 0
         read_context(own, paragraph.classes, self.words, &work.constraints, &work.lines)
         if offsets:
@@ -292,6 +322,7 @@ cdef class Segmenter:
         cdef uint64_t* columns = <uint64_t*>room(&work.room.columns, n_bytes)
         cdef float* rows = <float*>(columns + N_OF_PRETOKEN * n_scored)
         cdef uint8_t* bits = <uint8_t*>(rows + N_ROWS * N_TAGS * n_scored)
+        cdef int64_t[2] offsets = [0, size]
         for t in range(size):
             bits[t] = allowed[pretokens[t].end]
             if bits[t] != MORE_WORD and (self.gaps is None or not self.gaps.words_hold_spaces):
@@ -302,7 +333,7 @@ cdef class Segmenter:
                 for a in range(N_OF_PRETOKEN):
                     columns[a * size + t] = pretokens[t].entry.attributes[a]
                 memcpy(rows + t * N_ROWS * N_TAGS, pretokens[t].entry.rows, 4 * N_ROWS * N_TAGS)
-            self.gaps.choose(columns, rows, size, bits, &work.room.scores)
+            self.gaps.choose(Items(columns, size, rows, &offsets[0], 1), bits, &work.room.scores)
         return bits
 
     def in_sentences(self, CodePoints string not None, cnp.ndarray spans not None):
@@ -379,7 +410,7 @@ cdef int label_paragraphs(Chooser characters, Text text, Work work) except -1 no
     while next_paragraph(text, &paragraph):
         own = part(text, paragraph.start, paragraph.end)
         bits = <uint8_t*>memset(room(&work.allowed, own.size + 1), ANY, own.size + 1)
-        characters.label(own, bits, &work.room)
+        characters.label(&own, &bits, 1, &work.room)
         for n in range(1, own.size + 1):
             start = n - 1 if bits[n] and start < 0 else start
             if bits[n] & AN_END:

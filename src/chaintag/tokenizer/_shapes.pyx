@@ -6,17 +6,16 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from chaintag.tokenizer._emoji cimport emoji_end, emoticon_end
 from chaintag.tokenizer._text cimport (
-    ACCENT,
     CLASSES,
     DIGIT,
     FLAG_HALF,
     LETTER,
-    MAY_COMPOSE,
+    MARK,
     PICTURE,
     UNSPACED,
     at,
     classes_in,
-    drop_accents,
+    drop_marks,
     has,
     is_in,
 )
@@ -63,19 +62,20 @@ read_table()
 
 cdef int find_shapes(Text text, Buffer* found, Buffer* memory) except -1:
     cdef uint32_t classes = classes_in(text)
-    cdef const Py_ssize_t* offsets = drop_accents(&text, memory) if classes & ACCENT else NULL
+    cdef Text bare = text
+    cdef const Py_ssize_t* offsets = drop_marks(&bare, MARK, memory) if classes & MARK else NULL
     cdef Py_ssize_t n = 0, end
     found.size = 0
-    search(text, classes, found)
-    while n < text.size and classes & (PICTURE | FLAG_HALF | MAY_COMPOSE):
+    search(bare, classes, found)
+    if offsets:
+        move_back(found, offsets)
+    while n < text.size and classes & (PICTURE | FLAG_HALF | MARK):
         end = emoji_end(text, n)
         if end:
             add(found, EMOJI, n, end)
         n = max(end, n + 1)
     if emoticon_end(text, 0):
         add(found, EMOTICON, 0, text.size)
-    if offsets:
-        move_back(found, offsets)
     return 0
 
 

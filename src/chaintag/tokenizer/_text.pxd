@@ -50,7 +50,7 @@ cdef class CodePoints:
 cdef uint32_t* CLASSES  # by code point, for each that has been in a `CodePoints`
 
 cdef bint is_in(Py_UCS4 c, str ranges) noexcept
-cdef const Py_ssize_t* drop_accents(Text* text, Buffer* memory) except NULL nogil
+cdef const Py_ssize_t* drop_marks(Text* text, uint32_t marks, Buffer* memory) except NULL nogil
 
 
 cdef inline Py_UCS4 at(Text text, Py_ssize_t n) noexcept nogil:

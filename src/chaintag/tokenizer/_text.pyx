@@ -73,14 +73,14 @@ cdef class CodePoints:
 CodePoints("a、")  # which the rules put in the place of other characters
 
 
-cdef const Py_ssize_t* drop_accents(Text* text, Buffer* memory) except NULL nogil:
-    """Those that NFC left after a letter. Returns each new offset in the text as it was."""
+cdef const Py_ssize_t* drop_marks(Text* text, uint32_t marks, Buffer* memory) except NULL nogil:
+    """Those of that class that follow a letter. Returns each new offset in the old text."""
     cdef Py_ssize_t* origins = <Py_ssize_t*>room(memory, (text.size + 1) * (sizeof(Py_ssize_t) + 4))
     cdef Py_UCS4* codes = <Py_UCS4*>(origins + text.size + 1)
     cdef Py_ssize_t n = 0, size = 0
     while n < text.size:
         codes[size], origins[size] = text.codes[n], n
-        n = skip(text[0], n + 1, ACCENT) if has(text[0], n, WORD) else n + 1
+        n = skip(text[0], n + 1, marks) if has(text[0], n, WORD) else n + 1
         size += 1
     origins[size] = text.size
     text[0] = Text(codes, size)

@@ -10,6 +10,7 @@ cdef enum:  # what may follow a character, as bits
     NO_END = MORE_WORD | WORD_END
     AN_END = WORD_END | SENTENCE_END
     ANY = 7
+    FIRM = 8  # a further bit, where a shape made the boundary and the neighbours cannot change it
 
 cdef enum:  # effects: what may come at the start of a stretch, inside it, and at its end
     WHOLE = AN_END << 8 | MORE_WORD << 4 | AN_END

@@ -33,7 +33,7 @@ cdef inline void keep(uint8_t* allowed, int bits) noexcept nogil:
 
 
 cdef void move_back(Buffer* found, const Py_ssize_t* offsets) noexcept nogil:
-    """After `drop_accents`."""
+    """After `drop_marks`."""
     cdef Constraint* own = <Constraint*>found.data
     cdef Py_ssize_t n
     for n in range(n_items(found, sizeof(Constraint))):

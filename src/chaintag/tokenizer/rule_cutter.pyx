@@ -17,10 +17,10 @@ from chaintag.tokenizer._text cimport (
     skip_same,
 )
 from chaintag.tokenizer._word_set cimport value_of
-from chaintag.tokenizer.constraints cimport ANY, MORE_WORD, WORD_END
+from chaintag.tokenizer.constraints cimport ANY, FIRM, MORE_WORD, WORD_END
 
 cdef enum:
-    IS_END = ANY + 1  # a further bit, in a boundary's byte
+    IS_END = 2 * FIRM  # a further bit, in a boundary's byte
     LONGEST_ABBREVIATION = 15
 
 
@@ -53,9 +53,9 @@ cdef class RuleCutter:
         self.mark_ends(text, allowed)
         for n in range(1, text.size + 1):
             if allowed[n] & ANY == MORE_WORD or allowed[n] & (IS_END | MORE_WORD) == MORE_WORD:
-                allowed[n] = MORE_WORD
+                allowed[n] = MORE_WORD | allowed[n] & FIRM
             else:
-                allowed[n] = WORD_END
+                allowed[n] = WORD_END | allowed[n] & FIRM
 
     def tokens(self, string, Py_ssize_t start, Py_ssize_t end):
         """(start, end) of each, in that part of a text."""
@@ -84,7 +84,7 @@ cdef class RuleCutter:
                 end = n + 1 if has(text, n, WORD) else skip_same(text, n, text.codes[n])
             word = part(text, n, end)
             if has(text, n - 1, VISIBLE) and self.goes_on(text, first, n, end):
-                marks[n] &= ANY
+                marks[n] &= ~IS_END
             elif is_word and (count(word, "'") or count(word, "’")):
                 first = n + self.mark_clitics(word, marks + n)
             else:
