@@ -157,7 +157,7 @@ def read_text(content):
         assert edges == sorted(edges) and all(a < b for a, b in spans) and all(alone)
         gaps = "".join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
         assert not html.unescape(gaps).strip(WHITE_SPACE)
-        if any(layer["scheme"] for layer in tagger.describe()["layers"].values()):
+        if any(model.layer.scheme for model in tagger.models.models):
             for entity in (*tagger.extract(text), *tagger.extract(text, threshold=0.1)):
                 assert (
                     0 <= entity.probability <= 1 and entity.text == text[entity.start : entity.end]

@@ -16,7 +16,7 @@ from chaintag._support.arrays import Floats
 from chaintag._support.files import FilePath, check_holds_model_or_nothing, replacing
 from chaintag._support.limits import TEACHER_WORDS
 from chaintag._support.progress import Progress, silent
-from chaintag._support.tables import as_rows, is_table
+from chaintag._support.tables import as_rows
 from chaintag._support.threads import check_threads
 from chaintag.chain import Chain
 from chaintag.chain.chain import DEFAULT_SWEEPS
@@ -253,7 +253,7 @@ class Tagger:
 
     def tag(self, words: Words, **options: Any) -> list[tuple[str, str]]:
         """(word, tag) pairs for one sentence. Takes the options of `predict`."""
-        if options or self._first.layer.edits or (type(words) is not list and is_table(words)):
+        if options or self._first.layer.edits or type(words) not in (list, tuple):
             return self.tag_sents([words], **options)[0]
         batch = Batch.of((words,), len(self._tagset), self._first.needs)
         return tag_pairs(batch.words[0], self._first.chain(batch).viterbi()[0], self._tagset)
@@ -343,7 +343,8 @@ class Tagger:
         With a `threshold`, they are instead the likeliest spans that are at least so likely.
         """
         settings = DecodingOptions.checked(threshold=threshold)
-        return Decoding(self._set.span_model(), self._batch([words]), settings).entities()[0]
+        models, batch = [self._set.span_model()], self._batch([words])
+        return inference.decodings_of(models, batch, settings, None)[0].entities()[0]
 
     def extract(self, text: str, *, threshold: float | None = None) -> list[TextEntity]:
         """As `entities`, for raw text: `text[start:end]` is each entity."""

@@ -9,7 +9,7 @@ import toy
 
 from chaintag import Document, Tagger, Token, read_corpus, read_documents, write_corpus
 from chaintag.data import batch
-from chaintag.inference import DecodingOptions, documents, results
+from chaintag.inference import DecodingOptions, decoding, documents
 
 ENGLISH = Tagger.pretrained("en", ["upos", "lemma", "ner"])
 TEXT = "Alice Lane can't fly to Paris.\n\nThe children flew home."
@@ -46,11 +46,18 @@ def test_its_columns_are_those_of_its_tokens():
 
 
 def test_probabilities_are_found_only_when_asked_for(monkeypatch):
-    calls, confidences = [], results.confidences_of
-    monkeypatch.setattr(results, "confidences_of", lambda *x: calls.append(1) or confidences(*x))
+    calls, confidences = [], decoding.confidences_of
+    monkeypatch.setattr(decoding, "confidences_of", lambda *x: calls.append(1) or confidences(*x))
     document = ENGLISH.annotate(TEXT)
     assert document.column("upos") and len(document.offsets) and document.entities and not calls
     assert 0.5 < document[0][0].confidence <= 1 and len(calls) == 1
+
+
+def test_it_can_be_copied_once_its_sentences_have_lemmas():
+    document = ENGLISH.annotate(TEXT)
+    lemmas = document.sentences[1].columns["lemma"]
+    for again in (pickle.loads(pickle.dumps(document)), copy.deepcopy(document)):
+        assert again.sentences[1].columns["lemma"] == lemmas == ["the", "child", "fly", "home", "."]
 
 
 def test_a_pickle_holds_its_own_text_alone():

@@ -35,6 +35,7 @@ def test_the_cases(case):
     ("written", "plain"),
     [
         ("We didn´t see Sarah`s ofﬁce at AT&amp;T.", "We didn't see Sarah's office at AT&T."),
+        ("Shef&shy;field is in Eng&shy;land.", "Sheffield is in England."),
         ('<p class="a">Tickets go to <x-y z="1">Bob</x-y>.</p>', "Tickets go to Bob."),
     ],
 )
@@ -71,6 +72,21 @@ def test_a_tag_is_in_no_entity(threshold):
     expected = [["Ann Lee", "name"], ["Dogs", "title"], ["bark", "title"]]
     assert found_in(without_outside, text, threshold=threshold) == expected
     assert [[text[a:b], x] for a, b, x in without_outside.annotate(text).entities] == expected
+
+
+def test_an_entity_keeps_its_words_and_its_probability_across_tags():
+    (whole,) = ENGLISH.extract("We visited New York City.")
+    text = "We visited New <em>York</em> City."
+    parts = [(x.text, x.label, x.probability) for x in ENGLISH.extract(text)]
+    assert parts == [(word, "LOC", whole.probability) for word in ("New", "York", "City")]
+    (tokens,) = Tagger.pretrained("en", "ner").annotate(text)
+    assert [x.tag for x in tokens[2:7]] == ["B-LOC", "O", "B-LOC", "O", "B-LOC"]
+    assert min(x.confidence for x in tokens) > 0.8
+
+
+def test_a_model_that_learnt_tags_inside_spans_finds_their_words():
+    tagger = Tagger.train([Document("Ask Jo <b>Lee</b> now", [(4, 17, "N")])] * 20)
+    assert found_in(tagger, "Ask Jo <b>Lee</b> now") == [["Jo", "N"], ["Lee", "N"]]
 
 
 @pytest.mark.parametrize(("size", "threads"), [(10**6, 1), (300, 1), (300, 2), (1, 5)])

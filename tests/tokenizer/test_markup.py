@@ -43,6 +43,8 @@ def test_the_cases(case):
         ('the<a href="x > y">dog</a>barks', ['the|<a href="x > y">|dog|</a>|barks']),
         ("<br>the <!-- <b>old</b> --> dog", ["<br>|the|<!-- <b>old</b> -->|dog"]),
         ("the dog\n\n<hr>\n\n</i>the cat <b>", ["the|dog", "<hr>", "</i>|the|cat|<b>"]),
+        ("<td nowrap>the<o:p>dog</o:p>", ["<td nowrap>|the|<o:p>|dog|</o:p>"]),
+        ('<a href="x"class="y">dog', ['<a href="x"class="y">|dog']),
         ("<td></td>", ["<td>|</td>"]),
         ("the&nbsp;dog&#32;barks", ["the|dog|barks"]),
         ("the _big dog_ and ~~the~~ __cat__", ["the|_|big|dog|_|and|~~|the|~~|__|cat|__"]),
@@ -55,7 +57,9 @@ def test_every_model_parts_markup_from_words(model, text, expected):
     assert split(model, text) == expected
 
 
-@pytest.mark.parametrize("text", ["if a<b and c>d", "to <Ann Lee>", "see <ann@example.org>"])
+@pytest.mark.parametrize(
+    "text", ["if a<b and c>d", "to <Ann Lee>", "for i<n and j=0 do x>1", "see <ann@example.org>"]
+)
 def test_other_angle_brackets_are_no_tags(text):
     tokens = split(ENGLISH, text)[0].split("|")
     assert not [x for x in tokens if " " in x or (x[0], x[-1]) == ("<", ">")]
@@ -94,5 +98,22 @@ def test_a_shape_takes_in_its_vowel_signs(model):
     assert split(model, "https://example.org/हिन्दी") == ["https://example.org/हिन्दी"]
 
 
-def test_a_name_before_a_time_of_day_is_no_abbreviation():
-    assert "Matt|." in split(ENGLISH, "I asked Matt. 5:30 pm is fine.")[0]
+@pytest.mark.parametrize(
+    "text", ["I asked Matt. 5:30 pm is fine.", "(I love Paris. 5 stars.)", "To Italy. 3:1 it was."]
+)
+def test_a_name_before_a_number_is_no_abbreviation(text):
+    assert "|".join(split(ENGLISH, text)).split("|").count(".") == 2
+
+
+@pytest.mark.parametrize("word", ["._.", "*_*", "obj.__dict__"])
+def test_other_stars_and_underscores_are_no_markdown(word):
+    assert split(ENGLISH, word) == [word]
+
+
+def test_words_that_keep_their_punctuation_lose_their_emphasis():
+    pairs = [("Well,", "A"), ("the", "B"), ("dog", "A"), ("barks!", "B")]
+    tagger = Tagger.train([pairs] * 30, kind="hmm", sentences=True)
+    assert split(tagger, "Well, **the dog** barks!The end") == [
+        "Well,|**|the|dog|**|barks!",
+        "The|end",
+    ]

@@ -146,8 +146,8 @@ class Batch:
             words, offsets - start, documents, columns, self.first_sentence + run.start, markup
         )
 
-    def set_apart(self, words: Integers, stand_in: str | None) -> tuple["Batch", Integers]:
-        """With each of those, or its `stand_in`, as a sentence of its own at the end.
+    def set_apart(self, words: Integers, stand_in: str) -> tuple["Batch", Integers]:
+        """Without those, but with a sentence of the `stand_in` for each at the end.
 
         Also returns the new order.
         """
@@ -159,9 +159,9 @@ class Batch:
         columns = {name: [x[n] for n in order.tolist()] for name, x in self.columns.items()}
         offsets = np.append(offsets, offsets[-1] + alone)
         values, numbers = self.types.values, self.types.numbers.copy()
-        if stand_in is not None:
-            values, numbers[words] = (*values, stand_in), len(values)
-        return Batch(Column(values, numbers).taken(order), offsets, documents, columns), order
+        numbers[words] = len(values)
+        types = Column((*values, stand_in), numbers).taken(order)
+        return Batch(types, offsets, documents, columns, self.first_sentence), order
 
 
 def document_starts(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, bool]]:

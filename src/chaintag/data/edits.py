@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from chaintag._support.patterns import pattern
 from chaintag._support.unicode import composed
@@ -70,6 +70,9 @@ class Edits:
         edits = {n: Edit.of_tag(x) for n, x in enumerate(tags) if x != LISTED}
         self.rewrites = Rewrites(edits, listed, tags.index(LISTED) if LISTED in tags else None)
         self.lemmas = lru_cache(2**14)(self._lemmas)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Edits, (self.tags, self.listed)
 
     def _lemmas(self, word: str) -> dict[int, str]:
         """By the number of each tag that fits the word. Of those that agree, the smallest wins."""

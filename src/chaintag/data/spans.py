@@ -49,7 +49,7 @@ class Spans(NamedTuple):
             return self, slice(None)
         owners = np.arange(len(low)).repeat(high - low + 1)
         cuts = np.arange(len(owners)) - owners.searchsorted(owners) + low[owners]
-        padded = np.concatenate([[-1], words, [self.last[-1] + 1]])
+        padded = np.concatenate([[-1], words, [self.last.max() + 1]])
         first = np.maximum(self.first[owners], padded[cuts] + 1)
         last = np.minimum(self.last[owners], padded[cuts + 1] - 1)
         kept = first <= last

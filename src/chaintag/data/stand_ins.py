@@ -4,14 +4,14 @@ import re
 from unicodedata import normalize
 
 from chaintag._support.patterns import pattern
-from chaintag._support.unicode import SPACE
+from chaintag._support.unicode import SPACE, composed
 
 FIRST_CHARACTERS = "&´ʼ`ﬀ-ﬆ"  # as the inside of a regular expression's set
 _OTHERS = r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,31});|[ﬀ-ﬆ]"
 _LETTER, _LATIN = r"[^\W\d_]", r"[A-Za-zÀ-ɏ]"  # in other scripts, U+02BC is a letter
 STAND_IN = pattern(rf"{_OTHERS}|(?<=[^\W_])[´`](?={_LETTER})|(?<={_LATIN})ʼ(?={_LATIN})")
 # A clitic may have been cut off with its apostrophe.
-_CLITIC = rf"\A[´`ʼ](?={_LATIN}{{1,2}}\Z)|(?:(?<=\A{_LATIN})|(?<=\A{_LATIN}{{2}}))[´`ʼ]\Z"
+_CLITIC = rf"\A[´ʼ]\Z|\A[´`ʼ](?={_LATIN}{{1,2}}\Z)|(?<={_LATIN})[´ʼ]\Z|(?<=\A{_LATIN})`\Z"
 _IN_TOKEN = pattern(f"{STAND_IN.pattern}|{_CLITIC}")
 _SPACES = pattern(f"[{SPACE}]+")
 _UNSEEN = pattern(r"[-\u00ad\u2010][ \t]*(?:\r\n|[\r\n])[ \t]*|[\u00ad\u2060]")
@@ -36,12 +36,11 @@ def as_shown(token: str) -> str:
 
 
 def as_read(word: str) -> str:
-    """The word that a model is given for a token."""
-    return (
-        word
-        if (word.isascii() and word.isalnum()) or is_tag(word)
-        else _IN_TOKEN.sub(characters_for, word)
-    )
+    """The word that a model is given for a token, in NFC."""
+    if (word.isascii() and word.isalnum()) or is_tag(word):
+        return word
+    plain, n_changes = _IN_TOKEN.subn(characters_for, composed(word))
+    return composed(as_shown(plain)) if n_changes else plain
 
 
 def is_tag(word: str) -> bool:

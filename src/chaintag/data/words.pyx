@@ -149,7 +149,7 @@ cdef inline bint may_change(str word) noexcept:
     cdef Py_UCS4 c
     for c in word:
         if c in "&`´" or c >= 0x2BC:
-            return len(word) > 1 or c > 0xFF
+            return len(word) > 1 or c > 0x7F
     return False
 
 
@@ -162,7 +162,7 @@ def read(Column words not None):
         if len(word) > 2 and word[0] == "<" and is_tag(word):
             tags = tags or []
             tags.append(n)
-        elif may_change(word) and (new := composed(as_read(word))) != word:
+        elif may_change(word) and (new := as_read(word)) != word:
             values = values or list(words.values)
             values[n] = new
     markup = None

@@ -11,6 +11,7 @@ from chaintag.chain import Chain
 from chaintag.data import Batch
 from chaintag.features.grammar import terms_of
 from chaintag.inference import Decoding, DecodingOptions, Entity
+from chaintag.inference.markup import without_markup
 from chaintag.tagger import Tagger
 
 _N_BEST = 5
@@ -60,13 +61,14 @@ def explain_text(tagger: Tagger, text: str) -> list[Explanation]:
     """For the first layer. The text is one document, as it is to `annotate` and `extract`."""
     model, sentences = tagger.models.models[0], tagger.models.sentences_in(text)
     batch, tagset = Batch.of(sentences, len(model.layer.tags), model.needs), tagger.tagset
+    batch, _ = without_markup(batch, model.lexicon)
     decoding, reasons = Decoding(model, batch, DecodingOptions()), model.reasons(batch)
     emissions, tags = decoding.chain.emissions, decoding.tags("viterbi")
     if reasons and model.state.agreement:
         reasons[_MENTIONS] = emissions - sum(reasons.values())
     entities = decoding.entities() if model.layer.scheme else [[]] * len(sentences)
-    explanations, layer = [], model.layer
-    for words, first, found in zip(batch.words, batch.offsets.tolist(), entities, strict=False):
+    explanations, layer, own_words = [], model.layer, batch.words[: len(sentences)]
+    for words, first, found in zip(own_words, batch.offsets.tolist(), entities, strict=False):
         if not words:
             continue
         own = slice(first, first + len(words))

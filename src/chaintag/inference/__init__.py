@@ -2,7 +2,7 @@
 
 from chaintag.inference.decoding import DECODERS, Decoding, DecodingOptions, check_decoder
 from chaintag.inference.entities import Entity, TextEntity
-from chaintag.inference.streams import decode_stream, predict, tag_stream
+from chaintag.inference.streams import decode_stream, decodings_of, predict, tag_stream
 
 __all__ = [
     "DECODERS",
@@ -12,6 +12,7 @@ __all__ = [
     "TextEntity",
     "check_decoder",
     "decode_stream",
+    "decodings_of",
     "predict",
     "tag_stream",
 ]

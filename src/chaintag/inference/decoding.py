@@ -1,6 +1,7 @@
 """The five ways to choose one tagging from a chain."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -52,20 +53,24 @@ def confidences_of(marginals: Floats, tags: Integers) -> Floats:
     return np.minimum(marginals[np.arange(len(tags)), tags], 1)
 
 
+def _confidences(chain: Chain, tags: Integers) -> Floats:
+    return confidences_of(chain.marginals(), tags)
+
+
 class Decoding:
     """Decodes one batch with one model, sharing work between decoders."""
 
     def __init__(
         self, model: Model, batch: Batch, options: DecodingOptions, threads: int | None = None
     ) -> None:
-        self.batch, self._model, self._options, self._threads = batch, model, options, threads
+        self.batch, self.model, self.options, self.threads = batch, model, options, threads
         self._chain: Chain | None = None
 
     @property
     def chain(self) -> Chain:
         if self._chain is None:
-            self._emissions = self._model.scores(self.batch, self._threads)
-            self._chain = self._model.chain_on(self._emissions, self.batch, self._threads)
+            self._emissions = self.model.scores(self.batch, self.threads)
+            self._chain = self.model.chain_on(self._emissions, self.batch, self.threads)
         return self._chain
 
     @property
@@ -75,17 +80,16 @@ class Decoding:
 
     def named(self, tags: Integers) -> list[list[str]]:
         """Each sentence's values: its tags, or the lemmas that they make."""
-        layer, batch = self._model.layer, self.batch
+        layer, batch = self.model.layer, self.batch
         if layer.edits is None:
             return batch.named(tags, layer.tags)
         return values_of(layer, batch.types, tags).by_sentence(batch.offsets)
 
     def tags(self, decoder: str) -> Integers:
         if decoder == "viterbi":
-            if self._options.threshold is not None and self._model.layer.scheme is not None:
-                return tags_for(self.spans(decoder).spans, self._model.layer, self.batch.offsets)
-            is_quicker = self._chain is None and self.batch.markup is None
-            best = self._model.best_tags(self.batch) if is_quicker else None
+            if self.options.threshold is not None and self.model.layer.scheme is not None:
+                return tags_for(self.spans(decoder).spans, self.model.layer, self.batch.offsets)
+            best = self.model.best_tags(self.batch) if self._chain is None else None
             return self.chain.viterbi()[0] if best is None else best
         if decoder == "max-marginal":
             return self._best_per_word(self.marginals)
@@ -93,7 +97,7 @@ class Decoding:
             return self._best_per_word(self._one_run.marginals)
         if decoder == "gibbs-sample":
             return np.asarray(self._one_run.samples[0])
-        return self._best_per_word(self._model.naive_scores(self.emissions))
+        return self._best_per_word(self.model.naive_scores(self.emissions))
 
     def entities(self, decoder: str = "viterbi") -> list[list[Entity]]:
         """Each sentence's, by the numbers of their words in it."""
@@ -109,29 +113,30 @@ class Decoding:
 
     def spans(self, decoder: str) -> LabelledSpans:
         """With their probabilities."""
-        model, threshold, offsets = self._model, self._options.threshold, self.batch.offsets
+        model, threshold, offsets = self.model, self.options.threshold, self.batch.offsets
         if decoder == "viterbi" and threshold is not None:
             spans, found = model.span_probabilities.at_least(self.emissions, offsets, threshold)
         else:
             spans = model.layer.spans.find(self.tags(decoder), offsets)
             found = model.span_probabilities.of(self.emissions, offsets, spans)
-        if self.batch.markup is not None:
-            spans, owners = spans.around(self.batch.markup)
-            found = found[owners]
         return LabelledSpans(spans, found, model.layer.spans.labels)
 
     def confidences(self, tags: Integers) -> Floats:
         return confidences_of(self.marginals, tags)
 
+    def confidences_later(self, tags: Integers) -> Callable[[], Floats]:
+        """It keeps the scores, but not the rest of the batch."""
+        return partial(_confidences, self.chain, tags)
+
     def samples(self, n: int, method: str) -> Integers:
         if method not in ("exact", "gibbs"):
             raise ValueError(f"method must be exact or gibbs, not {method!r}")
         if method == "exact":
-            return self.chain.sample(n, seed=self._options.seed)
+            return self.chain.sample(n, seed=self.options.seed)
         return self._gibbs(n).samples
 
     def _gibbs(self, samples: int) -> GibbsResult:
-        sweeps, burn_in, seed, _ = self._options
+        sweeps, burn_in, seed, _ = self.options
         return self.chain.gibbs(
             sweeps=sweeps, burn_in=burn_in, samples=samples, init=self.tags("naive"), seed=seed
         )
@@ -146,7 +151,7 @@ class Decoding:
 
     def _best_per_word(self, scores: Floats) -> Integers:
         """Each word's best tag or, under a scheme, the legal tagging with the best sum."""
-        if self._model.layer.scheme is None:
+        if self.model.layer.scheme is None:
             return np.asarray(scores.argmax(axis=1), np.int64)
-        legal = self._model.legal_moves
+        legal = self.model.legal_moves
         return Chain.from_moves(scores, legal, self.batch.offsets, threads=1).viterbi()[0]

@@ -8,11 +8,10 @@ from typing import Protocol
 import numpy as np
 
 from chaintag._support.arrays import Floats, Integers, offsets_from
-from chaintag.chain import Chain
 from chaintag.data import Layer
 from chaintag.data.annotations import LabelledSpans
 from chaintag.data.spans import Spans
-from chaintag.inference.decoding import Decoding, confidences_of
+from chaintag.inference.decoding import Decoding
 
 _MOST_TAGS_TO_KEEP = 64  # with more, the scores take more memory than the tokens would
 _NO_CONFIDENCES = np.zeros(0, np.float32)
@@ -74,13 +73,13 @@ class BestTags:
         self._may_wait = is_stream or len(layers[0].tags) <= _MOST_TAGS_TO_KEEP
 
     def __call__(self, decodings: list[Decoding]) -> Results:
-        chain, tags = decodings[0].chain, [x.tags("viterbi") for x in decodings]
-        later = partial(self._confidences, chain, tags[0])
+        tags = [x.tags("viterbi") for x in decodings]
+        later = partial(self._asked_for, decodings[0].confidences_later(tags[0]))
         return Results(len(tags[0]), tags, later if self._may_wait else later(), None)
 
-    def _confidences(self, chain: Chain, tags: Integers) -> Floats:
+    def _asked_for(self, confidences: Callable[[], Floats]) -> Floats:
         self._may_wait &= not self._learns
-        return confidences_of(chain.marginals(), tags)
+        return confidences()
 
 
 class Entities:

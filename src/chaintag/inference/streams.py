@@ -10,6 +10,7 @@ from chaintag.data.batch import Needs, batches
 from chaintag.data.matching import Destinations
 from chaintag.data.sentence import Prediction
 from chaintag.inference.decoding import Decoding, DecodingOptions
+from chaintag.inference.markup import AroundMarkup, without_markup
 from chaintag.models import Model
 
 _SCORES_PER_TASK = (2**16, 2**22)  # fewer do not repay a thread; more take too much memory
@@ -33,15 +34,15 @@ def decode_batch(
     """What `use` makes of each run of the batch, with a decoding for each model."""
     n_words = batch.offsets.item(-1)
     if n_words <= _WORDS_PER_TASK[0]:
-        return [use(_decodings(models, batch, options, threads))]
+        return [use(decodings_of(models, batch, options, threads))]
     n_tags = max(len(model.layer.tags) for model in models)
     fewest, most = (sorted([n // n_tags, *_WORDS_PER_TASK])[1] for n in _SCORES_PER_TASK)
     n_shares = 0 if threads == 1 else min(n_words // fewest, _FEW_TASKS)
     runs = batch.runs(max(n_shares, n_words // most))
     if len(runs) == 1:
-        return [use(_decodings(models, batch, options, threads))]
+        return [use(decodings_of(models, batch, options, threads))]
     return thread_map(
-        lambda run: use(_decodings(models, batch.part(run), options, 1)),
+        lambda run: use(decodings_of(models, batch.part(run), options, 1)),
         runs,
         threads if all(model.scores_in_threads for model in models) else 1,
     )
@@ -53,13 +54,18 @@ def decode_stream(
     """A batch at a time, with a decoding for each model."""
     n_tags, needs = max(len(model.layer.tags) for model in models), needs_of(models)
     for first, items in batches(sentences, n_tags, needs.documents):
-        yield items, _decodings(models, Batch.of(items, n_tags, needs, first), options, None)
+        yield items, decodings_of(models, Batch.of(items, n_tags, needs, first), options, None)
 
 
-def _decodings(
+def decodings_of(
     models: Sequence[Model], batch: Batch, options: DecodingOptions, threads: int | None
 ) -> list[Decoding]:
     """The models share the work on the batch's words."""
+    if batch.markup is not None and len(batch.markup):
+        inner, order = without_markup(batch, models[0].lexicon)
+        return [
+            AroundMarkup(batch, x, order) for x in decodings_of(models, inner, options, threads)
+        ]
     decodings = [Decoding(model, batch, options, threads) for model in models]
     if len(models) > 1:
         helpers = {helper for model in models for helper in model.helpers}

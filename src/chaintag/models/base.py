@@ -74,10 +74,8 @@ class Model(ABC):
         """[N, K] in float32, divided by the temperature."""
 
     def scores(self, batch: Batch, threads: int | None = None) -> Floats:
-        """The emissions, with what markup and other mentions do to them."""
-        markup = batch.markup
-        has_markup = markup is not None and len(markup)
-        emissions = self._emissions_around(markup, batch) if has_markup else self.emissions(batch)
+        """The emissions, with what a word's other mentions add to them."""
+        emissions = self.emissions(batch)
         if self.state.agreement and batch.has_longer_documents():
             first = Chain.from_moves(emissions, self.moves, batch.offsets, threads=threads)
             add_support(batch, emissions, first.marginals(), self.layer.spans, self.state.agreement)
@@ -98,20 +96,6 @@ class Model(ABC):
             threads=threads,
             first_sentence=batch.first_sentence,
         )
-
-    def _emissions_around(self, markup: Any, batch: Batch) -> Floats:
-        """Words do not see a tag of HTML that training never had, and no such tag is in a span."""
-        stand_in = None if self.layer.edits else "<"  # by its spelling, it would pass for a name
-        if (key := (self.lexicon, stand_in)) not in batch.shared:
-            unknown = markup[~self.lexicon.knows(batch.types.taken(markup))]
-            batch.shared[key] = batch.set_apart(unknown, stand_in)
-        apart, order = batch.shared[key]
-        emissions = np.empty((len(order), len(self.layer.tags)), np.float32)
-        emissions[order] = self.emissions(apart)
-        if self.layer.scheme:
-            is_outside = self.layer.spans.label[:-1] < 0
-            emissions[markup] = np.where(is_outside | ~is_outside.any(), 0, -np.inf)
-        return emissions
 
     @cached_property
     def span_probabilities(self) -> SpanProbabilities:

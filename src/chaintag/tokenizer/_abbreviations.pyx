@@ -24,12 +24,18 @@ from chaintag.tokenizer._text cimport (
     skip,
     skip_small,
 )
-from chaintag.tokenizer._word_set cimport value_of
+from chaintag.tokenizer._word_set cimport WordSet, value_of
 
 cdef enum:  # in characters
     LONGEST_WORD = 24
     LONGEST_SHORT = 5
     LONGEST_UNLISTED = 6
+
+cdef WordSet BOOKS = WordSet(
+    "Gen Ex Exod Lev Num Deut Josh Judg Sam Kgs Chr Chron Neh Esth Ps Psa Prov Eccl Is Isa Jer Lam "
+    "Ezek Dan Hos Obad Jon Mic Nah Hab Zeph Hag Zech Mal Mat Matt Rom Cor Gal Eph Phil Col Thess "
+    "Tim Tit Heb Jas Pet Rev".split()
+)
 
 
 cdef Py_ssize_t word_start(Text text, Py_ssize_t end, Py_ssize_t stop) noexcept nogil:
@@ -103,16 +109,19 @@ cdef bint follows_title(Text text, Py_ssize_t start) noexcept nogil:
 
 
 cdef bint cites(Text text, Text word, Text following) noexcept nogil:
-    """As in "(Sec. 4)", and with a chapter and a verse, as in "Matt. 5:9"."""
+    """As in "(Sec. 4)", and with a book of the Bible, as in "Matt. 5:9"."""
     cdef Py_ssize_t start = word.codes - text.codes, end = following.codes - text.codes
+    cdef bint has_verse = False
     if not (2 < word.size <= LONGEST_UNLISTED and is_title(word) and has(following, 0, DIGIT)):
         return False
     end = skip(text, end, DIGIT)
-    if is_in_brackets(text, start):
+    while at(text, end) in ":.-–" and has(text, end + 1, DIGIT):
+        has_verse |= at(text, end) == ":"
+        end = skip(text, end + 1, DIGIT)
+    if at(text, end) in ");," and is_in_brackets(text, start):
         return True
-    if at(text, end) != ":" or not has(text, end + 1, DIGIT):
+    if not (has_verse and value_of(BOOKS, without_stop(word))):
         return False
-    end = skip(text, end + 1, DIGIT)
     end += at(text, end) == " "
     if at(text, end) not in "apAP":  # as after a time of day
         return True

@@ -29,10 +29,14 @@ cdef bint is_made_of(Text text, Span span, str marks):
 
 
 def rejoined(CodePoints string not None, segmentation, str parted not None):
-    """Tokens that touch become one, unless either is made of the `parted` marks."""
+    """Tokens that touch become one, unless either is made of the `parted` marks or of Markdown's.
+
+    Nor do they join where a sentence ends with ! or ?.
+    """
     cdef SpansView own = view_of(segmentation, string.text.size)
     cdef Py_ssize_t n = 0, b = 0, first
     cdef Tokens tokens
+    parted += "*_~`"
     memset(&tokens, 0, sizeof(tokens))
     try:
         while n < own.n_tokens:
@@ -43,6 +47,8 @@ def rejoined(CodePoints string not None, segmentation, str parted not None):
             if not is_made_of(string.text, own.spans[first], parted):
                 while n < own.n_tokens and own.spans[n].start == own.spans[n - 1].end:
                     if is_made_of(string.text, own.spans[n], parted):
+                        break
+                    if n == own.offsets[b] and is_made_of(string.text, own.spans[n - 1], "!?"):
                         break
                     n += 1
             add_token(&tokens, own.spans[first].start, own.spans[n - 1].end)

@@ -16,8 +16,10 @@ _INLINE = pattern(
     "|strong|su[bp]|tt|wbr"
 )
 _VALUE = r"""(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+)"""
+_NAME = r"""(?:\s+|(?<=["']))[^\s"'<>=/]+"""
+_WITH_VALUES = pattern(rf"(?:{_NAME}\s*=\s*{_VALUE})+")
 _TAG = pattern(
-    rf"""<(/?)([A-Za-z][\w:.-]{{0,40}})((?:\s+[^\s"'<>=/]+(?:\s*=\s*{_VALUE})?)*)\s*(/?)>"""
+    rf"<(/?)([A-Za-z][\w:-]{{0,40}})((?:{_NAME}(?:\s*=\s*{_VALUE})?)*)\s*(/?)>"
     r"|<!--(?:(?!<!--).)*?-->|<!(?i:doctype)\s[^<>]*>",
     re.DOTALL,
 )
@@ -33,7 +35,11 @@ def tag_at(text: str, start: int) -> tuple[int, bool, bool] | None:
         return match.end(), False, True
     name = name.lower()
     is_block = _BLOCK.fullmatch(name) is not None
-    is_plainly_one = is_block or closes or is_empty or _INLINE.fullmatch(name)
-    if not ("=" in attributes if attributes else is_plainly_one):
-        return None  # it may be a name in angle brackets, or a word such as <unk>
+    is_known = is_block or _INLINE.fullmatch(name)
+    if attributes:  # "a<b and c>d" is no tag, but "<td nowrap>" is
+        is_tag = _WITH_VALUES.fullmatch(attributes) or '="' in attributes or (is_known and name[1:])
+    else:  # nor is a name in angle brackets, or a word such as <unk>
+        is_tag = is_known or closes or is_empty or "-" in name or ":" in name
+    if not is_tag:
+        return None
     return match.end(), is_block, not (closes or name in ("br", "hr"))
