@@ -12,6 +12,8 @@ from typing import NoReturn
 from chaintag.cli.messages import inert, with_flags
 from chaintag.cli.parser import parse
 
+_YOUNG_OBJECTS = 50_000  # more than a batch keeps alive, so that few collections visit any
+
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
@@ -42,6 +44,7 @@ def _run() -> None:
     gc.disable()  # importing makes many objects, and no garbage
     call = parse(sys.argv[1:])
     gc.freeze()
+    gc.set_threshold(_YOUNG_OBJECTS)
     gc.enable()
     call()
 

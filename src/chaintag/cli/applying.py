@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Annotated
 
-from chaintag._support.progress import counted
+from chaintag._support.progress import Progress, counted
 from chaintag.chain.chain import DEFAULT_SWEEPS
 from chaintag.cli import inputs, options, outputs
 from chaintag.cli.messages import inert
@@ -15,11 +15,15 @@ from chaintag.cli.parser import Option
 from chaintag.cli.progress import progress_bar
 from chaintag.data import CorpusError, Sentence
 from chaintag.data.batch import PAUSE
-from chaintag.formats import columns, registry
+from chaintag.formats import registry
+from chaintag.formats.common.raw import RawRun, TaggedTexts
 from chaintag.formats.extracting import Text, entity_table, open_texts, table_delimiter
 from chaintag.formats.tagging import OldLabels, may_hold_labels, output_format, what_is_lost
 from chaintag.formats.writing import texts_of
 from chaintag.inference import DecodingOptions, TextEntity
+from chaintag.inference.documents import Annotator
+from chaintag.inference.pipeline import Pipeline
+from chaintag.inference.results import BestTags
 
 
 def tag(
@@ -50,21 +54,30 @@ def tag(
     tagger, output = options.load(model, layers, abbreviations), target.path
     DecodingOptions.checked(sweeps, burn_in, seed)
     models = tagger.models.models
-    is_plain = (  # and then raw text needs no Sentences, which cost more than their tags
-        (decoder, confidence, threshold, column, lines) == ("viterbi", False, None, None, False)
-        and output_format("text", [], output, to) == "columns"
+    is_plain = (
+        (decoder, confidence, threshold, column) == ("viterbi", False, None, None)
         and not any(x.needs.columns for x in models)
         and not target.is_in_place
     )
-    with (
-        inputs.open_for(tagger, file, format, column, encoding, lines, is_plain) as (found, given),
-        progress_bar(not _is_at_terminal(file, output)) as progress,
-    ):
-        if is_plain and found == "text":
-            blocks = counted(given, progress, "Tagging passages")
-            target.write(map(columns.text_of, tagger.models.annotate(blocks, one_document=True)))
+
+    def raw_layers(found: str) -> tuple[str, ...]:
+        """Raw text then needs no Sentences, which cost more than their tags."""
+        written = registry.named(output_format(found, [], output, to))
+        return tuple(tagger.layers) if is_plain and written.raw_from == found else ()
+
+    opened = inputs.open_for(tagger, file, format, column, encoding, lines, raw_layers)
+    with opened as (found, given), progress_bar(not _is_at_terminal(file, output)) as progress:
+        if raw_layers(found):
+            written, run = output_format(found, [], output, to), RawRun(given)
+            write_raw = registry.named(written).write_raw
+            assert write_raw is not None
+            batches = _tagged_texts(tagger.models, run, found == "text", lines, progress)
+            batches = target.carrying(batches, lambda x: any(map(may_hold_labels, x.records)))
+            rest = tagger.tag_corpus(counted(run.sentences(), progress, "Tagging sentences"))
+            rest_texts = texts_of(target.carrying(rest, may_hold_labels), written, output, False)
+            target.write(chain(write_raw(batches, output), rest_texts))
             return
-        tagged = tagger.tag_corpus(
+        tagged: Iterable[Sentence] = tagger.tag_corpus(
             counted(given, progress, "Tagging sentences"),
             decoder=decoder,
             confidence=confidence,
@@ -83,6 +96,19 @@ def tag(
             tagged = tagged if target.is_own else _keeping_labels(tagged, target)
         # Without names, the user finds the tags by their position.
         target.write(texts_of(tagged, written, output, keep_unnamed=False))
+
+
+def _tagged_texts(
+    pipeline: Pipeline, run: RawRun, is_text: bool, by_line: bool, progress: Progress
+) -> Iterable[TaggedTexts]:
+    pipeline, n_done = pipeline.without_sentences() if by_line else pipeline, 0
+    wanted = BestTags([model.layer for model in pipeline.models], is_stream=True)
+    annotator = Annotator(pipeline.tokenizer, pipeline.models, wanted, DecodingOptions())
+    for batch in annotator.stream(run.texts(), None, one_document=is_text and not by_line):
+        tagged = run.with_records(*batch)
+        n_done += len(tagged.annotations.segmentation)
+        progress("Tagging sentences", n_done, None)
+        yield tagged
 
 
 def _keeping_labels(tagged: Iterable[Sentence], target: outputs.Target) -> Iterator[Sentence]:

@@ -1,7 +1,7 @@
 """How the commands read their input."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -46,10 +46,10 @@ def open_for(
     column: str | None,
     encoding: str | None,
     by_line: bool = False,
-    in_blocks: bool = False,
+    raw_layers: Callable[[str], tuple[str, ...]] = lambda _: (),
 ) -> AbstractContextManager[tuple[str, Iterator[Any]]]:
     if by_line and (column is not None or format not in (None, "text", "tokens")):
         raise ValueError("--lines reads raw text, or words with --format tokens, and no columns")
     format = format or ("text" if by_line else None)
     how = tagger.tagset, tagger.models.tokenizer.split, live(by_line), by_line
-    return open_for_model(path, format, column, encoding, *how, in_blocks=in_blocks)
+    return open_for_model(path, format, column, encoding, *how, raw_layers)

@@ -72,8 +72,11 @@ class Target:
             cause = f"writing to {self.path} would destroy the input and lose {what}"
             raise ValueError(f"{cause}; {_ADVICE}")
 
-    def carrying(self, items: Iterable[_Item], holds: Callable[[_Item], bool]) -> Iterator[_Item]:
+    def carrying(self, items: Iterable[_Item], holds: Callable[[_Item], bool]) -> Iterable[_Item]:
         """Passes on what is to be written, and notes whether any of it `holds` labels."""
+        return items if self.path == "-" else self._noting(items, holds)
+
+    def _noting(self, items: Iterable[_Item], holds: Callable[[_Item], bool]) -> Iterator[_Item]:
         for item in items:
             self.carries_labels = self.carries_labels or holds(item)
             yield item

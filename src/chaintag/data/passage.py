@@ -8,6 +8,7 @@ from typing import Any
 from chaintag._support.unicode import PARAGRAPH_BREAK
 from chaintag.data.segmentation import TokenSpans, tokens_at
 from chaintag.data.source import Schema, Source, Values, Written
+from chaintag.data.stand_ins import STAND_IN, characters_for
 
 
 @dataclass(slots=True)
@@ -55,5 +56,22 @@ def written_at(text: str, spans: TokenSpans, last_end: int) -> Written:
         return Written("", [], False, False, is_guess=True)
     first, end = spans[0][0], spans[-1][1]
     starts_paragraph = bool(PARAGRAPH_BREAK.search(text, last_end, first))
-    space_after, (tokens, later) = text[end : end + 1].isspace(), tokens_at(text, spans)
-    return Written(text[first:end], tokens, starts_paragraph, space_after, True, 0, later)
+    own, (tokens, later) = text[first:end], tokens_at(text, spans)
+    if "&" in own:
+        own = _with_plain_gaps(text, spans)
+    return Written(own, tokens, starts_paragraph, has_space_at(text, end), True, 0, later)
+
+
+def has_space_at(text: str, offset: int) -> bool:
+    """A reference such as &nbsp; counts."""
+    reference = text.startswith("&", offset) and STAND_IN.match(text, offset)
+    return (characters_for(reference) if reference else text[offset : offset + 1]).isspace()
+
+
+def _with_plain_gaps(text: str, spans: TokenSpans) -> str:
+    """A reference between tokens becomes its white space, so that they spell the text."""
+    pieces, done = [], spans[0][0]
+    for start, end in spans:
+        pieces += [STAND_IN.sub(characters_for, text[done:start]), text[max(start, done) : end]]
+        done = end
+    return "".join(pieces)

@@ -4,15 +4,20 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise
+from itertools import count, pairwise
 
+import numpy as np
+
+from chaintag._support.arrays import Integers
 from chaintag._support.files import FilePath
 from chaintag._support.patterns import pattern
 from chaintag.data import Sentence
+from chaintag.data.column import Column, combinations
 from chaintag.data.layer import UNNAMED
 from chaintag.data.matching import unused_name
 from chaintag.data.passage import Excerpt
 from chaintag.data.source import NO_VALUE, Schema, Source, Values, Written, find_name, says_nothing
+from chaintag.formats import _rows
 from chaintag.formats.common import fields
 from chaintag.formats.common.head import Head
 from chaintag.formats.common.output import (
@@ -23,7 +28,9 @@ from chaintag.formats.common.output import (
     outputs,
     written_confidence,
 )
+from chaintag.formats.common.raw import TaggedTexts
 from chaintag.formats.common.rows import Rows, sentences_in
+from chaintag.formats.common.spacing import Spacing, spacing_of
 from chaintag.formats.format import Format, ReadOptions
 from chaintag.formats.lines import BLANK, Lines
 
@@ -34,6 +41,7 @@ _NUMBERS = {str(number): number for number in range(1, 256)}  # quicker than mak
 _ROW = pattern(r"[0-9]+(?:[-.][0-9]+)?\t(?:[^\t]*\t){8}")
 _RANGE = pattern(r"([0-9]{1,9})-([0-9]{1,9})\t([^\t]+)")
 _NO_SPACE = "SpaceAfter=No"
+_NEW_PARAGRAPH = "# newpar\n"
 _NOTE = TABBED.without("|")
 _PARTS_OF_SPEECH = pattern(r"u?pos[\W_]?(tags?)?", re.IGNORECASE)
 _WRITTEN_CONFIDENCE = pattern(r"[01]\.[0-9]{4}")
@@ -205,15 +213,19 @@ def _write(sentences: Iterable[Sentence], _: FilePath) -> Iterator[str]:
             cells[_FORM] = word
         if rows is not source:
             columns = _named_for_new_rows(columns)
-        # The whole of MISC goes first, so that its keys can change it.
-        for output in sorted(columns, key=lambda x: x.name != "misc") if columns[1:] else columns:
-            _fill(table, output)
-        for output in columns:
-            if output.confidences:
-                key = _as_key(output.confidence_name.title().replace("_", ""))
-                key = unused_name(key, _others_keys(table))
-                _set_notes(table, key, map(written_confidence, output.confidences))
+        _fill_all(table, columns)
         yield rows.text(map("\t".join, table))
+
+
+def _fill_all(table: Table, columns: list[Output]) -> None:
+    # The whole of MISC goes first, so that its keys can change it.
+    for output in sorted(columns, key=lambda x: x.name != "misc") if columns[1:] else columns:
+        _fill(table, output)
+    for output in columns:
+        if output.confidences:
+            key = _as_key(output.confidence_name.title().replace("_", ""))
+            key = unused_name(key, _others_keys(table))
+            _set_notes(table, key, map(written_confidence, output.confidences))
 
 
 def _with_spacing(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, Written | None]]:
@@ -295,7 +307,7 @@ def _new_rows(sentence: Sentence, written: Written | None, number: int) -> Conll
         note = NO_VALUE if is_spaced else _NO_SPACE
         pieces.append(token + " " * is_spaced)
         if end - first > 1:
-            lines.append(f"{first + 1}-{end}\t{token}" + "\t_" * 7 + f"\t{note}")
+            lines.append(_range_line(first, end, token, is_spaced))
             note = NO_VALUE
         for n in range(first, end):
             word_lines.append(len(lines))
@@ -303,6 +315,52 @@ def _new_rows(sentence: Sentence, written: Written | None, number: int) -> Conll
     lines[1] = f"# text = {''.join(pieces).rstrip()}"
     before = ["# newdoc"] * written.starts_document + ["# newpar"] * written.starts_paragraph
     return ConlluRows(_NEW, lines, word_lines, before=before)
+
+
+def _range_line(first: int, end: int, token: str, is_spaced: bool) -> str:
+    return f"{first + 1}-{end}\t{token}" + "\t_" * 7 + f"\t{NO_VALUE if is_spaced else _NO_SPACE}"
+
+
+def _write_raw(batches: Iterable[TaggedTexts], _: FilePath) -> Iterator[str]:
+    numbers = count(1)
+    for batch in batches:
+        words, offsets = batch.annotations.words, batch.annotations.segmentation.offsets
+        if not len(words):
+            continue
+        TABBED.check_column("conllu", "word", words)
+        spacing = spacing_of(batch)
+        ids, tokens = _ids_and_tokens(words, offsets, spacing)
+        cells = [ids, words, _cells_after_words(batch, spacing)]
+        texts = _rows.Table([tokens, Column(("", " "), spacing.is_spaced)], offsets).joined()
+        rows = zip(spacing.starts_paragraph, texts, _rows.Table(cells, offsets).joined(), numbers)
+        yield "".join(
+            [
+                f"{_NEW_PARAGRAPH * starts}# sent_id = {n}\n# text = {text.rstrip()}\n{lines}\n"
+                for starts, text, lines, n in rows
+            ]
+        )
+
+
+def _ids_and_tokens(words: Column, offsets: Integers, spacing: Spacing) -> tuple[Column, Column]:
+    """The first word of a multiword token brings its line, and spells all of it."""
+    places = np.arange(len(words)) - offsets[:-1].repeat(np.diff(offsets))
+    ids, tokens = [f"{n + 1}\t" for n in range(places.max() + 1)], [*words.values, ""]
+    numbers = np.where(spacing.is_in_multiword, len(words.values), words.numbers)
+    for first, end, token in spacing.multiwords:
+        place, is_spaced = places.item(first), spacing.is_spaced.item(end - 1)
+        places[first], numbers[first] = len(ids), len(tokens)
+        ids.append(f"{_range_line(place, place + end - first, token, is_spaced)}\n{ids[place]}")
+        tokens.append(token)
+    return Column(ids, places), Column(tokens, numbers)
+
+
+def _cells_after_words(batch: TaggedTexts, spacing: Spacing) -> Column:
+    """Few words differ in those, and only they are filled in."""
+    notes = Column((_NO_SPACE, NO_VALUE), spacing.is_spaced | spacing.is_in_multiword)
+    numbers, firsts = combinations([notes, *batch.columns()[1:]])
+    table = [[*[NO_VALUE] * _MISC, notes.values[n]] for n in notes.numbers[firsts].tolist()]
+    _fill_all(table, _named_for_new_rows(outputs(batch.sample(firsts), False)))
+    return Column(["\t" + "\t".join(cells[_FORM + 1 :]) + "\n" for cells in table], numbers)
 
 
 CONLLU = Format(
@@ -316,4 +374,6 @@ CONLLU = Format(
     sources=(ConlluRows,),
     cell=_cell,
     names_columns=True,
+    write_raw=_write_raw,
+    raw_from="text",
 )

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from chaintag._support.files import FilePath
@@ -26,6 +27,7 @@ from chaintag.tokenizer import Split
 
 _ENTITY_COLUMNS = ("start", "end", "label", "text", "probability")
 _ENTITIES = "entities"
+_NESTED = (list, dict)
 _ENTITIES_KEY = pattern(r"entities(?:_[0-9]+)?")
 
 
@@ -35,14 +37,17 @@ class Text(NamedTuple):
     row: int  # the record's number, from 0
     key: str = _ENTITIES  # where its entities go
     offset: int = 0  # of a piece of plain text in the whole
-    text_names: tuple[str, ...] = ("text",)  # the fields that hold the text, or name it
+    column: str | None = None  # that the user named as the text
 
     def objects(self, entities: Iterable[Any]) -> list[dict[str, Any]]:
         return jsonl.entity_objects(self.text, entities)
 
     def line_with(self, entities: Iterable[Any]) -> str:
-        place = {"offset": self.offset} if self.offset else {}
-        return line_of(self.record | place | {self.key: self.objects(entities)})
+        text, record, _, key, offset, _ = self
+        objects = jsonl.entity_objects(text, entities) if entities else []
+        return line_of(
+            {**record, "offset": offset, key: objects} if offset else {**record, key: objects}
+        )
 
     def kept_fields(self) -> dict[str, Any]:
         """All but the entities that new ones replace."""
@@ -50,10 +55,14 @@ class Text(NamedTuple):
 
     def plain_fields(self) -> dict[str, Any]:
         """Those that fit a cell, besides the text."""
+        text, record = self.text, self.record
+        own, copies = _text_names(
+            tuple(record), str(self.column or record.get(TEXT_FIELD) or "text")
+        )
         return {
             name: value
-            for name, value in self.record.items()
-            if name not in self.text_names and not isinstance(value, list | dict)
+            for name, value in record.items()
+            if not (name in own or isinstance(value, _NESTED) or (name in copies and value == text))
         }
 
 
@@ -138,22 +147,27 @@ def _of_records(
         except ValueError as error:
             skip(lines.error(number, f"{error}; name the text with `column=`"))
             continue
-        record = dict(record[-1]) if is_pair(record) else record
+        record = record if type(record) is dict else dict(record[-1])  # of spaCy's pair
         if "text" not in record:
             record = record | {"text": text}
         elif column is not None and record["text"] != text and column != "text":
             record = record | {TEXT_FIELD: column}
-        yield Text(
-            text, record, row, _key_for(record, has_gold), 0, _text_names(record, text, column)
-        )
+        key = _ENTITIES if _is_usual(tuple(record)) else _key_for(record, has_gold)
+        yield Text(text, record, row, key, 0, column)
         row += 1
 
 
-def _text_names(record: dict[str, Any], text: str, column: str | None) -> tuple[str, ...]:
-    named = column or record.get(TEXT_FIELD)
-    own = find_name(str(named or "text"), record)
-    copies = (x for x in record if x.lower() in ("text", "data", "content") and record[x] == text)
-    return TEXT_FIELD, own or "text", *copies
+@lru_cache(256)
+def _text_names(names: tuple[str, ...], named: str) -> tuple[list[str], list[str]]:
+    """The fields that hold the text or name it, and those that may be copies of it."""
+    copies = [x for x in names if x.lower() in ("text", "data", "content")]
+    return [TEXT_FIELD, find_name(named, names) or "text"], copies
+
+
+@lru_cache(256)
+def _is_usual(names: tuple[str, ...]) -> bool:
+    """Whether no field could be in the way of the entities."""
+    return not any(x.lower().startswith(_ENTITIES) for x in names)
 
 
 def _are_predicted(entities: Any) -> bool:
@@ -188,13 +202,13 @@ def entity_table(found: Iterable[tuple[Text, Sequence[Any]]], delimiter: str) ->
     kept: list[str] | None = None
     left_out: dict[str, None] = {}
     for text, entities in found:
-        plain = text.plain_fields()
         if kept is None:
-            kept = list(plain)
+            kept = list(text.plain_fields())
             yield _header(kept, delimiter)
         if entities:
-            left_out.update((name, None) for name in plain if name not in kept)
-            cells = [str(text.row), *(_cell(plain.get(name)) for name in kept)]
+            if list(plain := text.plain_fields()) != kept:
+                left_out.update((name, None) for name in plain if name not in kept)
+            cells = [str(text.row), *map(_cell, map(plain.get, kept))]
             yield _rows([cells + _cells_of(x, text.offset) for x in entities], delimiter)
     if kept is None:
         yield _header([], delimiter)

@@ -11,6 +11,7 @@ from chaintag.data.source import Source
 from chaintag.formats.common.fields import Column
 from chaintag.formats.common.head import Head
 from chaintag.formats.common.output import Field
+from chaintag.formats.common.raw import TaggedTexts
 from chaintag.formats.lines import Lines, Piece
 from chaintag.tokenizer import Split
 
@@ -19,7 +20,8 @@ class ReadOptions(NamedTuple):
     column: Column = None
     split: Split | None = None  # the tokenizer of a model that is to tag the file
     by_line: bool = False  # whether each line of raw text is one sentence
-    in_blocks: bool = False  # whether raw text comes as (text, Segmentation), or None at a pause
+    # If given, `RawText`s may come before any Sentences, to be tagged with layers of these names.
+    raw_layers: tuple[str, ...] = ()
     as_texts: bool = False  # whether raw text is wanted as it stands, in Documents
 
 
@@ -56,6 +58,9 @@ class Format:
     has_fixed_columns: bool = False  # whether the first sentence settles them
     names_columns: bool = False
     write_text: Callable[[Document], str] | None = None  # in a format that can hold anything
+    # Gives what `write` would, from the columns of raw texts that the format named has read.
+    write_raw: Callable[[Iterable[TaggedTexts], FilePath], Iterator[str]] | None = None
+    raw_from: str | None = None
 
     def items(self, lines: Lines, options: ReadOptions) -> Iterator[Any]:
         if options.column is not None and not self.takes_column:

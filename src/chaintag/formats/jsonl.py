@@ -5,23 +5,28 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
+import numpy as np
+
 from chaintag._support.files import FilePath
-from chaintag._support.limits import check_sentence_size
+from chaintag._support.limits import MAX_SENTENCE_WORDS, check_sentence_size
 from chaintag._support.patterns import pattern
 from chaintag.data import Document, Sentence
 from chaintag.data.document import Origin
+from chaintag.data.lists import span_lists
 from chaintag.data.matching import unused_name
 from chaintag.data.passage import Excerpt
 from chaintag.data.source import Schema, Source, Values, find_name
+from chaintag.formats._json import lines_of
 from chaintag.formats.common import fields
 from chaintag.formats.common.head import Head
 from chaintag.formats.common.json_values import cause_of, line_of, value_of
 from chaintag.formats.common.output import new_name, outputs
+from chaintag.formats.common.raw import TaggedTexts
 from chaintag.formats.format import Format, ReadOptions, RecordFile
-from chaintag.formats.lines import Lines, Piece, changed
+from chaintag.formats.lines import Lines, Piece
 from chaintag.formats.standoff.offsets import Draft, utf16_offsets
 from chaintag.formats.standoff.records import UNLABELLED, Records, holds_spans
 from chaintag.formats.standoff.sentences import sentences_in
@@ -72,14 +77,18 @@ def _has_records_below(head: Head) -> bool:
 
 
 def records_by_line(lines: Lines) -> Iterator[Piece]:
-    def record(number: int, line: str) -> list[Piece]:
+    for piece in lines.filled():
+        if piece is None:
+            yield None
+            continue
+        number, line = piece
         try:
-            return [(number, value_of(line))]
+            record = value_of(line)
         except (ValueError, RecursionError) as error:
             hint = "; for one array, use `format=` json" * line.startswith("[")
-            return [lines.error(number, f"not one JSON object a line: {cause_of(error)}{hint}")]
-
-    return changed(record, lines.filled())
+            yield lines.error(number, f"not one JSON object a line: {cause_of(error)}{hint}")
+        else:
+            yield number, record
 
 
 def records_in_array(lines: Lines) -> list[Any]:
@@ -99,6 +108,30 @@ def _read(lines: Lines, options: ReadOptions, records: Iterable[Piece]) -> Itera
     """A model that is to tag the file has no use for its spans."""
     found = lines.parsed(_Reader(lines, options.column, options.split).parse, records)
     return found if options.split else validated(found, lines.on_bad)
+
+
+def _read_lines(lines: Lines, options: ReadOptions) -> Iterator[Any]:
+    records = records_by_line(lines)
+    if options.raw_layers:
+        return _raw_texts(lines, options, records)
+    return _read(lines, options, records)
+
+
+def _raw_texts(lines: Lines, options: ReadOptions, records: Iterator[Piece]) -> Iterator[Any]:
+    """Sentences follow from the first record that is anything else, or may be past a limit."""
+    for piece in records:
+        record: Any = piece[1] if type(piece) is tuple else None
+        text = record.get("text") if type(record) is dict else None
+        if piece is None:
+            yield None
+        elif (
+            type(text) is str
+            and len(text) <= MAX_SENTENCE_WORDS
+            and (record.keys().isdisjoint(_WORD_KEYS) or word_key(record, False) is None)
+        ):
+            yield text, record
+        else:
+            yield from _read(lines, options, chain([piece], records))
 
 
 class _Reader:
@@ -196,6 +229,18 @@ def _write(sentences: Iterable[Sentence], _: FilePath) -> Iterator[str]:
         yield line_of(_joined(text, parts))
 
 
+def _write_raw(batches: Iterable[TaggedTexts], _: FilePath) -> Iterator[str]:
+    for batch in batches:
+        offsets, bounds = batch.annotations.segmentation.offsets, batch.bounds()
+        starts = offsets[bounds]
+        sentences = np.column_stack([offsets[:-1], offsets[1:]])
+        sentences -= starts[:-1].repeat(np.diff(bounds))[:, None]
+        columns = [*(x.by_sentence(starts) for x in batch.columns()), span_lists(sentences, bounds)]
+        keys, parts = list(map(tuple, batch.records)), [_as_object(batch.sample())]
+        added = {x: tuple(_joined(dict.fromkeys(x), parts))[len(x) :] for x in set(keys)}
+        yield lines_of(batch.records, list(map(added.__getitem__, keys)), columns)
+
+
 def _joined(text: dict[str, Any], parts: list[dict[str, Any]]) -> dict[str, Any]:
     item = text.copy()
     for key in dict.fromkeys(key for part in parts for key in part):
@@ -262,18 +307,20 @@ def _write_text(document: Document) -> str:
 
 def entity_objects(text: str, entities: Iterable[Any]) -> list[dict[str, Any]]:
     """doccano reads the last two offsets, and counts them in UTF-16."""
-    in_units = utf16_offsets(text)
-    return [
-        {"text": text[x.start : x.end], "label": x.label, "start": x.start, "end": x.end}
-        | ({"probability": round(x.probability, 4)} if hasattr(x, "probability") else {})
-        | {"start_offset": in_units(x.start), "end_offset": in_units(x.end)}
-        for x in entities
-    ]
+    in_units, objects = int if text.isascii() else utf16_offsets(text), []
+    for x in entities:
+        start, end = x.start, x.end
+        own = {"text": text[start:end], "label": x.label, "start": start, "end": end}
+        if hasattr(x, "probability"):
+            own["probability"] = round(x.probability, 4)
+        own["start_offset"], own["end_offset"] = in_units(start), in_units(end)
+        objects.append(own)
+    return objects
 
 
 JSONL = Format(
     "jsonl",
-    lambda lines, options: _read(lines, options, records_by_line(lines)),
+    _read_lines,
     _fits_lines,
     _write,
     suffixes=(".jsonl", ".ndjson"),
@@ -283,6 +330,8 @@ JSONL = Format(
     sources=(Item, Excerpt),
     names_columns=True,
     write_text=_write_text,
+    write_raw=_write_raw,
+    raw_from="jsonl",
 )
 JSON = Format(
     "json",

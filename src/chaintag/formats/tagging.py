@@ -1,7 +1,8 @@
 """A file that a model is to tag: how it is read, and which format its tags are written in."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 from chaintag._support.files import FilePath
@@ -34,14 +35,18 @@ def open_for_model(
     split: Split,
     live: Live | None = None,
     by_line: bool = False,
-    in_blocks: bool = False,
+    raw_layers: Callable[[str], tuple[str, ...]] = lambda _: (),
 ) -> Iterator[tuple[str, Iterator[Any]]]:
-    """The format and the sentences. With `live`, PAUSE stands among them where input waits."""
+    """The format and the sentences. With `live`, PAUSE stands among them where input waits.
+
+    `raw_layers` gives that of `ReadOptions` for the format that is found.
+    """
     with open_file(path, format, encoding, tagset, column is None, live) as (found, lines):
         if found.is_standoff or not found.streams:
             cause = f"{found.name} cannot be written back with tags; `extract` reads json's texts"
             raise lines.error(None, f"{cause}, and `format=` text reads any file as it stands")
-        yield found.name, found.items(lines, ReadOptions(column, split, by_line, in_blocks))
+        options = ReadOptions(column, split, by_line, raw_layers(found.name))
+        yield found.name, found.items(lines, options)
 
 
 def output_format(found: str, first: Sequence[Sentence], path: FilePath, asked: str | None) -> str:
@@ -74,13 +79,22 @@ def may_hold_labels(item: object) -> bool:
         if isinstance(source, Excerpt):
             return may_hold_labels(source.fields)
         return source is not None and bool(source.names())
+    if isinstance(item, tuple):  # the record of a sheet's raw text
+        sheet, row = item
+        return may_hold_labels(dict(zip(sheet.layout.names, row, strict=False)))
     if not isinstance(item, dict):
         return isinstance(item, list)  # spaCy's pair of a text and its spans
-    return any(
-        isinstance(value, list) or names_tags(name) or str(value).startswith(("[[", "[{", "[("))
-        for name, value in item.items()
-        if name not in ("text", "tokens", "words")
-    )
+    for name, value in item.items():
+        if name not in ("text", "tokens", "words") and (
+            isinstance(value, list)
+            or _names_tags(name)
+            or (isinstance(value, str) and value.startswith(("[[", "[{", "[(")))
+        ):
+            return True
+    return False
+
+
+_names_tags = lru_cache(1024)(names_tags)
 
 
 class OldLabels:

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise, repeat
 
 from chaintag._support.files import FilePath
-from chaintag.data import Document, Sentence
+from chaintag.data import Sentence
 from chaintag.data.source import NO_VALUE, Schema, Source, Values, Written
-from chaintag.formats._rows import tabbed
+from chaintag.formats._rows import Table
 from chaintag.formats.columns.layout import METADATA, NAMES, ColumnLayout, find_layout, fits
 from chaintag.formats.common import fields
 from chaintag.formats.common.fields import DOCUMENT_START
@@ -24,6 +24,7 @@ from chaintag.formats.common.output import (
     outputs,
     own_columns,
 )
+from chaintag.formats.common.raw import TaggedTexts
 from chaintag.formats.common.rows import Rows, sentences_in
 from chaintag.formats.format import Format, ReadOptions
 from chaintag.formats.lines import BLANK, Lines, Piece, changed
@@ -133,20 +134,19 @@ def _write(sentences: Iterable[Sentence], path: FilePath) -> Iterator[str]:
         yield table.text_of(sentence)
 
 
-def text_of(document: Document) -> str:
-    """What writing gives for an annotated Document, without a `Sentence` for each of its own."""
-    own = document.token_columns
-    assert own is not None
-    sentences, layers = own.words(), list(map(own.values, range(len(own.layers))))
-    text, doubtful = tabbed([sentences, *layers])
-    marked = [n for n, words in enumerate(sentences) if words[0][:1] == "#"]
-    for n in range(len(sentences)) if "-DOCSTART-" in text else sorted(doubtful + marked):
-        TABBED.check("columns", "word", sentences[n])
-        for values in layers:
-            TABBED.check("columns", "tag", values[n])
-        cells = zip(sentences[n], *(values[n] for values in layers), strict=True)
-        _refuse_markup(sentences[n], list(map("\t".join, cells)))
-    return text
+def _write_raw(batches: Iterable[TaggedTexts], _: FilePath) -> Iterator[str]:
+    for batch in batches:
+        (words, *layers), offsets = batch.columns(), batch.annotations.segmentation.offsets
+        TABBED.check_column("columns", "word", words)
+        for tags in layers:
+            TABBED.check_column("columns", "tag", tags)
+        cells = [words, *chain.from_iterable(zip(repeat("\t"), layers)), "\n"]
+        sentences, types = Table(cells, offsets).joined(), "".join(words.values)
+        has_marks = "-DOCSTART-" in types or "\ufeff" in types
+        for n, rows in enumerate(sentences if has_marks or "#" in types else ()):
+            if has_marks or rows[0] == "#":
+                _refuse_markup(words.tolist(*offsets[n : n + 2]), rows.split("\n")[:-1])
+        yield "\n".join([*sentences, ""])
 
 
 class _Table:
@@ -249,4 +249,6 @@ COLUMNS = Format(
     sources=(ColumnRows,),
     cell=_cell,
     has_fixed_columns=True,
+    write_raw=_write_raw,
+    raw_from="text",
 )

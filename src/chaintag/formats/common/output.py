@@ -7,6 +7,7 @@ from typing import Any
 
 from chaintag._support.patterns import pattern
 from chaintag.data import CorpusError, Sentence
+from chaintag.data.column import Column
 from chaintag.data.layer import UNNAMED
 from chaintag.data.matching import unused_name
 from chaintag.data.sentence import Prediction
@@ -26,11 +27,18 @@ class Field:
         anywhere, first, last = self._characters
         return Field(anywhere + character, first, last)
 
-    def check(self, format_name: str, noun: str, values: list[str]) -> None:
+    def check(self, format_name: str, noun: str, values: Sequence[str]) -> None:
         if not all(values) or self._suspect.search("".join(values)):
             for value in values:
-                if not self._holds(value):
+                if (not value or self._suspect.search(value)) and not self._holds(value):
                     raise cannot_hold(format_name, noun, value)
+
+    def check_column(self, format_name: str, noun: str, column: Column) -> None:
+        """A value that no token has does not count."""
+        try:
+            self.check(format_name, noun, column.values)
+        except CorpusError:
+            self.check(format_name, noun, column.taken(slice(None)).values)
 
     def blanking(self, values: Values) -> Values:
         """With None for each that it cannot hold."""

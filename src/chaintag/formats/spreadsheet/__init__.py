@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from chaintag.data import Document, Sentence
 from chaintag.formats.common.head import Head
+from chaintag.formats.common.raw import RawText
 from chaintag.formats.format import Format, ReadOptions
 from chaintag.formats.lines import Lines
 from chaintag.formats.spreadsheet import header, records, sentences, writer
@@ -13,11 +14,11 @@ def _fits(head: Head) -> bool:
     return header.fits(head) or (not head.may_be_prose and records.has_spans(head.raw))
 
 
-def _read(lines: Lines, options: ReadOptions) -> Iterator[Sentence | Document]:
+def _read(lines: Lines, options: ReadOptions) -> Iterator[Sentence | Document | RawText]:
     has_spans = options.split is None and records.has_spans(lines.head)
     if has_spans or (options.as_texts and header.holds_texts(lines.head)):
         return records.read(lines, options.column)
-    return sentences.read(lines, options.column, options.split)
+    return sentences.read(lines, options)
 
 
 CSV = Format(
@@ -34,4 +35,6 @@ CSV = Format(
     cell=lambda *_: writer.CELL,
     has_fixed_columns=True,
     names_columns=True,
+    write_raw=writer.write_raw,
+    raw_from="csv",
 )

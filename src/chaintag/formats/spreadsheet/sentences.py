@@ -3,13 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
+from typing import Any
 
+from chaintag._support.limits import MAX_SENTENCE_WORDS
 from chaintag.data import CorpusError, Sentence
 from chaintag.data.passage import written_at
 from chaintag.data.segmentation import words_at
 from chaintag.data.source import Schema, Source, Values, Written, find_name
 from chaintag.formats.common import fields
 from chaintag.formats.common.formulas import as_read, as_text
+from chaintag.formats.common.raw import RawText
+from chaintag.formats.format import ReadOptions
 from chaintag.formats.lines import BLANK, Lines
 from chaintag.formats.spreadsheet.header import Heading, SheetLayout, find_heading
 from chaintag.formats.spreadsheet.parser import split_line
@@ -56,7 +60,8 @@ class Cells(Source):
         return Sentence.parsed(words, tags, line, self)
 
 
-def read(lines: Lines, column: fields.Column, split: Split | None) -> Iterator[Sentence]:
+def read(lines: Lines, options: ReadOptions) -> Iterator[Sentence | RawText]:
+    column, split = options.column, options.split
     if not any(line.strip(BLANK) for line in lines.head):
         return
     if (heading := find_heading(lines.head)) is None:
@@ -71,14 +76,14 @@ def read(lines: Lines, column: fields.Column, split: Split | None) -> Iterator[S
     named, may_be_prose = None if choice.guessed else layout.tag, bool(split) and column is None
     places = heading.columns_of_sentences(lines.head, named, may_be_prose)
     if places and (layout.tag is None or layout.tag in places):
-        yield from _by_row(lines, layout, choice, places, split)
+        yield from _by_row(lines, layout, choice, places, options)
     elif heading.holds_text(lines.head, split is not None):
         if column is not None:
             raise lines.error(start, f"the text is raw, and {column!r} has no tag for each word")
         layout = replace(layout, tag=None, was_text=True)
         cause = "the text is raw, and no column has a tag for each word"
         choice = fields.Choice(None, doubt=None if split else cause).at(lines, start)
-        yield from _by_row(lines, layout, choice, [], split)
+        yield from _by_row(lines, layout, choice, [], options)
     else:
         yield from _by_word(lines, layout, choice, heading)
 
@@ -136,14 +141,18 @@ def _by_word(
 
 
 def _by_row(
-    lines: Lines, layout: SheetLayout, choice: fields.Choice, places: list[int], split: Split | None
-) -> Iterator[Sentence]:
+    lines: Lines,
+    layout: SheetLayout,
+    choice: fields.Choice,
+    places: list[int],
+    options: ReadOptions,
+) -> Iterator[Sentence | RawText]:
     """Each row becomes a row for each word, with a last column that numbers the sentences.
 
-    Its words are raw text to `split`, unless the columns at `places` have a tag for each.
+    Its words are raw text, unless the columns at `places` have a tag for each.
     """
     rows = read_rows(lines, layout, keeps_empty=False)
-    word, names = layout.word, list(layout.names)
+    word, names, split = layout.word, list(layout.names), options.split or split_by_rule
     if layout.was_text:
         names[word] = "word"
     names.append(next((x for x in _SENTENCE_NAMES if not find_name(x, names)), "sid"))
@@ -156,7 +165,7 @@ def _by_row(
         return Cells(schema, layout, table, written, is_one_row=True)
 
     def of_text(number: int, row: list[str], text: str) -> list[Sentence]:
-        found, sentences, last_end = list((split or split_by_rule)(text)) or [[]], [], 0
+        found, sentences, last_end = list(split(text)) or [[]], [], 0
         for spans in found:
             lines.check_length(number, len(spans))
             written = written_at(text, spans, last_end)
@@ -180,4 +189,22 @@ def _by_row(
                 own[place] = as_text(value)
         return [cells.sentence(number)]
 
+    # A column of a layer's name has to be judged by what it holds.
+    if options.raw_layers and not places and not any(map(schema.find, options.raw_layers)):
+        return _raw_texts(lines, rows, Cells(schema, layout, []), split)
     return lines.parsed(parse, rows)
+
+
+def _raw_texts(lines: Lines, rows: Iterator[Any], sheet: Cells, split: Split) -> Iterator[RawText]:
+    """Each one's record is the `sheet`, which has no rows, and its own row."""
+    word = sheet.layout.word
+    for piece in rows:
+        if piece is None:
+            yield None
+            continue
+        number, (row, fault) = piece
+        if fault is not None:
+            raise lines.error(number, fault)
+        if len(text := as_read(row[word])) > MAX_SENTENCE_WORDS:
+            lines.check_length(number, split(text).longest())
+        yield text, (sheet, row)

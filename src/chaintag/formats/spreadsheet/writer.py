@@ -2,21 +2,29 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
+from chaintag._support.arrays import Integers
 from chaintag._support.files import FilePath
+from chaintag._support.patterns import pattern
 from chaintag.data import Sentence
+from chaintag.data.column import Column
+from chaintag.formats._rows import Table
 from chaintag.formats.common import fields
-from chaintag.formats.common.formulas import as_text, is_tsv, kept_harmless
+from chaintag.formats.common.formulas import all_guarded, as_text, is_tsv, kept_harmless
 from chaintag.formats.common.output import Field, Grid, Output, outputs, own_columns
+from chaintag.formats.common.raw import TaggedTexts
 from chaintag.formats.lines import BLANK
 from chaintag.formats.spreadsheet.header import SheetLayout
 from chaintag.formats.spreadsheet.rows import SentenceNames, starts_sentence
 from chaintag.formats.spreadsheet.sentences import Cells
 
 CELL = Field("\r\n\0", BLANK, BLANK)
+# Unless these are quoted too, a spreadsheet set to another delimiter could split a cell.
+_RISKY = pattern(r"[,;\t\r]")
 
 
 def write(sentences: Iterable[Sentence], path: FilePath) -> Iterator[str]:
@@ -35,9 +43,7 @@ def write(sentences: Iterable[Sentence], path: FilePath) -> Iterator[str]:
         if grid is None:
             names = fields.column_names(layout.names)
             grid = Grid(names, layout.tag, sentence, columns, own is not None)
-            table = [
-                [*map(kept_harmless, x)] for x in (*layout.title, (*layout.names, *grid.added))
-            ]
+            table = _heading(layout, grid)
         if own is not None:
             rows = [list(map(kept_harmless, row)) for row in own.rows]
         else:
@@ -59,10 +65,45 @@ def write(sentences: Iterable[Sentence], path: FilePath) -> Iterator[str]:
         yield mark + rows_as_text([*table, *rows, *ending], delimiter or layout.delimiter)
 
 
+def _heading(layout: SheetLayout, grid: Grid) -> list[list[str]]:
+    return [[*map(kept_harmless, x)] for x in (*layout.title, (*layout.names, *grid.added))]
+
+
+def write_raw(batches: Iterable[TaggedTexts], path: FilePath) -> Iterator[str]:
+    n_done = 0
+    for batch in batches:
+        sheet = batch.records[0][0]
+        layout, delimiter = sheet.layout, "\t" if is_tsv(path) else sheet.layout.delimiter
+        columns, offsets = _raw_columns(batch, layout.word, n_done)
+        is_first, n_done = not n_done, n_done + len(offsets) - 1
+        if is_first:  # the header is quoted as the first sentence is
+            sample, names = batch.sample(source=sheet), fields.column_names(layout.names)
+            table = _heading(layout, Grid(names, None, sample, outputs(sample, True), True))
+            table += map(list, zip(*(x.tolist(0, offsets[1]) for x in columns), strict=True))
+            yield "\ufeff" * layout.has_byte_order_mark + rows_as_text(table, delimiter)
+        yield Table(columns, offsets[is_first:]).delimited(ord(delimiter))
+
+
+def _raw_columns(batch: TaggedTexts, word: int, n_done: int) -> tuple[list[Column], Integers]:
+    """The cells of all rows, and the offsets of the sentences. An empty text keeps its row."""
+    offsets, bounds = batch.annotations.segmentation.offsets, batch.bounds()
+    n_sentences = np.diff(bounds)
+    empty = bounds[:-1][n_sentences == 0]
+    sizes, made = np.insert(np.diff(offsets), empty, 1), []
+    for n, column in enumerate(batch.columns()):
+        CELL.check_column("csv", "tag" if n else "word", column)
+        numbers = np.insert(column.numbers, offsets[empty], len(column.values))
+        made.append(Column([*all_guarded(as_text, column.values), ""], numbers))
+    sentences = np.arange(len(sizes)).repeat(sizes)
+    texts = np.arange(len(n_sentences)).repeat(np.maximum(n_sentences, 1)).repeat(sizes)
+    given = enumerate(zip(*[row for _, row in batch.records], strict=True))
+    own = [made[0] if n == word else Column(all_guarded(kept_harmless, x), texts) for n, x in given]
+    names = Column(map(str, range(n_done + 1, n_done + len(sizes) + 1)), sentences)
+    return [*own, names, *made[1:]], np.append(0, sizes.cumsum())
+
+
 def rows_as_text(rows: list[list[str]], delimiter: str, quote_all: bool = False) -> str:
-    text = io.StringIO()
-    # Unless these are quoted too, a spreadsheet set to another delimiter could split a cell.
-    risky = quote_all or any(re.search(r"[,;\t\r]", cell) for row in rows for cell in row)
+    text, risky = io.StringIO(), quote_all or _RISKY.search("".join(map("".join, rows)))
     quoting: Any = csv.QUOTE_ALL if risky else csv.QUOTE_MINIMAL
     csv.writer(text, delimiter=delimiter, lineterminator="\n", quoting=quoting).writerows(rows)
     return text.getvalue()

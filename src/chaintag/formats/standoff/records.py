@@ -42,17 +42,21 @@ def is_pair(item: Any) -> bool:
 
 def text_of(record: Any, asked: str | None = None) -> str:
     """Null is an empty text."""
-    if is_pair(record):
-        return str(record[0])
-    if not isinstance(record, dict):
+    if isinstance(record, dict):
+        return _named_text(record, asked)[1]
+    if not is_pair(record):
         raise ValueError(f"expected an object with a string {asked or 'text'!r}")
-    return _named_text(record, asked)[1]
+    return str(record[0])
 
 
 def _named_text(record: dict[str, Any], asked: str | None) -> tuple[str, str]:
     asked = asked or record.get(TEXT_FIELD)
-    if asked is None and type(text := record.get("text")) is str:
-        return "text", text
+    if (
+        isinstance(name := "text" if asked is None else asked, str)
+        and type(text := record.get(name)) is str
+        and name
+    ):
+        return name, text
     is_task = isinstance(record.get("data"), dict) and (asked or "text") not in record
     fields = record["data"] if is_task else record
     names = [name for name, value in fields.items() if isinstance(value, str | None)]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from chaintag._support.limits import MAX_SENTENCE_WORDS
 from chaintag._support.patterns import pattern
 from chaintag._support.unicode import PARAGRAPH_BREAK
 from chaintag.data import Document, Sentence
@@ -14,6 +15,7 @@ from chaintag.data.document import Origin
 from chaintag.data.passage import Passage, written_at
 from chaintag.data.segmentation import Segmentation, TokenSpans, words_at
 from chaintag.data.source import Schema
+from chaintag.formats.common.raw import RawText
 from chaintag.formats.format import Format, ReadOptions
 from chaintag.formats.lines import Lines
 from chaintag.tokenizer import Split, split_by_rule
@@ -39,9 +41,11 @@ def _read(lines: Lines, options: ReadOptions) -> Iterator[Any]:
         document.origin = Origin(lines.name, is_labelled=False)
         yield document
     elif options.by_line:
-        yield from _by_line(lines, split, schema)
-    elif options.in_blocks:
-        yield from (block and block[:2] for block in _blocks(lines, split))
+        yield from (
+            _raw_lines(lines, split) if options.raw_layers else _by_line(lines, split, schema)
+        )
+    elif options.raw_layers:
+        yield from (block and (block[:2], block.last_end) for block in _blocks(lines, split))
     else:
         for block in _blocks(lines, split):
             yield from [PAUSE] if block is None else _sentences(block, schema)
@@ -105,6 +109,18 @@ def _context_before(text: str, offset: int) -> int:
     """From where on the text has a say in how it is split at that offset."""
     start = max(offset - _CONTEXT_CHARACTERS, 0)
     return max([start, *(x.start() for x in PARAGRAPH_BREAK.finditer(text, start, offset))])
+
+
+def _raw_lines(lines: Lines, split: Split) -> Iterator[RawText]:
+    number = 0
+    for line in lines.with_pauses():
+        if line is None:
+            yield None
+            continue
+        number += 1
+        if len(line) > MAX_SENTENCE_WORDS:
+            lines.check_length(number, len(split(line).spans))
+        yield line, None
 
 
 def _by_line(lines: Lines, split: Split, schema: Schema) -> Iterator[Sentence]:
