@@ -4,7 +4,7 @@ import os
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Annotated
 
 from chaintag._support.progress import Progress, counted
@@ -15,13 +15,20 @@ from chaintag.cli.parser import Option
 from chaintag.cli.progress import progress_bar
 from chaintag.data import CorpusError, Sentence
 from chaintag.data.batch import PAUSE
+from chaintag.data.token_columns import TokenColumns
 from chaintag.formats import registry
 from chaintag.formats.common.raw import RawRun, TaggedTexts
-from chaintag.formats.extracting import Text, entity_table, open_texts, table_delimiter
+from chaintag.formats.extracting import (
+    Found,
+    Text,
+    entity_lines,
+    entity_table,
+    open_texts,
+    table_delimiter,
+)
 from chaintag.formats.tagging import OldLabels, may_hold_labels, output_format, what_is_lost
 from chaintag.formats.writing import texts_of
-from chaintag.inference import DecodingOptions, TextEntity
-from chaintag.inference.documents import Annotator
+from chaintag.inference import DecodingOptions, TextEntity, documents
 from chaintag.inference.pipeline import Pipeline
 from chaintag.inference.results import BestTags
 
@@ -103,7 +110,7 @@ def _tagged_texts(
 ) -> Iterable[TaggedTexts]:
     pipeline, n_done = pipeline.without_sentences() if by_line else pipeline, 0
     wanted = BestTags([model.layer for model in pipeline.models], is_stream=True)
-    annotator = Annotator(pipeline.tokenizer, pipeline.models, wanted, DecodingOptions())
+    annotator = documents.Annotator(pipeline.tokenizer, pipeline.models, wanted, DecodingOptions())
     for batch in annotator.stream(run.texts(), None, one_document=is_text and not by_line):
         tagged = run.with_records(*batch)
         n_done += len(tagged.annotations.segmentation)
@@ -167,30 +174,37 @@ def extract(
     ):
         is_plain = found == "text"
         pipeline = pipeline.without_sentences() if is_plain and lines else pipeline
-        results = pipeline.extract(strings(texts), settings, one_document=is_plain and not lines)
-        results = counted(results, progress, "Reading texts")
-        pairs: Iterable[tuple[Text, list[TextEntity]]]
-        pairs = ((waiting.popleft(), entities) for entities in results)
-        pairs = target.carrying(pairs, lambda pair: may_hold_labels(pair[0].kept_fields()))
+        batches = pipeline.extractor(settings).stream(strings(texts), None, is_plain and not lines)
+        results = target.carrying(
+            _with_entities(batches, waiting, progress),
+            lambda x: any(map(may_hold_labels, map(Text.kept_fields, x[0]))),
+        )
         if target.is_in_place:
             target.losing("its layout" if found != "jsonl" or delimiter else None)
             if not (target.is_own or target.was_written_by("extract")):
-                pairs = _keeping_entities(pairs, target)
-        if delimiter:
-            target.write(entity_table(pairs, delimiter))
-        else:
-            target.write(text.line_with(entities) for text, entities in pairs)
+                results = _keeping_entities(results, target)
+        target.write(entity_table(results, delimiter) if delimiter else entity_lines(results))
 
 
-def _keeping_entities(
-    pairs: Iterable[tuple[Text, list[TextEntity]]], target: outputs.Target
-) -> Iterator[tuple[Text, list[TextEntity]]]:
-    for text, entities in pairs:
-        if text.key in text.record:
-            target.has_users_labels = True
-            if text.record[text.key] != text.objects(entities):
-                target.losing(f"the entities of record {text.row + 1}")
-        yield text, entities
+def _with_entities(
+    batches: Iterable[documents.Annotated], waiting: deque[Text], progress: Progress
+) -> Iterator[Found]:
+    n_done = 0
+    for texts, shares in batches:
+        n_done += len(texts)
+        progress("Reading texts", n_done, None)
+        entities = list(map(TokenColumns.entities, shares, repeat(TextEntity), texts))
+        yield [waiting.popleft() for _ in texts], entities
+
+
+def _keeping_entities(found: Iterable[Found], target: outputs.Target) -> Iterator[Found]:
+    for batch in found:
+        for text, entities in zip(*batch, strict=True):
+            if text.key in text.record:
+                target.has_users_labels = True
+                if text.record[text.key] != text.objects(entities):
+                    target.losing(f"the entities of record {text.row + 1}")
+        yield batch
 
 
 def sample(

@@ -4,10 +4,12 @@ from json import dumps
 from math import isfinite
 
 from cpython.long cimport PyLong_AsLongLongAndOverflow
+from libc.math cimport llrint
 from libc.stdio cimport snprintf
 from libc.stdlib cimport free
 
 from chaintag._support.buffer cimport Buffer, appended
+from chaintag.data.column cimport Column, value_at
 from chaintag.formats._utf8 cimport Bytes, decoded, encode, put, put_byte
 
 cdef extern from "Python.h":
@@ -41,22 +43,99 @@ def line_of(value):
         free(out.data)
 
 
-def lines_of(list records not None, list names not None, list columns not None):
-    """Each record with more members: its own tuple of `names`, and a value from each column."""
+def lines_with(list records not None, list names not None, list values not None):
+    """As `line_of` each `record | {name: value}`."""
     cdef Buffer out = Buffer(NULL, 0, 0)
-    cdef Py_ssize_t n = 0, k
-    cdef tuple row
     try:
-        for row in zip(records, names, *columns, strict=True):
-            put_byte(&out, c"{")
-            n = put_members(&out, <dict?>row[0])
-            for k, name in enumerate(row[1]):
-                if k + 2 < len(row):
-                    put_member(&out, name, row[k + 2], n + k)
-            put(&out, b"}\n", 2)
+        for record, name, value in zip(records, names, values, strict=True):
+            if name in <dict?>record:
+                put_value(&out, record | {name: value})
+            else:
+                put_byte(&out, c"{")
+                put_member(&out, name, value, put_members(&out, record))
+                put_byte(&out, c"}")
+            put_byte(&out, c"\n")
         return decoded(out.data, out.size)
     finally:
         free(out.data)
+
+
+def tagged_lines(list records not None, names_after, list columns not None, offsets, bounds):
+    """Each record with its part of each `Column`, and then the [first, end] of its sentences.
+
+    `names_after` names those, given a record's own names. `bounds` are the records' offsets among
+    the sentences, and `offsets` those of the sentences among the words.
+    """
+    cdef Buffer out = Buffer(NULL, 0, 0)
+    cdef list words = offsets.tolist(), sentences = bounds.tolist(), own_names = None, names = []
+    cdef list encoded = [in_json(<Column?>column) for column in columns]
+    cdef Py_ssize_t n, k, b, first, n_members
+    if len(sentences) != len(records) + 1 or min(sentences) < 0 or max(sentences) >= len(words):
+        raise ValueError("a record lacks its sentences")
+    try:
+        for n, record in enumerate(records):
+            if list(<dict?>record) != own_names:
+                own_names = list(record)
+                names = [line_of(x).rstrip().encode() + b": [" for x in names_after(own_names)]
+                if len(names) != len(encoded) + 1:
+                    raise ValueError("a column lacks its name")
+            put_byte(&out, c"{")
+            n_members, first = put_members(&out, record), words[sentences[n]]
+            for k in range(len(names)):
+                put(&out, b", ", 2 * (n_members + k > 0))
+                put(&out, <bytes>names[k], len(<bytes>names[k]))
+                if k < len(encoded):
+                    put_items(&out, encoded[k], first, words[sentences[n + 1]])
+                    put_byte(&out, c"]")
+            for b in range(sentences[n], sentences[n + 1]):
+                put(&out, b", ", 2 * (b > <Py_ssize_t>sentences[n]))
+                put_byte(&out, c"[")
+                put_number(&out, <Py_ssize_t>words[b] - first)
+                put(&out, b", ", 2)
+                put_number(&out, <Py_ssize_t>words[b + 1] - first)
+                put_byte(&out, c"]")
+            put(&out, b"]}\n", 3)
+        return decoded(out.data, out.size)
+    finally:
+        free(out.data)
+
+
+cdef Column in_json(Column column):
+    """With each value as its bytes, after a comma."""
+    cdef Buffer out = Buffer(NULL, 0, 0)
+    cdef list values = []
+    try:
+        for value in column.values:
+            out.size = 0
+            put(&out, b", ", 2)
+            put_value(&out, value)
+            values.append(out.data[:out.size])
+    finally:
+        free(out.data)
+    return Column(values, column.numbers)
+
+
+cdef int put_items(Buffer* out, Column encoded, Py_ssize_t first, Py_ssize_t end) except -1:
+    cdef Py_ssize_t n, comma = 2
+    if not 0 <= first <= end <= encoded.size:
+        raise ValueError("those words are not in the column")
+    for n in range(first, end):
+        item = <bytes>value_at(encoded, n)
+        put(out, <const char*>item + comma, len(item) - comma)
+        comma = 0
+    return 0
+
+
+def has_list(dict record not None, skipped):
+    """Whether a field of another name is a list, or text that looks like one of lists or objects."""
+    for name, value in record.items():
+        if isinstance(value, list) or (
+            isinstance(value, str) and len(value) > 1 and (<str>value)[0] == "["
+            and (<str>value)[1] in "[{("
+        ):
+            if name not in skipped:
+                return True
+    return False
 
 
 cdef int put_value(Buffer* out, value) except -1:
@@ -69,6 +148,10 @@ cdef int put_value(Buffer* out, value) except -1:
         number = PyLong_AsLongLongAndOverflow(value, &overflows)
         if number >= 0 and not overflows:
             return put_number(out, number)
+    if type(value) is float and 0 < <double>value < 1:
+        number = llrint(<double>value * 1e4)
+        if number / 1e4 == <double>value:
+            return put_probability(out, number)
     if isinstance(value, (dict, list, tuple)):
         Py_EnterRecursiveCall(" while encoding a JSON object")
         try:
@@ -116,7 +199,16 @@ cdef inline int put_member(Buffer* out, name, value, Py_ssize_t n_before) except
     return put_value(out, value)
 
 
-cdef inline int put_number(Buffer* out, long long number) except -1:
+cdef int put_probability(Buffer* out, long long rest) except -1:
+    """In ten thousandths."""
+    put(out, b"0.", 2)
+    while rest:
+        put_byte(out, c"0" + rest // 1000)
+        rest = rest % 1000 * 10
+    return 0
+
+
+cdef inline int put_number(Buffer* out, unsigned long long number) except -1:
     cdef char[20] digits
     cdef int first = 20
     while number or first == 20:

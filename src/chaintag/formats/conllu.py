@@ -41,7 +41,6 @@ _NUMBERS = {str(number): number for number in range(1, 256)}  # quicker than mak
 _ROW = pattern(r"[0-9]+(?:[-.][0-9]+)?\t(?:[^\t]*\t){8}")
 _RANGE = pattern(r"([0-9]{1,9})-([0-9]{1,9})\t([^\t]+)")
 _NO_SPACE = "SpaceAfter=No"
-_NEW_PARAGRAPH = "# newpar\n"
 _NOTE = TABBED.without("|")
 _PARTS_OF_SPEECH = pattern(r"u?pos[\W_]?(tags?)?", re.IGNORECASE)
 _WRITTEN_CONFIDENCE = pattern(r"[01]\.[0-9]{4}")
@@ -332,13 +331,11 @@ def _write_raw(batches: Iterable[TaggedTexts], _: FilePath) -> Iterator[str]:
         ids, tokens = _ids_and_tokens(words, offsets, spacing)
         cells = [ids, words, _cells_after_words(batch, spacing)]
         texts = _rows.Table([tokens, Column(("", " "), spacing.is_spaced)], offsets).joined()
-        rows = zip(spacing.starts_paragraph, texts, _rows.Table(cells, offsets).joined(), numbers)
-        yield "".join(
-            [
-                f"{_NEW_PARAGRAPH * starts}# sent_id = {n}\n# text = {text.rstrip()}\n{lines}\n"
-                for starts, text, lines, n in rows
-            ]
-        )
+        rows, pieces = _rows.Table(cells, offsets).joined(), []
+        for starts, text, lines in zip(spacing.starts_paragraph, texts, rows, strict=True):
+            start = "# newpar\n# sent_id = " if starts else "# sent_id = "
+            pieces.append(f"{start}{next(numbers)}\n# text = {text.rstrip()}\n{lines}\n")
+        yield "".join(pieces)
 
 
 def _ids_and_tokens(words: Column, offsets: Integers, spacing: Spacing) -> tuple[Column, Column]:

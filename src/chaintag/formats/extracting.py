@@ -3,18 +3,26 @@
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from itertools import chain, compress
+from typing import Any, TypeAlias
 
+import numpy as np
+
+from chaintag._support.arrays import offsets_from
 from chaintag._support.files import FilePath
 from chaintag._support.patterns import pattern
 from chaintag.data import CorpusError
 from chaintag.data.batch import PAUSE
+from chaintag.data.column import Column
 from chaintag.data.matching import unused_name
 from chaintag.data.source import find_name
 from chaintag.formats import jsonl, registry
-from chaintag.formats.common.formulas import as_text, is_tsv, kept_harmless
-from chaintag.formats.common.json_values import line_of, value_of
+from chaintag.formats._json import lines_with
+from chaintag.formats._rows import Table
+from chaintag.formats.common.formulas import all_guarded, as_text, is_tsv, kept_harmless
+from chaintag.formats.common.json_values import value_of
 from chaintag.formats.common.output import written_confidence
 from chaintag.formats.lines import Lines, Live, OnBad, Piece
 from chaintag.formats.opening import open_file
@@ -31,7 +39,8 @@ _NESTED = (list, dict)
 _ENTITIES_KEY = pattern(r"entities(?:_[0-9]+)?")
 
 
-class Text(NamedTuple):
+@dataclass(slots=True)
+class Text:
     text: str
     record: dict[str, Any]
     row: int  # the record's number, from 0
@@ -42,15 +51,10 @@ class Text(NamedTuple):
     def objects(self, entities: Iterable[Any]) -> list[dict[str, Any]]:
         return jsonl.entity_objects(self.text, entities)
 
-    def line_with(self, entities: Iterable[Any]) -> str:
-        text, record, _, key, offset, _ = self
-        objects = jsonl.entity_objects(text, entities) if entities else []
-        return line_of(
-            {**record, "offset": offset, key: objects} if offset else {**record, key: objects}
-        )
-
     def kept_fields(self) -> dict[str, Any]:
         """All but the entities that new ones replace."""
+        if self.key not in self.record:
+            return self.record
         return {name: value for name, value in self.record.items() if name != self.key}
 
     def plain_fields(self) -> dict[str, Any]:
@@ -64,6 +68,18 @@ class Text(NamedTuple):
             for name, value in record.items()
             if not (name in own or isinstance(value, _NESTED) or (name in copies and value == text))
         }
+
+
+# Some texts, and the entities of each.
+Found: TypeAlias = tuple[list[Text], Sequence[Sequence[Any]]]
+
+
+def entity_lines(found: Iterable[Found]) -> Iterator[str]:
+    for texts, entities in found:
+        records = [x.record | {"offset": x.offset} if x.offset else x.record for x in texts]
+        pairs = zip(texts, entities, strict=True)
+        objects = [jsonl.entity_objects(x.text, own) if own else own for x, own in pairs]
+        yield lines_with(records, [x.key for x in texts], objects)
 
 
 def table_delimiter(path: FilePath) -> str | None:
@@ -197,19 +213,22 @@ def _key_for(record: dict[str, Any], has_gold: bool) -> str:
     return unused_name(_ENTITIES, list(record))
 
 
-def entity_table(found: Iterable[tuple[Text, Sequence[Any]]], delimiter: str) -> Iterator[str]:
+def entity_table(found: Iterable[Found], delimiter: str) -> Iterator[str]:
     """A row for each entity, after its record's number and the first record's plain fields."""
     kept: list[str] | None = None
     left_out: dict[str, None] = {}
-    for text, entities in found:
+    for texts, entities in found:
         if kept is None:
-            kept = list(text.plain_fields())
+            kept = list(texts[0].plain_fields())
             yield _header(kept, delimiter)
-        if entities:
-            if list(plain := text.plain_fields()) != kept:
-                left_out.update((name, None) for name in plain if name not in kept)
-            cells = [str(text.row), *map(_cell, map(plain.get, kept))]
-            yield _rows([cells + _cells_of(x, text.offset) for x in entities], delimiter)
+        texts, entities = list(compress(texts, entities)), list(filter(None, entities))
+        plain, sizes = list(map(Text.plain_fields, texts)), list(map(len, entities))
+        left_out.update((x, None) for x in dict.fromkeys(chain(*plain)) if x not in kept)
+        of_texts = [[str(x.row) for x in texts], *([_cell(x.get(y)) for x in plain] for y in kept)]
+        owners, rows = np.arange(len(texts)).repeat(sizes), np.arange(sum(sizes))
+        columns = [Column(x, owners) for x in of_texts]
+        columns += (Column(x, rows) for x in _entity_cells(texts, entities))
+        yield _escaped(Table(columns, offsets_from(sizes)).delimited(ord(delimiter)))
     if kept is None:
         yield _header([], delimiter)
     if left_out:
@@ -221,19 +240,25 @@ def _header(kept: list[str], delimiter: str) -> str:
     names = ["row"]
     for name in kept:
         names.append(unused_name(as_text(name), [*names, *_ENTITY_COLUMNS]))
-    return _rows([[*names, *_ENTITY_COLUMNS]], delimiter)
+    return _escaped(rows_as_text([[*names, *_ENTITY_COLUMNS]], delimiter))
 
 
-def _rows(rows: list[list[str]], delimiter: str) -> str:
+def _escaped(text: str) -> str:
     """A lone surrogate has no UTF-8, so it is escaped as in JSON Lines."""
-    return rows_as_text(rows, delimiter).encode(errors="backslashreplace").decode()
+    return text.encode(errors="backslashreplace").decode()
 
 
 def _cell(value: object) -> str:
     return "" if value is None else kept_harmless(value) if isinstance(value, str) else str(value)
 
 
-def _cells_of(entity: Any, offset: int) -> list[str]:
-    edges = str(offset + entity.start), str(offset + entity.end)
-    probability = written_confidence(entity.probability)
-    return [*edges, as_text(entity.label), as_text(entity.text), probability]
+def _entity_cells(texts: list[Text], entities: Sequence[Sequence[Any]]) -> list[Sequence[str]]:
+    """For each of `_ENTITY_COLUMNS`."""
+    placed = [(x.offset, y) for x, own in zip(texts, entities, strict=True) for y in own]
+    return [
+        [str(offset + x.start) for offset, x in placed],
+        [str(offset + x.end) for offset, x in placed],
+        all_guarded(as_text, [x.label for _, x in placed]),
+        all_guarded(as_text, [x.text for _, x in placed]),
+        [written_confidence(x.probability) for _, x in placed],
+    ]

@@ -8,25 +8,22 @@ from functools import lru_cache
 from itertools import accumulate, chain, pairwise
 from typing import Any
 
-import numpy as np
-
 from chaintag._support.files import FilePath
 from chaintag._support.limits import MAX_SENTENCE_WORDS, check_sentence_size
 from chaintag._support.patterns import pattern
 from chaintag.data import Document, Sentence
 from chaintag.data.document import Origin
-from chaintag.data.lists import span_lists
 from chaintag.data.matching import unused_name
 from chaintag.data.passage import Excerpt
 from chaintag.data.source import Schema, Source, Values, find_name
-from chaintag.formats._json import lines_of
+from chaintag.formats._json import tagged_lines
 from chaintag.formats.common import fields
 from chaintag.formats.common.head import Head
-from chaintag.formats.common.json_values import cause_of, line_of, value_of
+from chaintag.formats.common.json_values import cause_of, line_of, value_of, values_of
 from chaintag.formats.common.output import new_name, outputs
 from chaintag.formats.common.raw import TaggedTexts
 from chaintag.formats.format import Format, ReadOptions, RecordFile
-from chaintag.formats.lines import Lines, Piece
+from chaintag.formats.lines import BLANK, Lines, Piece
 from chaintag.formats.standoff.offsets import Draft, utf16_offsets
 from chaintag.formats.standoff.records import UNLABELLED, Records, holds_spans
 from chaintag.formats.standoff.sentences import sentences_in
@@ -77,18 +74,27 @@ def _has_records_below(head: Head) -> bool:
 
 
 def records_by_line(lines: Lines) -> Iterator[Piece]:
-    for piece in lines.filled():
-        if piece is None:
-            yield None
-            continue
-        number, line = piece
+    return chain.from_iterable(_runs_of_records(lines))
+
+
+def _runs_of_records(lines: Lines) -> Iterator[Iterable[Piece]]:
+    def record(number: int, line: str) -> Piece:
         try:
-            record = value_of(line)
+            return number, value_of(line)
         except (ValueError, RecursionError) as error:
             hint = "; for one array, use `format=` json" * line.startswith("[")
-            yield lines.error(number, f"not one JSON object a line: {cause_of(error)}{hint}")
+            return lines.error(number, f"not one JSON object a line: {cause_of(error)}{hint}")
+
+    first = 1
+    for run in lines.runs():
+        if run is None:
+            yield [None]
+            continue
+        if (values := values_of(run)) is not None:
+            yield enumerate(values, first)
         else:
-            yield number, record
+            yield (record(n, line) for n, line in enumerate(run, first) if line.strip(BLANK))
+        first += len(run)
 
 
 def records_in_array(lines: Lines) -> list[Any]:
@@ -230,15 +236,13 @@ def _write(sentences: Iterable[Sentence], _: FilePath) -> Iterator[str]:
 
 
 def _write_raw(batches: Iterable[TaggedTexts], _: FilePath) -> Iterator[str]:
+    @lru_cache(256)
+    def names_after(*names: str) -> list[str]:
+        return list(_joined(dict.fromkeys(names), [_as_object(batch.sample())]))[len(names) :]
+
     for batch in batches:
-        offsets, bounds = batch.annotations.segmentation.offsets, batch.bounds()
-        starts = offsets[bounds]
-        sentences = np.column_stack([offsets[:-1], offsets[1:]])
-        sentences -= starts[:-1].repeat(np.diff(bounds))[:, None]
-        columns = [*(x.by_sentence(starts) for x in batch.columns()), span_lists(sentences, bounds)]
-        keys, parts = list(map(tuple, batch.records)), [_as_object(batch.sample())]
-        added = {x: tuple(_joined(dict.fromkeys(x), parts))[len(x) :] for x in set(keys)}
-        yield lines_of(batch.records, list(map(added.__getitem__, keys)), columns)
+        own = batch.columns(), batch.annotations.segmentation.offsets, batch.bounds()
+        yield tagged_lines(batch.records, lambda names: names_after(*names), *own)
 
 
 def _joined(text: dict[str, Any], parts: list[dict[str, Any]]) -> dict[str, Any]:

@@ -34,7 +34,6 @@ _MARKS = {  # the first that a file starts with is its own
 }
 ENCODING_HINT = "name the file's encoding with `encoding=`"
 _TOO_LONG = f"longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
-_LINE = pattern(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 # Files that were joined end to end bring their marks along.
 _BYTE_ORDER_MARK = pattern(r"^\ufeff(?![ \t])")
 
@@ -94,9 +93,14 @@ class Lines:
     def with_pauses(self) -> Iterator[str | None]:
         return chain.from_iterable([None] if x is None else _split(x) for x in self._texts)
 
+    def runs(self) -> Iterator[list[str] | None]:
+        """The lines that came with each read."""
+        return (None if x is None else _split(x) for x in self._texts)
+
     def verbatim(self) -> Iterator[str | None]:
         """Each line with its own ending, so that offsets stay true."""
-        return chain.from_iterable([None] if x is None else _LINE.findall(x) for x in self._texts)
+        runs = ([None] if x is None else io.StringIO(x, newline="") for x in self._texts)
+        return chain.from_iterable(runs)
 
     def text(self) -> str:
         return "".join(filter(None, self._texts))

@@ -11,6 +11,7 @@ from chaintag.data.marks import OUTSIDE_TAGS
 from chaintag.data.passage import Excerpt, Passage
 from chaintag.data.source import NO_VALUE
 from chaintag.formats import registry
+from chaintag.formats._json import has_list
 from chaintag.formats.columns import COLUMNS
 from chaintag.formats.common.fields import Column, names_tags
 from chaintag.formats.common.formulas import is_tsv
@@ -23,6 +24,8 @@ from chaintag.formats.opening import open_file
 from chaintag.formats.spreadsheet.sentences import Cells
 from chaintag.formats.text import TEXT
 from chaintag.tokenizer import Split
+
+_WORDS = ("text", "tokens", "words")
 
 
 @contextmanager
@@ -75,7 +78,7 @@ def may_hold_labels(item: object) -> bool:
     if isinstance(item, Sentence):
         source = item.source
         if isinstance(source, Cells) and source.layout.was_text:
-            return may_hold_labels(dict(zip(source.layout.names, source.rows[0], strict=False)))
+            return may_hold_labels((source, source.rows[0]))
         if isinstance(source, Excerpt):
             return may_hold_labels(source.fields)
         return source is not None and bool(source.names())
@@ -84,17 +87,12 @@ def may_hold_labels(item: object) -> bool:
         return may_hold_labels(dict(zip(sheet.layout.names, row, strict=False)))
     if not isinstance(item, dict):
         return isinstance(item, list)  # spaCy's pair of a text and its spans
-    for name, value in item.items():
-        if name not in ("text", "tokens", "words") and (
-            isinstance(value, list)
-            or _names_tags(name)
-            or (isinstance(value, str) and value.startswith(("[[", "[{", "[(")))
-        ):
-            return True
-    return False
+    return has_list(item, _WORDS) or _any_names_tags(*item)
 
 
-_names_tags = lru_cache(1024)(names_tags)
+@lru_cache(256)
+def _any_names_tags(*names: str) -> bool:
+    return any(map(names_tags, names))
 
 
 class OldLabels:

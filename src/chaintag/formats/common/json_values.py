@@ -1,12 +1,13 @@
 """JSON, read and written so that every number keeps its value."""
 
 import json
+import os
 from contextlib import suppress
 from typing import Any
 
 from chaintag.formats._json import Exact, line_of
 
-__all__ = ["cause_of", "line_of", "objects_in", "value_of"]
+__all__ = ["cause_of", "line_of", "objects_in", "value_of", "values_of"]
 
 
 def _number(text: str) -> float | Exact:
@@ -24,11 +25,20 @@ _DECODER = json.JSONDecoder(parse_float=_number)
 
 
 def value_of(text: str) -> Any:
-    try:  # most have no space around them, and to look for it takes a third of the time
-        value, end = _DECODER.raw_decode(text)
-    except ValueError:
-        end = -1
-    return value if end == len(text) else _DECODER.decode(text)
+    return _DECODER.decode(text)
+
+
+def values_of(lines: list[str]) -> list[Any] | None:
+    """That of each line, or None if one has none. As one array they are read twice as fast.
+
+    A number that no line can know stands between them, and shows that each is one whole value.
+    """
+    mark = int.from_bytes(os.urandom(7), "big")
+    try:
+        values: list[Any] = _DECODER.decode("[" + f"\n,{mark},".join([*lines, "0]"]))
+    except (ValueError, RecursionError):
+        return None
+    return values[:-1:2] if values[1::2] == [mark] * len(lines) else None
 
 
 def cause_of(error: Exception) -> str:

@@ -1,5 +1,6 @@
 """How the words of tagged running text were written, as `Written` has it for one sentence."""
 
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -39,8 +40,8 @@ def spacing_of(batch: TaggedTexts) -> Spacing:
 
     starts_paragraph = [False] * len(lasts)
     if last_end is not None:
-        gaps = zip([last_end, *ends[lasts].tolist()], starts[found.offsets[:-1]].tolist())
-        starts_paragraph = [bool(PARAGRAPH_BREAK.search(text, *gap)) for gap in gaps]
+        gaps = [last_end, *ends[lasts[:-1]].tolist()], starts[found.offsets[:-1]].tolist()
+        starts_paragraph = list(map(bool, map(PARAGRAPH_BREAK.search, repeat(text), *gaps)))
 
     is_later = np.zeros(len(starts) + 1, bool)
     if found.is_later is not None:

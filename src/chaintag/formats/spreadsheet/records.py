@@ -13,7 +13,7 @@ from chaintag.formats.common import fields
 from chaintag.formats.common.formulas import as_read, is_tsv, kept_harmless
 from chaintag.formats.common.json_values import line_of, value_of
 from chaintag.formats.format import RecordFile
-from chaintag.formats.lines import BLANK, Lines, Piece, changed
+from chaintag.formats.lines import BLANK, Lines, Piece
 from chaintag.formats.spreadsheet.header import Heading, find_heading, heading_with, holds_texts
 from chaintag.formats.spreadsheet.parser import read_cells, split_line
 from chaintag.formats.spreadsheet.writer import rows_as_text
@@ -54,17 +54,27 @@ def _rows(lines: Lines, heading: Heading) -> Iterator[Piece]:
 
     def unquoted(line: str) -> list[str] | None:
         """Most programs write tabs without quoting, so a row that fits as it stands is taken so."""
+        if '"' not in line:
+            return line.rstrip("\r\n").split(heading.delimiter)
         cells = line.rstrip("\r\n").split("\t") if heading.delimiter == "\t" else []
         return cells if cells and len(cells) == len(names) and not split_line(line, "\t") else None
 
-    def record(number: int, cells: list[str]) -> Iterator[Piece]:
-        if "".join(cells[len(names) :]).strip():
-            yield lines.error(number, f"{len(cells)} cells, where the header has {len(names)}")
-        elif "".join(cells).strip() and [x.strip(BLANK) for x in cells] != header:
-            yield number, dict(zip(names, [*map(as_read, cells), *[""] * len(names)], strict=False))
-
-    rows = read_cells(lines, heading.line, heading.delimiter, unquoted, verbatim=True)
-    return changed(record, rows)
+    width, first_name = len(names), "".join(header[:1])
+    for piece in read_cells(lines, heading.line, heading.delimiter, unquoted, verbatim=True):
+        if not isinstance(piece, tuple):
+            yield piece
+            continue
+        number, cells = piece
+        if len(cells) > width and "".join(cells[width:]).strip():
+            yield lines.error(number, f"{len(cells)} cells, where the header has {width}")
+        elif (joined := "".join(cells)).strip() and (
+            first_name not in cells[0] or [x.strip(BLANK) for x in cells] != header
+        ):
+            cells += [""] * (width - len(cells))
+            yield (
+                number,
+                dict(zip(names, map(as_read, cells) if "'" in joined else cells, strict=False)),
+            )
 
 
 def read(lines: Lines, column: fields.Column) -> Iterator[Document]:

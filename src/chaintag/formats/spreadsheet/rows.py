@@ -5,7 +5,7 @@ from typing import Any
 
 from chaintag._support.limits import MAX_SENTENCE_WORDS
 from chaintag.formats.common import fields
-from chaintag.formats.lines import BLANK, Lines, Piece, changed
+from chaintag.formats.lines import BLANK, Lines, Piece
 from chaintag.formats.spreadsheet.header import SheetLayout
 from chaintag.formats.spreadsheet.parser import read_cells, split_line
 
@@ -50,7 +50,7 @@ def _is_cut_in_quotes(line: str, layout: SheetLayout) -> bool:
 
 def read_rows(lines: Lines, layout: SheetLayout, keeps_empty: bool) -> Iterator[Any]:
     """Pieces of cells and what is wrong with them. All are as wide as the header, or empty."""
-    width, header = len(layout.names), len(layout.title)
+    names, width, header = list(layout.names), len(layout.names), len(layout.title)
     needed = [layout.word] if layout.tag is None else [layout.word, layout.tag]
     quotes_all = '"' in lines.head[header]
 
@@ -59,11 +59,16 @@ def read_rows(lines: Lines, layout: SheetLayout, keeps_empty: bool) -> Iterator[
             return _split_at_tabs(line, layout, quotes_all)
         return None if '"' in line else line.split(layout.delimiter)
 
-    def checked(number: int, given: list[str]) -> list[Piece]:
-        cells, cause = [cell.strip(BLANK) for cell in given], None
-        if not any(cells) or tuple(cells[:width]) == layout.names:
-            return [(number, ([], None))] if keeps_empty else []
-        if any(cells[width:]) or len(cells) <= max(needed):
+    for piece in read_cells(lines, header, layout.delimiter, unquoted, verbatim=False):
+        if not isinstance(piece, tuple):
+            yield piece
+            continue
+        cells, cause = [cell.strip(BLANK) for cell in piece[1]], None
+        if not any(cells) or (cells[0] == names[0] and cells[:width] == names):
+            if keeps_empty:
+                yield piece[0], ([], None)
+            continue
+        if len(cells) != width and (any(cells[width:]) or len(cells) <= max(needed)):
             cause = f"{len(cells)} cells, where the header has {width}"
         elif not layout.was_text and not cells[layout.word]:
             cause = "the word is empty"
@@ -73,9 +78,9 @@ def read_rows(lines: Lines, layout: SheetLayout, keeps_empty: bool) -> Iterator[
             and any(_is_broken(cells[n]) for n in needed)
         ):
             cause = "a word or tag holds a line break; is a quote not doubled?"
-        return [(number, (cells[:width] + [""] * (width - len(cells)), cause))]
-
-    return changed(checked, read_cells(lines, header, layout.delimiter, unquoted, verbatim=False))
+        if len(cells) != width:
+            cells = cells[:width] + [""] * (width - len(cells))
+        yield piece[0], (cells, cause)
 
 
 def _is_broken(cell: str) -> bool:
