@@ -1,3 +1,3 @@
-from chaintag.cli import main
+from chaintag.cli import script
 
-main()
+script()

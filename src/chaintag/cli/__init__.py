@@ -1,5 +1,6 @@
 """The `chaintag` command: arguments and printing only."""
 
+import atexit
 import errno
 import gc
 import io
@@ -13,6 +14,19 @@ from chaintag.cli.messages import inert, with_flags
 from chaintag.cli.parser import parse
 
 _YOUNG_OBJECTS = 50_000  # more than a batch keeps alive, so that few collections visit any
+
+
+def script() -> None:
+    """`main`, in a process of its own."""
+    # By default NumPy's idle threads spin for a tenth of a second, on the cores that we need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+    main()
+    if sys.argv[1] in ("tag", "extract") and sys.gettrace() is sys.getprofile() is None:
+        # All is written and closed, and to take the interpreter apart is a tenth of a short run.
+        atexit._run_exitfuncs()
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        os._exit(0)
 
 
 def main() -> None:

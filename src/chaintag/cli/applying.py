@@ -80,9 +80,16 @@ def tag(
             assert write_raw is not None
             batches = _tagged_texts(tagger.models, run, found == "text", lines, progress)
             batches = target.carrying(batches, lambda x: any(map(may_hold_labels, x.records)))
-            rest = tagger.tag_corpus(counted(run.sentences(), progress, "Tagging sentences"))
-            rest_texts = texts_of(target.carrying(rest, may_hold_labels), written, output, False)
-            target.write(chain(write_raw(batches, output), rest_texts))
+
+            def texts() -> Iterator[str]:
+                yield from write_raw(batches, output)
+                if (rest := run.sentences()) is not None:
+                    own = tagger.tag_corpus(counted(rest, progress, "Tagging sentences"))
+                    yield from texts_of(
+                        target.carrying(own, may_hold_labels), written, output, False
+                    )
+
+            target.write(texts())
             return
         tagged: Iterable[Sentence] = tagger.tag_corpus(
             counted(given, progress, "Tagging sentences"),

@@ -1,10 +1,10 @@
 """The library's errors speak of Python's arguments. Here they become flags, and safe to print."""
 
-import re
+from chaintag._support.patterns import pattern
 
 # An argument is written as `name=`, or opens a message as in "name must be".
-_ARGUMENT = re.compile(r"`(\w+)=`|^(\w+)(?= must )")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_ARGUMENT = pattern(r"`(\w+)=`|^(\w+)(?= must )")
+_CONTROL = pattern(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def inert(text: object) -> str:

@@ -11,8 +11,10 @@ from chaintag.data.source import Schema, Source, Values, Written
 from chaintag.data.stand_ins import STAND_IN, characters_for
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Passage(Source):
+    """A sentence of raw text."""
+
     schema: Schema
     as_written: Written
 
@@ -26,7 +28,7 @@ class Passage(Source):
         return True
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Excerpt(Passage):
     """A sentence of a longer text."""
 

@@ -39,8 +39,10 @@ _NESTED = (list, dict)
 _ENTITIES_KEY = pattern(r"entities(?:_[0-9]+)?")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Text:
+    """A raw text, with its record."""
+
     text: str
     record: dict[str, Any]
     row: int  # the record's number, from 0

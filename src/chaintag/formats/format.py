@@ -30,7 +30,7 @@ class RecordFile(NamedTuple):
     write: Callable[[list[Any], FilePath], Iterable[str]]  # some of them, as this file has them
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Format:
     """The defaults suit a format of words with one tag each."""
 

@@ -36,8 +36,10 @@ _INTEGER = pattern(r"0|-?[1-9][0-9]{0,17}")
 _UNLABELLED = (-100, -1)  # among class numbers, as dataset libraries export them
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Item(Source):
+    """A record with a list of words."""
+
     schema: Schema
     fields: dict[str, Any]
     word_key: str

@@ -9,6 +9,7 @@ from chaintag.chain import Moves
 from chaintag.linear.weights import Weights
 
 DENSE_SHARE = 12  # a vector add serves this many tags in the time of one scattered add
+_N_HALVES = 2**16
 
 
 class Table(NamedTuple):
@@ -41,9 +42,17 @@ class Table(NamedTuple):
         """For scoring, in the float width of `moves`. Feature n is the nth key."""
         dense = np.flatnonzero(self.counts >= moves.n_tags / DENSE_SHARE)
         weights = Weights(self.counts, self.tags, dense, moves.n_tags, moves.dtype)
-        values = np.divide(self.values, temperature, dtype=moves.dtype)
+        values, codes = self.values, None
+        if values.dtype == np.float16 and len(values) > _N_HALVES and moves.dtype == np.float32:
+            # NumPy is slow to widen them, so it does that once for each possible value.
+            values, codes = (
+                np.arange(_N_HALVES, dtype=np.uint16).view(np.float16),
+                values.view(np.uint16),
+            )
+        with np.errstate(invalid="ignore"):
+            values = np.divide(values, temperature, dtype=moves.dtype)
         if values.dtype == np.float32:
-            weights.fill(self.counts, self.tags, values)
+            weights.fill(self.counts, self.tags, values, codes)
         else:
             weights.values[weights.cells_of(self.counts, self.tags)] = values
         return weights

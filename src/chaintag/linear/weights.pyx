@@ -80,17 +80,25 @@ cdef class Weights:
         cells[is_sparse] = np.arange(self.view.dense_size, len(self.values), dtype=np.int32)
         return cells
 
-    def fill(self, const uint16_t[::1] counts, const uint16_t[::1] tags, const float[::1] values):
-        """With a value for each entry that these came from."""
+    def fill(
+        self, const uint16_t[::1] counts, const uint16_t[::1] tags, const float[::1] values,
+        const uint16_t[::1] codes=None,
+    ):
+        """With a value for each entry that these came from, or else with values[its code]."""
         cdef const int32_t[::1] places = self.places
         cdef float[::1] own = self.values
-        cdef Py_ssize_t feature, n, cell, first = 0, size = min(tags.shape[0], values.shape[0])
+        cdef bint is_coded = codes is not None, is_dense
+        cdef Py_ssize_t size = min(tags.shape[0], codes.shape[0] if is_coded else values.shape[0])
+        cdef Py_ssize_t feature, n, place, cell, end, first = 0, dense_size = self.view.dense_size
+        if is_coded and values.shape[0] < 1 << 16:
+            raise ValueError("each code needs a value")
         for feature in range(min(counts.shape[0], places.shape[0])):
-            for n in range(min(counts[feature], size - first)):
-                cell = places[feature]
-                cell += tags[first + n] if cell < self.view.dense_size else n
-                own[min(cell, own.shape[0] - 1)] = values[first + n]
-            first += counts[feature]
+            place, end = places[feature], min(first + counts[feature], size)
+            is_dense = place < dense_size
+            for n in range(first, end):
+                cell = min(place + (tags[n] if is_dense else n - first), own.shape[0] - 1)
+                own[cell] = values[codes[n] if is_coded else n]
+            first = end
 
     def owners_of(self, cells):
         """The feature and the tag of each of these places in `values`, which ascend."""

@@ -6,7 +6,8 @@ import json
 import struct
 import zlib
 from collections.abc import Iterator, Sequence
-from typing import Any, BinaryIO, NamedTuple
+from itertools import chain
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from chaintag._support.files import MODEL_SIGNATURE
 from chaintag._support.limits import MAX_UNPACKED_BYTES
 from chaintag.data.source import find_name
 from chaintag.storage import migration
+from chaintag.storage.blocks import CUT_SHORT, Block, Unpacker
 from chaintag.storage.record import (
     Contents,
     Fields,
@@ -31,18 +33,10 @@ _CHECKSUM_BYTES = 32
 _LARGEST_COMPRESSED = 2**24  # a bigger block is stored as it is, and read straight into its array
 _SAMPLE_BYTES = 2**16
 _WORTHWHILE_SHARE = 0.9
-_CUT_SHORT = "damaged or cut short: its size or checksum does not match"
 
 
 class NoSuchLayerError(ValueError):
     """The file is sound, but lacks a layer that was asked for."""
-
-
-class _Block(NamedTuple):
-    start: int
-    stored: int  # less than `size` if it is compressed
-    size: int
-    checksum: str
 
 
 def write(file: BinaryIO, contents: Contents, compression: int = 6) -> None:
@@ -123,31 +117,36 @@ def _read_parts(file: BinaryIO, start: bytes, names: Sequence[str] | None) -> Co
     size = file.read(_INDEX_SIZE.size).ljust(_INDEX_SIZE.size, b"\xff")
     text = file.read(min(_INDEX_SIZE.unpack(size)[0], end))
     if file.read(_CHECKSUM_BYTES) != hashlib.sha256(start + size + text).digest():
-        raise ModelFileError(_CUT_SHORT)
+        raise ModelFileError(CUT_SHORT)
     shared, tokenizer, layers = _index(text, file.tell(), end)
-    read = {name: _part(file, blocks) for name, blocks in _chosen(layers, names).items()}
-    for fields in list(read.values()) if names is not None else ():
-        fields["hidden"] = False
-        for name in Record(fields).strings("reads") if "reads" in fields else ():
-            if name in layers and name not in read:
-                read[name] = _part(file, layers[name]) | {"hidden": True}
-    return Contents(
-        _part(file, shared), None if tokenizer is None else _part(file, tokenizer), read
-    )
+    chosen = _chosen(layers, names)
+    with Unpacker(file, [*shared, *(tokenizer or ()), *chain(*chosen.values())]) as unpacker:
+
+        def part(blocks: list[Block]) -> Fields:
+            return _part(map(unpacker.content, blocks))
+
+        common = part(shared), None if tokenizer is None else part(tokenizer)
+        read = {name: part(blocks) for name, blocks in chosen.items()}
+        for fields in list(read.values()) if names is not None else ():
+            fields["hidden"] = False
+            for name in Record(fields).strings("reads") if "reads" in fields else ():
+                if name in layers and name not in read:
+                    read[name] = part(layers[name]) | {"hidden": True}
+    return Contents(*common, read)
 
 
 def _index(
     text: bytes, position: int, end: int
-) -> tuple[list[_Block], list[_Block] | None, dict[str, list[_Block]]]:
+) -> tuple[list[Block], list[Block] | None, dict[str, list[Block]]]:
     unpacked = 0
 
-    def blocks_of(entries: Any) -> list[_Block]:
+    def blocks_of(entries: Any) -> list[Block]:
         nonlocal position, unpacked
         blocks = []
         for entry in _list_of(entries, list):
             if list(map(type, entry)) != [int, int, str] or not 0 <= entry[0] <= entry[1]:
                 raise ValueError("its index has a block of no possible size")
-            blocks.append(_Block(position, *entry))
+            blocks.append(Block(position, *entry))
             position += entry[0]
             unpacked += entry[1] * (entry[0] < entry[1])
         return blocks
@@ -160,7 +159,7 @@ def _index(
     if not 0 < len(layers) == len(entries):
         raise ValueError("its index has no layers, or one twice or without a name")
     if position != end:
-        raise ModelFileError(_CUT_SHORT)
+        raise ModelFileError(CUT_SHORT)
     if unpacked > MAX_UNPACKED_BYTES:
         raise ModelFileError(f"unpacks to {unpacked:,} bytes; the limit is {MAX_UNPACKED_BYTES:,}")
     return shared, tokenizer, layers
@@ -176,9 +175,8 @@ def _no_array(size: int) -> Array:
     raise ValueError("its index holds an array")
 
 
-def _part(file: BinaryIO, blocks: list[_Block]) -> Fields:
+def _part(contents: Iterator[Array]) -> Fields:
     """Its first block is JSON, and the others are the arrays that the JSON names."""
-    contents: Iterator[Array] = (_content(file, block) for block in blocks)
 
     def next_bytes(size: int | None) -> Array:
         content = next(contents, None)
@@ -190,19 +188,3 @@ def _part(file: BinaryIO, blocks: list[_Block]) -> Fields:
     if next(contents, None) is not None:
         raise ValueError("a part does not fit its blocks")
     return fields
-
-
-def _content(file: Any, block: _Block) -> Array:
-    stored: Any = np.empty(block.stored, np.uint8)
-    file.seek(block.start)
-    if (
-        file.readinto(stored) != block.stored
-        or hashlib.sha256(stored).hexdigest() != block.checksum
-    ):
-        raise ModelFileError(_CUT_SHORT)
-    if block.stored == block.size:
-        return np.asarray(stored)
-    content = zlib.decompressobj().decompress(stored, block.size + 1)
-    if len(content) != block.size:
-        raise ValueError("a block does not unpack to its size")
-    return np.frombuffer(content, np.uint8).copy()

@@ -14,6 +14,7 @@ Fields: TypeAlias = dict[str, Any]
 
 _ARRAY_TYPES = ("|u1", "<f2", "<f4", "<i4", "<u2", "<u8")
 _LARGEST_VALUE = 1e12  # so that no sum of a model's numbers overflows
+_EXPONENT = 0x7C00  # of a float16, which has all these bits only if it is not finite
 _VALUES_AT_A_TIME = 2**18
 
 
@@ -71,6 +72,8 @@ class Record:
     def finite(self, name: str, *shape: int | None) -> Floats:
         array = self.array(name, np.floating, *shape)
         flat = array.reshape(-1)
+        if flat.dtype == np.float16 and not (flat.view(np.uint16) & _EXPONENT == _EXPONENT).any():
+            return array  # by their bits, as NumPy is slow to widen them
         for first in range(0, len(flat), _VALUES_AT_A_TIME):
             sizes = np.abs(flat[first : first + _VALUES_AT_A_TIME], dtype=np.float32)
             if not sizes.max() <= _LARGEST_VALUE:

@@ -30,8 +30,10 @@ from chaintag.formats.format import Format, ReadOptions
 from chaintag.formats.lines import BLANK, Lines, Piece, changed
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class ColumnRows(Rows):
+    """Lines that all have one layout."""
+
     layout: ColumnLayout
 
     def cells(self) -> list[list[str]]:

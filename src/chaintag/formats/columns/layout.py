@@ -35,6 +35,8 @@ Table = list[list[str]]
 
 @dataclass(frozen=True)
 class ColumnLayout:
+    """Which columns a file has, and how they are parted."""
+
     separator: str = "\t"
     names: tuple[str, ...] = ("1",)
     word: int = 0

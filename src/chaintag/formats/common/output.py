@@ -55,8 +55,10 @@ SPACED = Field(" \t\f\v\r\n\0", "\ufeff")
 TABBED = Field("\t\r\n\0", " \f\v", " \f\v")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Output:
+    """One column that is to be written."""
+
     name: str | None  # None for tags that are no named column
     values: Values
     is_tags: bool  # whether these are the sentence's `tags`

@@ -10,8 +10,10 @@ from chaintag.formats.common.fields import read_tags
 from chaintag.formats.lines import Lines, Piece
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Plain(Source):
+    """Nothing but columns of tags."""
+
     schema: Schema  # names the columns as if they stood in a table
     columns: Sequence[list[str]]
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any, NamedTuple, TypeAlias
 
 from chaintag._support.arrays import Integers, offsets_from
@@ -73,7 +73,6 @@ class RawRun:
         take = self._waiting.popleft
         return TaggedTexts(texts, [take() for _ in texts], shares)
 
-    def sentences(self) -> Iterator[Any]:
-        """Once the `texts` are over."""
-        yield from self._first_sentence
-        yield from self._items
+    def sentences(self) -> Iterator[Any] | None:
+        """Once the `texts` are over. None if nothing follows them."""
+        return chain(self._first_sentence, self._items) if self._first_sentence else None

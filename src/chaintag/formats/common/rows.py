@@ -15,8 +15,10 @@ _BREAK_COMMENT = pattern(r"#\s*new(par|doc)\b")
 _STARTS_DOCUMENT = pattern(r"^(?:#\s*newdoc\b|[ \t]*-DOCSTART-)", re.MULTILINE)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Rows(Source):
+    """A sentence's lines as they were read."""
+
     schema: Schema
     lines: list[str]
     word_lines: Sequence[int]  # which of the lines hold words

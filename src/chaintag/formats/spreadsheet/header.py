@@ -23,6 +23,8 @@ _SEVERAL_WORDS = pattern(r"\S[ \t\n]+\S|\w[，。！？]")
 
 @dataclass(frozen=True)
 class SheetLayout:
+    """Which columns a sheet has, and how it is written."""
+
     names: tuple[str, ...] = ("sentence", "word")
     word: int = 1
     tag: int | None = None

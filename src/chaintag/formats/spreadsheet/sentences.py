@@ -23,8 +23,10 @@ from chaintag.tokenizer import Split, split_by_rule
 _SENTENCE_NAMES = ("sentence", "sentence_number", "sentence_index")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Cells(Source):
+    """A sentence's rows of a sheet."""
+
     schema: Schema
     layout: SheetLayout
     rows: list[list[str]]  # one for each word, or the one row of an empty text

@@ -137,8 +137,10 @@ def _token_limits(draft: Draft, unit: Convention) -> tuple[set[int] | None, floa
     return {*chain(*edges)} or None, 0
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Total:
+    """Of the texts that are alike, under one convention."""
+
     misfit: float = 0
     n_cut: int = 0
 

@@ -42,7 +42,7 @@ class Convention(NamedTuple):
         return self.unit + breaks + ", with inclusive ends" * self.is_inclusive
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Draft:
     """A text whose offsets are still as its file gives them."""
 

@@ -7,14 +7,13 @@ together are facts about a whole file. So its texts wait until it has all been r
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from chaintag._support.spool import Spool
 from chaintag.data import CorpusError, Document
 from chaintag.data.document import TextSpan
 from chaintag.data.marks import usual_spellings
 from chaintag.formats.lines import OnBad, skipping
-from chaintag.formats.standoff.conventions import Tally
 from chaintag.formats.standoff.label_studio import TextFields
 from chaintag.formats.standoff.offsets import (
     TOKENS,
@@ -25,6 +24,9 @@ from chaintag.formats.standoff.offsets import (
     placed,
 )
 from chaintag.formats.standoff.prodigy import Passes
+
+if TYPE_CHECKING:
+    from chaintag.formats.standoff.conventions import Tally
 
 _RECORD_BYTES, _TOKEN_BYTES = 500, 100  # besides its text, roughly
 
@@ -52,7 +54,7 @@ def validated(items: Iterable[Any], on_bad: OnBad | None = None) -> Iterator[Any
 
 def with_documents_checked(items: Iterable[Any]) -> Iterator[Any]:
     """The items as they are, and then an error if the offsets of the caller's Documents are off."""
-    tally = Tally()
+    tally = _tally()
     for item in items:
         if isinstance(item, Document) and not (item.origin.is_checked or item.sentences):
             spans = [Given(*x) for x in Document(item.text, item.entities).entities]
@@ -61,9 +63,15 @@ def with_documents_checked(items: Iterable[Any]) -> Iterator[Any]:
     tally.require_characters()
 
 
+def _tally() -> "Tally":
+    from chaintag.formats.standoff.conventions import Tally  # raw text needs none
+
+    return Tally()
+
+
 class _File:
     def __init__(self) -> None:
-        self._tally, self._passes, self._fields = Tally(), Passes(), TextFields()
+        self._tally, self._passes, self._fields = _tally(), Passes(), TextFields()
         self._labels, self._spellings = Counter[str](), dict[str, str]()
         self._convention = Convention()
 

@@ -32,8 +32,10 @@ def _unescaped(text: str) -> str:
     return _ESCAPE.sub(lambda match: _CONTROLS.get(match[1], match[1]), text)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Feature:
+    """One column of spans."""
+
     layer: str
     name: str
     spans: dict[object, tuple[int, int, str]] = field(default_factory=dict)

@@ -81,4 +81,5 @@ def _code(tag: str) -> int:
 
 def word_types(keys: Array, classes: Integers, clusters: ClusterTable | None) -> WordTypes:
     """A class of 0 is none."""
-    return WordTypes(keys[classes > 0], classes[classes > 0], clusters)
+    known = np.flatnonzero(classes > 0)
+    return WordTypes(keys.take(known), classes.take(known), clusters)
