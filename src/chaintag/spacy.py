@@ -3,11 +3,14 @@
 spaCy imports this module whenever it starts, so the tagger is imported only when it is needed.
 """
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, pairwise
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 import chaintag
 from chaintag._support.extras import require
@@ -27,12 +30,16 @@ if TYPE_CHECKING:
 _MODEL_FILE, _SOURCE_FILE = "model.chaintag", "source.txt"
 _ATTRIBUTES = ("pos", "tag", "morph", "lemma", "ents")
 _OF_SPACES = {"pos": "SPACE", "tag": "_SP"}
+_START = attrgetter("idx")
 _SCORES = ("pos_acc", "tag_acc", "morph_acc", "lemma_acc", "ents_f")
 
 
-class _Word(NamedTuple):
-    text: str
-    tokens: list[Token]  # those of spaCy that start in it
+class _Words(NamedTuple):
+    """Those of a `Doc`, as the tagger reads them."""
+
+    sentences: list[list[str]]
+    tokens: list[Token]  # spaCy's, but for white space
+    parts: list[slice] | None = None  # for each word the tokens that start in it, unless it is one
 
 
 class Component:
@@ -98,35 +105,56 @@ class Component:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 128) -> Iterator[Doc]:
-        attributes = self.attributes
+        from chaintag.inference import DecodingOptions, decode_stream
+
+        attributes, models = self.attributes, self.tagger.models.models
         for batch in minibatch(docs, batch_size):
-            sentences = [self._sentences(doc) for doc in batch]
-            given = (_sentence(x, number) for number, own in enumerate(sentences) for x in own)
-            tagged = self.tagger.tag_corpus(given)
-            for doc, own in zip(batch, sentences, strict=True):
-                results = [(words, next(tagged).columns) for words in own]
+            words = self._words(batch)
+            given = (_sentence(x, n) for n, own in enumerate(words) for x in own.sentences)
+            tags: dict[str, list[list[str]]] = {x.layer.name: [] for x in models}
+            for _, decodings in decode_stream(models, given, DecodingOptions()):
+                for model, decoding in zip(models, decodings, strict=True):
+                    tags[model.layer.name] += decoding.named(decoding.tags("viterbi"))
+            end = 0
+            for doc, own in zip(batch, words, strict=True):
+                first, end = end, end + len(own.sentences)
                 for name, layer in attributes.items():
-                    values = [(words, columns[layer.name]) for words, columns in results]
                     if name == "ents":
-                        _set_entities(doc, values, layer.scheme)
+                        _set_entities(doc, own, tags[layer.name][first:end], layer.scheme)
                     else:
-                        _set_values(doc, values, name)
+                        _set_values(doc, own, tags[layer.name][first:end], name)
                 yield doc
 
-    def _sentences(self, doc: Doc) -> list[list[_Word]]:
-        """spaCy's words will do, unless the model has learnt from text that was cut otherwise."""
-        tokenizer = self.tagger.models.tokenizer
-        if tokenizer.sentences and tokenizer.parted_marks is None:
-            return [[_Word(x.text, [x]) for x in own] for own in self._tokens(doc)]
-        return list(_own_words(doc, list(tokenizer.split(doc.text))))
+    def _words(self, docs: list[Doc]) -> list[_Words]:
+        """spaCy's words will do, unless the model has learnt from text that was cut otherwise.
 
-    def _tokens(self, doc: Doc) -> list[list[Token]]:
-        """In the pipeline's own sentences if it has found any, and else in the tagger's."""
-        if doc.has_annotation("SENT_START"):
-            return [[token for token in span if not token.is_space] for span in doc.sents]
-        starts = [spans[0][0] for spans in self.tagger.split(doc.text)]
-        tokens = (token for token in doc if not token.is_space)
-        return [list(run) for _, run in groupby(tokens, lambda x: bisect_right(starts, x.idx))]
+        They are in the pipeline's own sentences if it has found any, and else in the tagger's.
+        """
+        pipeline, result, shift = self.tagger.models, [], 0
+        takes_spacys = pipeline.tokenizer.sentences and pipeline.tokenizer.parted_marks is None
+        every = [list(doc) for doc in docs]
+        are_split = [takes_spacys and doc.has_annotation("SENT_START") for doc in docs]
+        texts = [
+            "" if is_split else "".join([x.text_with_ws for x in tokens])
+            for tokens, is_split in zip(every, are_split, strict=True)
+        ]
+        text, found, bounds = pipeline.split_together(texts)
+        starts = found.spans[found.offsets[:-1], 0].tolist()
+        own_words = [] if takes_spacys else found.words(text)
+        for n, doc in enumerate(docs):
+            tokens, first, end = [x for x in every[n] if not x.is_space], bounds[n], bounds[n + 1]
+            if takes_spacys:
+                own = [x - shift for x in starts[first:end]]
+                own = [x.start_char for x in doc.sents] if are_split[n] else own
+                cuts = {0, len(tokens), *(bisect_left(tokens, x, key=_START) for x in own)}
+                words = [x.text for x in tokens]
+                result.append(_Words([words[a:b] for a, b in pairwise(sorted(cuts))], tokens))
+            else:
+                spans = found.spans[found.offsets[first] : found.offsets[end]] - shift
+                edges = np.searchsorted(list(map(_START, tokens)), spans).T.tolist()
+                result.append(_Words(own_words[first:end], tokens, list(map(slice, *edges))))
+            shift += len(texts[n]) + 2
+        return result
 
     def score(self, examples: Iterable[Any], **_: Any) -> dict[str, Any]:
         """For `nlp.evaluate`, under the names that spaCy's own components use."""
@@ -171,45 +199,44 @@ def _fitting(layer: "Layer") -> str:
     return "pos" if set(layer.tags) <= IDS.keys() and layer.name != "xpos" else "tag"
 
 
-def _own_words(doc: Doc, sentences: list[list[tuple[int, int]]]) -> Iterator[list[_Word]]:
-    from chaintag.data.segmentation import words_at
-
-    text, tokens = doc.text, [token for token in doc if not token.is_space]
-    starts = [token.idx for token in tokens]
-    for spans in sentences:
-        yield [
-            _Word(word, tokens[bisect_left(starts, start) : bisect_left(starts, end)])
-            for word, (start, end) in zip(words_at(text, spans), spans, strict=True)
-        ]
-
-
-def _sentence(words: list[_Word], document: int) -> "Sentence":
-    sentence = chaintag.Sentence([word.text for word in words])
+def _sentence(words: list[str], document: int) -> "Sentence":
+    sentence = chaintag.Sentence(words)
     sentence.document = document
     return sentence
 
 
-def _set_values(doc: Doc, tagged: list[tuple[list[_Word], Any]], name: str) -> None:
-    for token in (x for x in doc if x.is_space and name != "morph"):
-        setattr(token, f"{name}_", _OF_SPACES.get(name, token.text))
-    for words, values in tagged:
-        for token, value in ((x, y) for w, y in zip(words, values, strict=True) for x in w.tokens):
-            if name == "morph":
-                token.set_morph(value)  # type: ignore[attr-defined]
-            else:
-                setattr(token, f"{name}_", value)
+def _set_values(doc: Doc, words: _Words, tags: list[list[str]], name: str) -> None:
+    attribute, values = f"{name}_", chain.from_iterable(tags)
+    if len(words.tokens) < len(doc) and name != "morph":
+        for token in (x for x in doc if x.is_space):
+            setattr(token, attribute, _OF_SPACES.get(name, token.text))
+    pairs: Iterable[tuple[Token, str]] = zip(words.tokens, values, strict=False)
+    if words.parts is not None:
+        pairs = (
+            (x, y) for own, y in zip(words.parts, values, strict=True) for x in words.tokens[own]
+        )
+    for token, value in pairs:
+        if name == "morph":
+            token.set_morph(value)  # type: ignore[attr-defined]
+        else:
+            setattr(token, attribute, value)
 
 
-def _set_entities(doc: Doc, tagged: list[tuple[list[_Word], Any]], scheme: str | None) -> None:
+def _set_entities(doc: Doc, words: _Words, tags: list[list[str]], scheme: str | None) -> None:
     """What earlier components found or blocked stays, as they do with spaCy's own recogniser."""
     from chaintag.data.spans import named_spans
 
-    found = (
-        Span(doc, tokens[0].i, tokens[-1].i + 1, label or "ENTITY")
-        for words, tags in tagged
-        for first, last, label in named_spans(tags, scheme)
-        if (tokens := [token for word in words[first : last + 1] for token in word.tokens])
-    )
+    found, n_before = [], 0
+    for own in tags:
+        for first, last, label in named_spans(own, scheme) if own.count("O") < len(own) else ():
+            first, last = n_before + first, n_before + last
+            parts = words.parts
+            part = slice(parts[first].start, parts[last].stop) if parts else slice(first, last + 1)
+            if tokens := words.tokens[part]:
+                found.append(Span(doc, tokens[0].i, tokens[-1].i + 1, label or "ENTITY"))
+        n_before += len(own)
+    if not doc.has_annotation("ENT_IOB"):
+        return doc.set_ents(found)
     free = [span for span in found if not any(token.ent_iob_ in ("B", "I") for token in span)]
     blocked = [doc[x.i : x.i + 1] for x in doc if x.ent_iob_ == "B" and not x.ent_type]
     doc.set_ents([*doc.ents, *free], blocked=blocked)

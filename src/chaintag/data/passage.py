@@ -11,6 +11,21 @@ from chaintag.data.source import Schema, Source, Values, Written
 from chaintag.data.stand_ins import STAND_IN, characters_for
 
 
+class RawWords(Source):
+    """Words that a tokenizer found, of whose text nothing is kept."""
+
+    schema = Schema("")
+
+    def column(self, name: str) -> Values:
+        raise KeyError(name)
+
+    def is_raw(self) -> bool:
+        return True
+
+
+RAW_WORDS = RawWords()
+
+
 @dataclass(slots=True, eq=False, repr=False)
 class Passage(Source):
     """A sentence of raw text."""

@@ -6,28 +6,33 @@ from dataclasses import replace
 from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from chaintag._support.arrays import offsets_from
 from chaintag.data import Document
 from chaintag.data.adjustments import warn_of
+from chaintag.data.column import Column
 from chaintag.data.document import TextSpan, documents_in, trim
-from chaintag.data.segmentation import TokenSpans
+from chaintag.data.segmentation import Segmentation
 from chaintag.data.words import word_types
 from chaintag.evaluation.report import Report, Row, span_scores
 from chaintag.evaluation.tally import Tally
 from chaintag.formats import items_of, sentences_of
-from chaintag.formats.standoff.sentences import counted_in, tags_at
+from chaintag.formats.standoff.sentences import counted_in
 from chaintag.inference import DecodingOptions, TextEntity
 from chaintag.inference.pipeline import Pipeline, entities_in
 from chaintag.models import Model
 from chaintag.tokenizer import split_by_rule
 
 _TEXTS_AT_A_TIME = 200
+_NOWHERE = 2**62  # past any text
 
 
 class Compared(NamedTuple):
     document: Document
     gold: list[TextSpan]  # in order; they may overlap
     flat: list[TextSpan]  # those of them that one tag a word can show
-    sentences: list[TokenSpans]
+    sentences: Segmentation
     found: list[TextEntity]
 
 
@@ -58,7 +63,7 @@ def compared(
 
     for batch in pipeline.extractor(options, decoder).stream(texts(), None, False):
         for text, own in zip(*batch, strict=True):
-            yield Compared(*waiting.popleft(), list(own.segmentation()), entities_in(text, own))
+            yield Compared(*waiting.popleft(), own.segmentation(), entities_in(text, own))
     warn_of(adjustments)
 
 
@@ -114,28 +119,47 @@ def score_documents(
             if (spans := _gold_spans(truth, adjustments)) is not None:
                 text = truth.text
                 found = [TextEntity(text[a:b], x, a, b, 1.0) for a, b, x in _every_span(guess)]
-                yield Compared(truth, *spans, list(split_by_rule(text)), found)
+                yield Compared(truth, *spans, split_by_rule(text), found)
 
     return _report(pairs(), adjustments, None)
+
+
+def _moved(spans: Iterable[Iterable[Any]], shifts: list[int]) -> list[TextSpan]:
+    """Those of several texts, in the one that they make together."""
+    pairs = zip(spans, shifts, strict=True)
+    return [TextSpan(x.start + n, x.end + n, x.label) for own, n in pairs for x in own]
+
+
+def _tags(sentences: Segmentation, spans: list[TextSpan]) -> list[list[str]]:
+    """As `tags_at` gives each sentence's."""
+    starts, ends = np.array([*(x[:2] for x in spans), (_NOWHERE, _NOWHERE)], np.int64).T
+    owners = ends.searchsorted(sentences.spans[:, 0], "right")
+    owners[starts[owners] >= sentences.spans[:, 1]] = len(spans)
+    goes_on = np.append(False, owners[1:] == owners[:-1])[: len(owners)]
+    goes_on[sentences.offsets[sentences.offsets < len(owners)]] = False
+    tags = [*(f"{mark}-{x.label}" for x in spans for mark in "BI"), "O", "O"]
+    return Column(tags, 2 * owners + goes_on).by_sentence(sentences.offsets)
 
 
 def _report(stream: Iterator[Compared], adjustments: Counter[str], model: Model | None) -> Report:
     gold, predicted, correct = Counter[str](), Counter[str](), Counter[str]()
     tally = Tally(scheme="IOB2")
     while batch := list(islice(stream, _TEXTS_AT_A_TIME)):
-        truth, guesses, words = list[Any](), list[Any](), list[Any]()
-        for document, spans, flat, sentences, entities in batch:
-            text = document.text
-            found = [TextSpan(x.start, x.end, x.label) for x in entities]
-            gold.update(span.label for span in spans)
-            predicted.update(span.label for span in found)
-            correct.update(span.label for span in {*spans} & {*found})
-            found = found if model else Document(text, found).flat_entities(Counter())
-            truth += (tags_at(tokens, flat) for tokens in sentences)
-            guesses += (tags_at(tokens, found) for tokens in sentences)
-            words += ([text[start:end] for start, end in tokens] for tokens in sentences)
-        known = None if model is None else model.lexicon.knows(word_types(words))
-        tally.add(truth, guesses, known)
+        texts = [x.document.text for x in batch]
+        shifts = offsets_from(list(map(len, texts)))[:-1].tolist()
+        every, found = (
+            _moved((x.gold for x in batch), shifts),
+            _moved((x.found for x in batch), shifts),
+        )
+        gold.update(span.label for span in every)
+        predicted.update(span.label for span in found)
+        correct.update(span.label for span in {*every} & {*found})
+        text, own = "".join(texts), Segmentation.joined([x.sentences for x in batch], shifts)
+        found = found if model else Document(text, found).flat_entities(Counter())
+        known = None
+        if model is not None:
+            known = model.lexicon.knows(word_types([[text[a:b] for a, b in own.spans.tolist()]]))
+        tally.add(_tags(own, _moved((x.flat for x in batch), shifts)), _tags(own, found), known)
     if not gold:
         raise ValueError(
             "the corpus has no tagged words: its texts have no spans. If they are under another "

@@ -4,12 +4,14 @@ import copy
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 from typing import Any, BinaryIO
 
 from chaintag import storage
 from chaintag._support.unicode import exact
 from chaintag.data import Document, Sentence
+from chaintag.data.passage import RAW_WORDS
+from chaintag.data.segmentation import Segmentation
 from chaintag.data.token_columns import TokenColumns
 from chaintag.features.lexicon import Lexicon
 from chaintag.inference.decoding import DecodingOptions
@@ -17,7 +19,6 @@ from chaintag.inference.documents import Annotator, Text
 from chaintag.inference.entities import TextEntity
 from chaintag.inference.results import BestTags, Entities
 from chaintag.models import Model, model_class
-from chaintag.models.lemmatizer import Lemmatizer
 from chaintag.models.state import LayerState
 from chaintag.storage import Contents, ModelFileError, Record
 from chaintag.tokenizer import Tokenizer
@@ -128,11 +129,25 @@ class Pipeline:
 
     def sentences_in(self, text: str) -> list[Sentence]:
         """Untagged, as one document. A text without words has one empty sentence."""
-        words, document = self.tokenizer.split(text).words(text), object()
-        sentences = list(map(Sentence, words or [[]]))
-        for sentence in sentences:
-            sentence.document = document
-        return sentences
+        return self.sentences_in_each([text])[0]
+
+    def sentences_in_each(self, texts: Sequence[str]) -> list[list[Sentence]]:
+        """As `sentences_in`, for no more than it costs with one text of their size."""
+        text, found, bounds = self.split_together(texts)
+        words, result = found.words(text), []
+        for first, end in pairwise(bounds):
+            own = [Sentence.parsed(x, None, None, RAW_WORDS) for x in words[first:end] or [[]]]
+            document = object()
+            for sentence in own:
+                sentence.document = document
+            result.append(own)
+        return result
+
+    def split_together(self, texts: Sequence[str]) -> tuple[str, Segmentation, list[int]]:
+        """As one, with two characters between each two. Also gives their offsets in sentences."""
+        text, shifts = "\n\n".join(texts), [0, *accumulate(len(x) + 2 for x in texts)]
+        found = self.tokenizer.split(exact(text), shifts[:-1] or [0])
+        return text, found, found.spans[found.offsets[:-1], 0].searchsorted(shifts).tolist()
 
     def without_sentences(self) -> "Pipeline":
         """One that takes each text as one sequence."""
@@ -171,6 +186,8 @@ class Pipeline:
             if name in helpers:
                 models.append(helpers[name])
             else:
+                from chaintag.models.lemmatizer import Lemmatizer  # most models have none
+
                 read = [Record(helpers).value(x, Model) for x in record.strings("reads")]  # type: ignore[type-abstract]
                 models.append(
                     Lemmatizer.from_record(states[name], record.part("model"), lexicon, read)

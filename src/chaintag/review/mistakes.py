@@ -118,7 +118,8 @@ def _within(mistake: Mistake, start: int, end: int) -> Mistake:
 
 
 def _judge_text(text: Compared, judgement: Judgement) -> None:
-    document, gold, _, sentences, entities = text
+    document, gold, _, segmentation, entities = text
+    sentences = list(segmentation)
     found = [(TextSpan(x.start, x.end, x.label), x.probability) for x in entities]
     starts = [tokens[0][0] for tokens in sentences]
     for kind, truth, guess, probability in _pairs(gold, found, judgement):

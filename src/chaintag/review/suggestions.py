@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from chaintag.models.training_set import originals_of
 
 # Labelling costs something for each item, as for so many words, and then something for each word.
 _WORDS_PER_ITEM = 10
+_ITEMS_AT_A_TIME = 500
 
 
 def suggest(models: Pipeline, pool: Any, n: int) -> list[Any]:
@@ -32,8 +34,9 @@ def ranked(models: Pipeline, items: list[Any]) -> Integers:
     words: list[list[str]] = [[] for _ in items]
 
     def sentences() -> Iterator[Sentence]:
-        for number, item in enumerate(items):
-            for sentence in _sentences(item, models):
+        runs = (items[n : n + _ITEMS_AT_A_TIME] for n in range(0, len(items), _ITEMS_AT_A_TIME))
+        for number, own in enumerate(chain.from_iterable(_sentences(x, models) for x in runs)):
+            for sentence in own:
                 owners.append(number)
                 words[number] += sentence.words
                 yield sentence
@@ -50,8 +53,12 @@ def ranked(models: Pipeline, items: list[Any]) -> Integers:
     return filled[order[np.sort(np.unique(originals[order], return_index=True)[1])]]
 
 
-def _sentences(item: Any, models: Pipeline) -> list[Sentence]:
-    item = item_of(item) if isinstance(item, dict) or is_pair(item) else item
-    if isinstance(item, str | Document):
-        return models.sentences_in(item if isinstance(item, str) else item.text)
-    return [item if isinstance(item, Sentence) else Sentence(item)]
+def _sentences(items: list[Any], models: Pipeline) -> list[list[Sentence]]:
+    """Those of each item."""
+    items = [item_of(x) if isinstance(x, dict) or is_pair(x) else x for x in items]
+    items = [x.text if isinstance(x, Document) else x for x in items]
+    of_texts = iter(models.sentences_in_each([x for x in items if isinstance(x, str)]))
+    return [
+        next(of_texts) if isinstance(x, str) else [x if isinstance(x, Sentence) else Sentence(x)]
+        for x in items
+    ]
