@@ -127,7 +127,7 @@ cdef int put_items(Buffer* out, Column encoded, Py_ssize_t first, Py_ssize_t end
 
 
 def has_list(dict record not None, skipped):
-    """Whether a field of another name is a list, or text that looks like one of lists or objects."""
+    """Whether a field of another name is a list, or looks like one of lists or objects."""
     for name, value in record.items():
         if isinstance(value, list) or (
             isinstance(value, str) and len(value) > 1 and (<str>value)[0] == "["

@@ -330,7 +330,9 @@ def _write_raw(batches: Iterable[TaggedTexts], _: FilePath) -> Iterator[str]:
         spacing = spacing_of(batch)
         ids, tokens = _ids_and_tokens(words, offsets, spacing)
         cells = [ids, words, _cells_after_words(batch, spacing)]
-        texts = _rows.Table([tokens, Column(("", " "), spacing.is_spaced)], offsets).joined()
+        texts = _rows.Table(
+            [tokens, Column(("", " "), spacing.is_spaced.view(np.uint8))], offsets
+        ).joined()
         rows, pieces = _rows.Table(cells, offsets).joined(), []
         for starts, text, lines in zip(spacing.starts_paragraph, texts, rows, strict=True):
             start = "# newpar\n# sent_id = " if starts else "# sent_id = "
@@ -353,7 +355,8 @@ def _ids_and_tokens(words: Column, offsets: Integers, spacing: Spacing) -> tuple
 
 def _cells_after_words(batch: TaggedTexts, spacing: Spacing) -> Column:
     """Few words differ in those, and only they are filled in."""
-    notes = Column((_NO_SPACE, NO_VALUE), spacing.is_spaced | spacing.is_in_multiword)
+    has_no_note = spacing.is_spaced | spacing.is_in_multiword
+    notes = Column((_NO_SPACE, NO_VALUE), has_no_note.view(np.uint8))
     numbers, firsts = combinations([notes, *batch.columns()[1:]])
     table = [[*[NO_VALUE] * _MISC, notes.values[n]] for n in notes.numbers[firsts].tolist()]
     _fill_all(table, _named_for_new_rows(outputs(batch.sample(firsts), False)))

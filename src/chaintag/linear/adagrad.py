@@ -1,6 +1,7 @@
 """The trainer of the built-in models: AdaGrad, with feature dropout and a margin."""
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,15 +11,13 @@ from chaintag.chain import Chain, Moves
 from chaintag.chain.calibration import affordable_words, fit_temperature
 from chaintag.data.pieces import hold_back, short_pieces, words_in
 from chaintag.linear._counts import seen_pairs, uses
-from chaintag.linear._descent import Descent
-from chaintag.linear._dropout import Dropout
-from chaintag.linear._loss import SentenceLoss
-from chaintag.linear._shortlist import Shortlist
 from chaintag.linear.examples import Examples
-from chaintag.linear.placed import PlacedFeatures
 from chaintag.linear.table import Table
 from chaintag.linear.trainer import Fit, Start, Trainer
 from chaintag.linear.weights import Weights
+
+if TYPE_CHECKING:
+    from chaintag.linear.placed import PlacedFeatures
 
 # In steps of the learning rate: the least weight kept, and the least for a feature's largest.
 _SMALLEST_WEIGHT, _SMALLEST_FEATURE = 0.35, 0.9
@@ -62,6 +61,13 @@ class AdaGrad(Trainer):
         random = np.random.default_rng(self.seed)
         pieces = short_pieces(examples.offsets, examples.tags, _LONGEST_PIECE)
         weights, start_cells = _new_weights(examples, self.start)
+        # Tagging starts sooner without these.
+        from chaintag.linear._descent import Descent
+        from chaintag.linear._dropout import Dropout
+        from chaintag.linear._loss import SentenceLoss
+        from chaintag.linear._shortlist import Shortlist
+        from chaintag.linear.placed import PlacedFeatures
+
         features = PlacedFeatures(examples.features, weights)
         moves = examples.legal.scores()
         longest, seeds = int(np.diff(pieces).max()), random.integers(2**63, size=2).tolist()
@@ -137,7 +143,7 @@ def _hold_missing_weights(squares: Floats, weights: Weights, start: Start, n_tag
 
 
 def _temperature(
-    features: PlacedFeatures, moves: Floats, pieces: Integers, tags: Integers
+    features: "PlacedFeatures", moves: Floats, pieces: Integers, tags: Integers
 ) -> float:
     emissions = np.concatenate([features.scores(first, end) for first, end in pieces.tolist()])
     offsets = offsets_from(pieces[:, 1] - pieces[:, 0])

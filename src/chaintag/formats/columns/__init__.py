@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, pairwise, repeat
+from typing import Any
 
 from chaintag._support.files import FilePath
 from chaintag.data import Sentence
@@ -142,7 +143,7 @@ def _write_raw(batches: Iterable[TaggedTexts], _: FilePath) -> Iterator[str]:
         TABBED.check_column("columns", "word", words)
         for tags in layers:
             TABBED.check_column("columns", "tag", tags)
-        cells = [words, *chain.from_iterable(zip(repeat("\t"), layers)), "\n"]
+        cells: list[Any] = [words, *chain.from_iterable(zip(repeat("\t"), layers)), "\n"]
         sentences, types = Table(cells, offsets).joined(), "".join(words.values)
         has_marks = "-DOCSTART-" in types or "\ufeff" in types
         for n, rows in enumerate(sentences if has_marks or "#" in types else ()):

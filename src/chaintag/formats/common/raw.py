@@ -10,17 +10,15 @@ from chaintag.data import Sentence
 from chaintag.data.annotations import Annotations
 from chaintag.data.column import Column
 from chaintag.data.matching import Destinations
-from chaintag.data.passage import Passage
+from chaintag.data.passage import RAW_WORDS
 from chaintag.data.segmentation import Segmentation
 from chaintag.data.sentence import Prediction
-from chaintag.data.source import Schema, Source, Written
+from chaintag.data.source import Source
 from chaintag.data.token_columns import TokenColumns
 
 Text: TypeAlias = str | tuple[str, Segmentation]
 # A text with what its writer needs of the file, or None where input pauses.
 RawText: TypeAlias = tuple[Text, Any] | None
-
-_NO_COLUMNS = Passage(Schema(""), Written("", [], False, False))
 
 
 class TaggedTexts(NamedTuple):
@@ -41,7 +39,7 @@ class TaggedTexts(NamedTuple):
         """The offsets of the texts, in sentences."""
         return offsets_from(list(map(len, self.shares)))
 
-    def sample(self, tokens: Sequence[int] = (), source: Source = _NO_COLUMNS) -> Sentence:
+    def sample(self, tokens: Sequence[int] = (), source: Source = RAW_WORDS) -> Sentence:
         """Those tokens as a tagged sentence, so that its columns are named as any other's are."""
         chosen, layers = list(tokens), self.annotations.layers
         words, *values = (Column(x.values, x.numbers[chosen]).tolist() for x in self.columns())

@@ -1,13 +1,16 @@
 """Ambiguity classes: the set of tags that a word takes in training, as one number."""
 
 import hashlib
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from chaintag._support.arrays import Array, Integers
 from chaintag.features.word_types import ClusterTable, WordTypes
 from chaintag.linear import Table
-from chaintag.models.training_set import Labels
+
+if TYPE_CHECKING:
+    from chaintag.models.training_set import Labels
 
 _SMALLEST_SHARE = 0.1  # a tag rarer than this for a word is left out of its class
 
@@ -15,7 +18,7 @@ _SMALLEST_SHARE = 0.1  # a tag rarer than this for a word is left out of its cla
 class AmbiguityClasses:
     """Each word has two: that of its form, and that of all forms with its plain spelling."""
 
-    def __init__(self, keys: Array, words: Integers, labels: Labels, earlier: Table) -> None:
+    def __init__(self, keys: Array, words: Integers, labels: "Labels", earlier: Table) -> None:
         """`words` are rows of `keys`, as are those of `earlier`, the counts of a base."""
         n_tags = len(labels.layer.tags)
         self._keys, groups = np.unique(keys, return_inverse=True)

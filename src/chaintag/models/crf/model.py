@@ -1,6 +1,7 @@
 """A linear-chain CRF over built-in features that assume no language."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,14 +22,14 @@ from chaintag.features.word_types import ATTRIBUTES, class_keys
 from chaintag.linear import AdaGrad, Examples
 from chaintag.models.base import Model, Run
 from chaintag.models.crf.ambiguity import AmbiguityClasses, FixedClasses, word_types
-from chaintag.models.crf.keys import TrainingKeys
 from chaintag.models.crf.state import CrfState
-from chaintag.models.crf.templates import all_templates
 from chaintag.models.resources import Resources
 from chaintag.models.state import NO_COUNTS, LayerState
-from chaintag.models.training_set import TrainingSet, is_enough
 from chaintag.storage import Fields, Record
 from chaintag.storage.weights import accumulators_to_bytes, square_of
+
+if TYPE_CHECKING:
+    from chaintag.models.training_set import TrainingSet
 
 _MARGIN = 4.0
 # With many tags most features have weights for few of them, which restrains them already.
@@ -56,8 +57,8 @@ class Crf(Model):
     @classmethod
     def fit(
         cls,
-        corpus: TrainingSet,
-        dev: TrainingSet | None,
+        corpus: "TrainingSet",
+        dev: "TrainingSet | None",
         run: Run,
         *,
         epochs: int,
@@ -66,6 +67,10 @@ class Crf(Model):
         templates: list[str] | None,
         vectors: object,  # training has made them into the clusters of `run.resources`
     ) -> list["Crf"]:
+        from chaintag.models.crf.keys import TrainingKeys  # tagging starts sooner without these
+        from chaintag.models.crf.templates import all_templates
+        from chaintag.models.training_set import is_enough
+
         if run.temperatures or not is_enough(dev):
             dev = None
         calibrates = dev is None and not run.temperatures
