@@ -98,7 +98,7 @@ def test_each_text_of_several_has_its_own_raw_sentences():
 def test_a_line_is_what_json_writes(value):
     expected = json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()
     assert line_of(value) == expected + "\n"
-    assert lines_with([{}], ["a"], [value]) == f'{{"a": {expected}}}\n'
+    assert lines_with([{}], ["a"], [value]) == f'{{"a": {expected}}}\n'.encode()
 
 
 def test_a_value_that_holds_itself_is_an_error():
@@ -118,13 +118,13 @@ def test_lines_are_read_together_only_if_each_is_a_value(lines):
 @given(st.lists(st.tuples(*[st.text('a,;|"\n\r\té', max_size=3)] * 2), min_size=1, max_size=4))
 def test_a_table_is_quoted_as_its_rows_are(rows):
     columns = [Column(x, np.arange(len(rows))) for x in zip(*rows, strict=True)]
-    assert Table(columns, np.array([0, len(rows)])).delimited(ord("|")) == rows_as_text(rows, "|")
+    assert Table(columns, np.array([0, len(rows)]), "|").whole().decode() == rows_as_text(rows, "|")
 
 
 @pytest.mark.parametrize("offsets", [[0, 2], [1, 0], [-1, 1], []])
 def test_offsets_outside_a_column_are_refused(offsets):
     column, offsets = Column(["a"], np.zeros(1, int)), np.array(offsets, np.int64)
     with pytest.raises(ValueError):
-        Table([column], offsets).joined()
+        Table([column], offsets).groups()
     with pytest.raises(ValueError):
         tagged_lines([{}], lambda _: ["a", "b"], [column], offsets, np.array([0, 1]))

@@ -81,7 +81,7 @@ def tag(
             batches = _tagged_texts(tagger.models, run, found == "text", lines, progress)
             batches = target.carrying(batches, lambda x: any(map(may_hold_labels, x.records)))
 
-            def texts() -> Iterator[str]:
+            def texts() -> Iterator[str | bytes]:
                 yield from write_raw(batches, output)
                 if (rest := run.sentences()) is not None:
                     own = tagger.tag_corpus(counted(rest, progress, "Tagging sentences"))

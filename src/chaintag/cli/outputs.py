@@ -81,14 +81,14 @@ class Target:
             self.carries_labels = self.carries_labels or holds(item)
             yield item
 
-    def write(self, texts: Iterable[str]) -> None:
+    def write(self, texts: Iterable[str | bytes]) -> None:
         is_free = self._overwrite or self.is_in_place or not self._is_guarded or self.is_own
         write_texts(texts if is_free else self._keeping_all(texts), self.path)
         if self.path != "-" and (self._overwrite or not self.has_users_labels):
             labels_from = self._source if self.carries_labels and not self.is_in_place else None
             provenance.record(self.path, self._maker, labels_from)
 
-    def _keeping_all(self, texts: Iterable[str]) -> Iterator[str]:
+    def _keeping_all(self, texts: Iterable[str | bytes]) -> Iterator[str | bytes]:
         """Stops at the first difference from the file that is there."""
         refusal = ValueError(
             f"{self.path} holds labels or something other than this command's output, and writing "
@@ -103,7 +103,7 @@ class Target:
                     raise refusal from None
 
             for text in texts:
-                new = text.encode(errors="replace")
+                new = text.encode(errors="replace") if isinstance(text, str) else text
                 if not new.startswith(read(len(new))):
                     raise refusal
                 yield text

@@ -3,14 +3,24 @@
 from json import dumps
 from math import isfinite
 
+cimport cython
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from libc.math cimport llrint
 from libc.stdio cimport snprintf
 from libc.stdlib cimport free
 
 from chaintag._support.buffer cimport Buffer, appended
-from chaintag.data.column cimport Column, value_at
-from chaintag.formats._utf8 cimport Bytes, decoded, encode, put, put_byte
+from chaintag.data.column cimport Column
+from chaintag.formats._utf8 cimport (
+    Bytes,
+    Piece,
+    bytes_in,
+    encode,
+    end_piece,
+    put,
+    put_byte,
+    put_piece,
+)
 
 cdef extern from "Python.h":
     int Py_EnterRecursiveCall(const char* where) except *
@@ -38,7 +48,7 @@ def line_of(value):
     try:
         put_value(&out, value)
         put_byte(&out, c"\n")
-        return decoded(out.data, out.size)
+        return bytes_in(&out).decode()
     finally:
         free(out.data)
 
@@ -55,7 +65,7 @@ def lines_with(list records not None, list names not None, list values not None)
                 put_member(&out, name, value, put_members(&out, record))
                 put_byte(&out, c"}")
             put_byte(&out, c"\n")
-        return decoded(out.data, out.size)
+        return bytes_in(&out)
     finally:
         free(out.data)
 
@@ -68,7 +78,7 @@ def tagged_lines(list records not None, names_after, list columns not None, offs
     """
     cdef Buffer out = Buffer(NULL, 0, 0)
     cdef list words = offsets.tolist(), sentences = bounds.tolist(), own_names = None, names = []
-    cdef list encoded = [in_json(<Column?>column) for column in columns]
+    cdef list encoded = [Items(column) for column in columns]
     cdef Py_ssize_t n, k, b, first, n_members
     if len(sentences) != len(records) + 1 or min(sentences) < 0 or max(sentences) >= len(words):
         raise ValueError("a record lacks its sentences")
@@ -85,7 +95,7 @@ def tagged_lines(list records not None, names_after, list columns not None, offs
                 put(&out, b", ", 2 * (n_members + k > 0))
                 put(&out, <bytes>names[k], len(<bytes>names[k]))
                 if k < len(encoded):
-                    put_items(&out, encoded[k], first, words[sentences[n + 1]])
+                    (<Items>encoded[k]).put(&out, first, words[sentences[n + 1]])
                     put_byte(&out, c"]")
             for b in range(sentences[n], sentences[n + 1]):
                 put(&out, b", ", 2 * (b > <Py_ssize_t>sentences[n]))
@@ -95,35 +105,41 @@ def tagged_lines(list records not None, names_after, list columns not None, offs
                 put_number(&out, <Py_ssize_t>words[b + 1] - first)
                 put_byte(&out, c"]")
             put(&out, b"]}\n", 3)
-        return decoded(out.data, out.size)
+        return bytes_in(&out)
     finally:
         free(out.data)
 
 
-cdef Column in_json(Column column):
-    """With each value as its bytes, after a comma."""
-    cdef Buffer out = Buffer(NULL, 0, 0)
-    cdef list values = []
-    try:
+@cython.final
+cdef class Items:
+    """A column with each of its values written once, after a comma."""
+
+    cdef Column column
+    cdef Buffer texts, pieces
+
+    def __cinit__(self, Column column not None):
+        cdef Py_ssize_t start
+        self.column = column
         for value in column.values:
-            out.size = 0
-            put(&out, b", ", 2)
-            put_value(&out, value)
-            values.append(out.data[:out.size])
-    finally:
-        free(out.data)
-    return Column(values, column.numbers)
+            start = self.texts.size
+            put(&self.texts, b", ", 2)
+            put_value(&self.texts, value)
+            end_piece(&self.texts, start, <Piece*>appended(&self.pieces, sizeof(Piece)))
 
+    def __dealloc__(self):
+        free(self.texts.data)
+        free(self.pieces.data)
 
-cdef int put_items(Buffer* out, Column encoded, Py_ssize_t first, Py_ssize_t end) except -1:
-    cdef Py_ssize_t n, comma = 2
-    if not 0 <= first <= end <= encoded.size:
-        raise ValueError("those words are not in the column")
-    for n in range(first, end):
-        item = <bytes>value_at(encoded, n)
-        put(out, <const char*>item + comma, len(item) - comma)
-        comma = 0
-    return 0
+    cdef int put(self, Buffer* out, Py_ssize_t first, Py_ssize_t end) except -1:
+        cdef Py_ssize_t n, comma = 2
+        cdef Piece piece
+        if not 0 <= first <= end <= self.column.size:
+            raise ValueError("those words are not in the column")
+        for n in range(first, end):
+            piece = (<Piece*>self.pieces.data)[self.column.number[n]]
+            put_piece(out, &self.texts, Piece(piece.start + comma, piece.size - comma))
+            comma = 0
+        return 0
 
 
 def has_list(dict record not None, skipped):
@@ -164,7 +180,7 @@ cdef int put_value(Buffer* out, value) except -1:
         written = repr(value)
     else:
         written = dumps(value, ensure_ascii=False).encode("utf-8", "backslashreplace").decode()
-    _owner = encode(<str?>written, &text)
+    _owner = encode(<str?>written, "strict", &text)
     return put(out, text.data, text.size)
 
 
@@ -221,7 +237,7 @@ cdef inline int put_number(Buffer* out, unsigned long long number) except -1:
 cdef int put_string(Buffer* out, str value) except -1:
     """A lone surrogate has no UTF-8, so it is escaped."""
     cdef Bytes text
-    _owner = encode(value, &text)
+    _owner = encode(value, "surrogatepass", &text)
     cdef const unsigned char* byte = <const unsigned char*>text.data
     cdef const unsigned char* last = byte + text.size
     cdef char* end = <char*>appended(out, 6 * text.size + 2)

@@ -320,7 +320,7 @@ def _range_line(first: int, end: int, token: str, is_spaced: bool) -> str:
     return f"{first + 1}-{end}\t{token}" + "\t_" * 7 + f"\t{NO_VALUE if is_spaced else _NO_SPACE}"
 
 
-def _write_raw(batches: Iterable[TaggedTexts], _: FilePath) -> Iterator[str]:
+def _write_raw(batches: Iterable[TaggedTexts], _: FilePath) -> Iterator[bytes]:
     numbers = count(1)
     for batch in batches:
         words, offsets = batch.annotations.words, batch.annotations.segmentation.offsets
@@ -332,12 +332,12 @@ def _write_raw(batches: Iterable[TaggedTexts], _: FilePath) -> Iterator[str]:
         cells = [ids, words, _cells_after_words(batch, spacing)]
         texts = _rows.Table(
             [tokens, Column(("", " "), spacing.is_spaced.view(np.uint8))], offsets
-        ).joined()
-        rows, pieces = _rows.Table(cells, offsets).joined(), []
+        ).groups()
+        rows, pieces = _rows.Table(cells, offsets).groups(), list[bytes]()
         for starts, text, lines in zip(spacing.starts_paragraph, texts, rows, strict=True):
-            start = "# newpar\n# sent_id = " if starts else "# sent_id = "
-            pieces.append(f"{start}{next(numbers)}\n# text = {text.rstrip()}\n{lines}\n")
-        yield "".join(pieces)
+            start = b"# newpar\n# sent_id = " if starts else b"# sent_id = "
+            pieces += start, b"%d\n# text = " % next(numbers), text.rstrip(), b"\n", lines, b"\n"
+        yield b"".join(pieces)
 
 
 def _ids_and_tokens(words: Column, offsets: Integers, spacing: Spacing) -> tuple[Column, Column]:

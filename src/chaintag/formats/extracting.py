@@ -35,6 +35,7 @@ from chaintag.tokenizer import Split
 
 _ENTITY_COLUMNS = ("start", "end", "label", "text", "probability")
 _ENTITIES = "entities"
+_ESCAPING = "backslashreplace"  # a lone surrogate has no UTF-8, so it is escaped as in JSON Lines
 _NESTED = (list, dict)
 _ENTITIES_KEY = pattern(r"entities(?:_[0-9]+)?")
 
@@ -76,7 +77,7 @@ class Text:
 Found: TypeAlias = tuple[list[Text], Sequence[Sequence[Any]]]
 
 
-def entity_lines(found: Iterable[Found]) -> Iterator[str]:
+def entity_lines(found: Iterable[Found]) -> Iterator[bytes]:
     for texts, entities in found:
         records = [x.record | {"offset": x.offset} if x.offset else x.record for x in texts]
         pairs = zip(texts, entities, strict=True)
@@ -215,7 +216,7 @@ def _key_for(record: dict[str, Any], has_gold: bool) -> str:
     return unused_name(_ENTITIES, list(record))
 
 
-def entity_table(found: Iterable[Found], delimiter: str) -> Iterator[str]:
+def entity_table(found: Iterable[Found], delimiter: str) -> Iterator[bytes]:
     """A row for each entity, after its record's number and the first record's plain fields."""
     kept: list[str] | None = None
     left_out: dict[str, None] = {}
@@ -230,7 +231,7 @@ def entity_table(found: Iterable[Found], delimiter: str) -> Iterator[str]:
         owners, rows = np.arange(len(texts)).repeat(sizes), np.arange(sum(sizes))
         columns = [Column(x, owners) for x in of_texts]
         columns += (Column(x, rows) for x in _entity_cells(texts, entities))
-        yield _escaped(Table(columns, offsets_from(sizes)).delimited(ord(delimiter)))
+        yield Table(columns, offsets_from(sizes), delimiter, _ESCAPING).whole()
     if kept is None:
         yield _header([], delimiter)
     if left_out:
@@ -238,16 +239,11 @@ def entity_table(found: Iterable[Found], delimiter: str) -> Iterator[str]:
         warnings.warn(cause, stacklevel=2)
 
 
-def _header(kept: list[str], delimiter: str) -> str:
+def _header(kept: list[str], delimiter: str) -> bytes:
     names = ["row"]
     for name in kept:
         names.append(unused_name(as_text(name), [*names, *_ENTITY_COLUMNS]))
-    return _escaped(rows_as_text([[*names, *_ENTITY_COLUMNS]], delimiter))
-
-
-def _escaped(text: str) -> str:
-    """A lone surrogate has no UTF-8, so it is escaped as in JSON Lines."""
-    return text.encode(errors="backslashreplace").decode()
+    return rows_as_text([[*names, *_ENTITY_COLUMNS]], delimiter).encode(errors=_ESCAPING)
 
 
 def _cell(value: object) -> str:

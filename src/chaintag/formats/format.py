@@ -58,8 +58,8 @@ class Format:
     has_fixed_columns: bool = False  # whether the first sentence settles them
     names_columns: bool = False
     write_text: Callable[[Document], str] | None = None  # in a format that can hold anything
-    # Gives what `write` would, from the columns of raw texts that the format named has read.
-    write_raw: Callable[[Iterable[TaggedTexts], FilePath], Iterator[str]] | None = None
+    # What `write` would give, in UTF-8, from the columns of raw texts that `raw_from` has read.
+    write_raw: Callable[[Iterable[TaggedTexts], FilePath], Iterator[bytes]] | None = None
     raw_from: str | None = None
 
     def items(self, lines: Lines, options: ReadOptions) -> Iterator[Any]:

@@ -237,7 +237,7 @@ def _write(sentences: Iterable[Sentence], _: FilePath) -> Iterator[str]:
         yield line_of(_joined(text, parts))
 
 
-def _write_raw(batches: Iterable[TaggedTexts], _: FilePath) -> Iterator[str]:
+def _write_raw(batches: Iterable[TaggedTexts], _: FilePath) -> Iterator[bytes]:
     @lru_cache(256)
     def names_after(*names: str) -> list[str]:
         return list(_joined(dict.fromkeys(names), [_as_object(batch.sample())]))[len(names) :]

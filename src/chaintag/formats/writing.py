@@ -135,18 +135,19 @@ def _not_utf8(error: UnicodeEncodeError, place: str | None) -> CorpusError:
     return CorpusError(f"{place}: {cause}" if place else cause)
 
 
-def write_texts(texts: Iterable[str], path: FilePath) -> None:
+def write_texts(texts: Iterable[str | bytes], path: FilePath) -> None:
     """A terminal would obey control characters, so it gets them escaped as JSON has them."""
     with ExitStack() as stack:
         file: Any = sys.stdout.buffer if path == "-" else stack.enter_context(replacing(path))
         if file.isatty():
-            texts = (_CONTROL.sub(lambda x: f"\\u{ord(x[0]):04x}", text) for text in texts)
+            decoded = (x if isinstance(x, str) else x.decode() for x in texts)
+            texts = (_CONTROL.sub(lambda x: f"\\u{ord(x[0]):04x}", text) for text in decoded)
         if is_gzip(path):
             file = stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0))
-        for text in texts:
-            try:
-                file.write(text.encode())
-            except UnicodeEncodeError as error:
-                near = text[max(error.start - 20, 0) : error.end + 20]
-                raise _not_utf8(error, f"in {near!r:.80}") from None
+        try:
+            for text in texts:
+                file.write(text.encode() if isinstance(text, str) else text)
+        except UnicodeEncodeError as error:
+            near = error.object[max(error.start - 20, 0) : error.end + 20]
+            raise _not_utf8(error, f"in {near!r:.80}") from None
         file.flush()

@@ -137,19 +137,19 @@ def _write(sentences: Iterable[Sentence], path: FilePath) -> Iterator[str]:
         yield table.text_of(sentence)
 
 
-def _write_raw(batches: Iterable[TaggedTexts], _: FilePath) -> Iterator[str]:
+def _write_raw(batches: Iterable[TaggedTexts], _: FilePath) -> Iterator[bytes]:
     for batch in batches:
         (words, *layers), offsets = batch.columns(), batch.annotations.segmentation.offsets
         TABBED.check_column("columns", "word", words)
         for tags in layers:
             TABBED.check_column("columns", "tag", tags)
         cells: list[Any] = [words, *chain.from_iterable(zip(repeat("\t"), layers)), "\n"]
-        sentences, types = Table(cells, offsets).joined(), "".join(words.values)
+        sentences, types = Table(cells, offsets).groups(), "".join(words.values)
         has_marks = "-DOCSTART-" in types or "\ufeff" in types
         for n, rows in enumerate(sentences if has_marks or "#" in types else ()):
-            if has_marks or rows[0] == "#":
-                _refuse_markup(words.tolist(*offsets[n : n + 2]), rows.split("\n")[:-1])
-        yield "\n".join([*sentences, ""])
+            if has_marks or rows.startswith(b"#"):
+                _refuse_markup(words.tolist(*offsets[n : n + 2]), rows.decode().split("\n")[:-1])
+        yield b"\n".join([*sentences, b""])
 
 
 class _Table:

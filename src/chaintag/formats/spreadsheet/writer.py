@@ -69,7 +69,7 @@ def _heading(layout: SheetLayout, grid: Grid) -> list[list[str]]:
     return [[*map(kept_harmless, x)] for x in (*layout.title, (*layout.names, *grid.added))]
 
 
-def write_raw(batches: Iterable[TaggedTexts], path: FilePath) -> Iterator[str]:
+def write_raw(batches: Iterable[TaggedTexts], path: FilePath) -> Iterator[bytes]:
     n_done = 0
     for batch in batches:
         sheet = batch.records[0][0]
@@ -80,8 +80,8 @@ def write_raw(batches: Iterable[TaggedTexts], path: FilePath) -> Iterator[str]:
             sample, names = batch.sample(source=sheet), fields.column_names(layout.names)
             table = _heading(layout, Grid(names, None, sample, outputs(sample, True), True))
             table += map(list, zip(*(x.tolist(0, offsets[1]) for x in columns), strict=True))
-            yield "\ufeff" * layout.has_byte_order_mark + rows_as_text(table, delimiter)
-        yield Table(columns, offsets[is_first:]).delimited(ord(delimiter))
+            yield ("\ufeff" * layout.has_byte_order_mark + rows_as_text(table, delimiter)).encode()
+        yield Table(columns, offsets[is_first:], delimiter).whole()
 
 
 def _raw_columns(batch: TaggedTexts, word: int, n_done: int) -> tuple[list[Column], Integers]:
