@@ -95,7 +95,7 @@ def tagged_lines(list records not None, names_after, list columns not None, offs
                 put(&out, b", ", 2 * (n_members + k > 0))
                 put(&out, <bytes>names[k], len(<bytes>names[k]))
                 if k < len(encoded):
-                    (<Items>encoded[k]).put(&out, first, words[sentences[n + 1]])
+                    (<Items>encoded[k]).write(&out, first, words[sentences[n + 1]])
                     put_byte(&out, c"]")
             for b in range(sentences[n], sentences[n + 1]):
                 put(&out, b", ", 2 * (b > <Py_ssize_t>sentences[n]))
@@ -130,7 +130,7 @@ cdef class Items:
         free(self.texts.data)
         free(self.pieces.data)
 
-    cdef int put(self, Buffer* out, Py_ssize_t first, Py_ssize_t end) except -1:
+    cdef int write(self, Buffer* out, Py_ssize_t first, Py_ssize_t end) except -1:
         cdef Py_ssize_t n, comma = 2
         cdef Piece piece
         if not 0 <= first <= end <= self.column.size:
