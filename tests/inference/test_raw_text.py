@@ -63,6 +63,14 @@ def test_training_reads_a_stand_in_as_tagging_does():
     assert found_in(tagger, "Ask B&Q now") == [["B&Q", "ORG"]]
 
 
+def test_a_reference_to_a_space_shifts_nothing_that_is_learnt():
+    text = "Anna Keller went to the shop in Paris. It was shut."
+    documents = list(ENGLISH.annotate_many([text.replace(" the", "&nbsp;the")] * 30))
+    tagger = Tagger.train(documents, layers="ner")
+    assert tagger.split(text) == ENGLISH.split(text)
+    assert found_in(tagger, text) == [["Anna Keller", "PER"], ["Paris", "LOC"]]
+
+
 @pytest.mark.parametrize("threshold", [None, 0.2])
 def test_a_tag_is_in_no_entity(threshold):
     found = found_in(ENGLISH, "We met <b>Robert</b> <i>Hale</i> in Paris.", threshold=threshold)

@@ -1,6 +1,5 @@
 """The `chaintag` command: arguments and printing only."""
 
-import atexit
 import errno
 import gc
 import io
@@ -20,21 +19,7 @@ def script() -> None:
     """`main`, in a process of its own."""
     # By default NumPy's idle threads spin for a tenth of a second, on the cores that we need.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
-    is_traced = sys.gettrace() is not None or sys.getprofile() is not None
-    if sys.argv[1:2] in (["tag"], ["extract"]) and not is_traced:
-        atexit.register(_leave)  # first, so that it runs last
-    try:
-        main()
-    except BaseException:
-        atexit.unregister(_leave)
-        raise
-
-
-def _leave() -> None:
-    """All is written and closed, and to take the interpreter apart would slow a short run."""
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        stream.flush()
-    os._exit(0)
+    main()
 
 
 def main() -> None:
