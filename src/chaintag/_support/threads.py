@@ -125,11 +125,14 @@ def map_ahead(
     pending: deque[tuple[Item, Any]] = deque()  # each with its future, unless it is alone
     failures: list[BaseException] = []
     watched, process = (*_state.failures, failures), os.getpid()
+    turns = threading.Semaphore(n_workers)  # more wait, so that none waits for the caller
 
     def work(item: Item) -> Result:
         _state.failures = watched
         try:
-            return function(item, 1)
+            with turns:
+                raise_if_abandoned()
+                return function(item, 1)
         finally:
             _state.failures = ()
 
@@ -153,7 +156,7 @@ def map_ahead(
                 continue
             if len(pending) == 1 and pending[0][1] is None:
                 pending[0] = start(pending[0][0])
-            ready = list(finish(n_workers - 1))
+            ready = list(finish(2 * n_workers - 1))
             pending.append(start(item) if pending or ready else (item, None))
             yield from ready
     except BaseException as error:

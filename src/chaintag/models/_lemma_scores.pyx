@@ -181,7 +181,11 @@ cdef class LemmaScorer:
             for k in range(n_new):
                 asked.keys[n * n_new + k] = keys[n * run.size + new[k]]
         asked.n_items = n_new
-        self.lookup.add_up(asked, NULL, 0, sums)
+        if n_new < 4:
+            self.lookup.add_up(asked, NULL, 0, sums)
+        else:
+            with nogil:
+                self.lookup.add_up(asked, NULL, 0, sums)
         with cython.critical_section(store):
             for k in range(n_new):
                 t = new[k]
