@@ -13,7 +13,7 @@ from chaintag.inference.decoding import Decoding, DecodingOptions
 from chaintag.inference.markup import AroundMarkup, without_markup
 from chaintag.models import Model
 
-_SCORES_PER_TASK = (2**16, 2**22)  # fewer do not repay a thread; more take too much memory
+_SCORES_PER_TASK = (2**16, 2**20)  # fewer do not repay a thread; more take too much memory
 _WORDS_PER_TASK = (256, 2**15)
 _FEW_TASKS = 16
 
