@@ -47,5 +47,5 @@ def test_no_module_uses_anothers_private_attributes():
             x.target.id for x in nodes if isinstance(x, ast.AnnAssign) and hasattr(x.target, "id")
         }
         strays += [(path.name, x.attr) for x in used if x.attr not in own]
-    of_libraries = {"_get_param_names", "_current_level", "_exit"}
+    of_libraries = {"_get_param_names", "_current_level"}
     assert {name for _, name in strays} == of_libraries | {"_are_functorch_transforms_active"}

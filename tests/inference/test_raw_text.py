@@ -117,7 +117,9 @@ def test_a_stream_is_read_only_a_few_batches_ahead(threads, monkeypatch):
     monkeypatch.setattr(documents, "_CHARACTERS_AT_A_TIME", 1)
     numbers = count()
     found = ENGLISH.annotate_many(map(str, numbers), threads=threads)
-    assert [x.text for x in islice(found, 3)] == ["0", "1", "2"] and next(numbers) <= 3 + 2 * threads
+    assert [x.text for x in islice(found, 3)] == ["0", "1", "2"] and next(
+        numbers
+    ) <= 3 + 2 * threads
 
 
 @pytest.mark.parametrize("threads", [1, 3])

@@ -116,7 +116,7 @@ def test_decomposed_accents_tag_alike(tagger):
         (lambda t: t.sample(WORDS, method="beam"), "exact or gibbs"),
         (lambda t: t.log_prob(WORDS, ["DET"]), "6 words was given 1 tags"),
         (lambda t: t.entities(WORDS), "do not mark spans"),
-        (lambda t: t.annotate(WORDS), "takes a string"),
+        (lambda t: t.annotate(WORDS), "must be a string"),
         (lambda t: t.evaluate([Sentence(WORDS)]), "no tagged words"),
     ],
 )

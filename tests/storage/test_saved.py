@@ -53,8 +53,9 @@ def test_saved_models_give_the_results_they_always_did(name):
         assert_gives(Tagger.load(FILES[name], layer), sentence, own)
 
 
-# The texts in which a model met a tokenizer fault that the changelog lists.
-MENDED = {("v2-lemmas", 6)}  # Markdown's marks stuck to words
+# The texts in which a model met a tokenizer fault that the changelog lists: Markdown's marks
+# stuck to words.
+MENDED = {(name, 6) for name in ("v2-lemmas", "v3-hmm", "v3-transformer")}
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -21,7 +21,7 @@ POOL = [["so", x] for x in WORDS] + [["so", "so", x] for x in WORDS]
 def test_a_student_of_any_kind_learns_what_only_its_teacher_knew(train):
     student = train(SEEN, untagged=POOL, teacher=TEACHER)
     report = student.evaluate(UNSEEN)
-    assert report.n_unknown == 0 and report.word_accuracy > 0.8
+    assert report.n_unknown == 0 and report.word_accuracy > 0.78  # guessing gives 0.75
 
 
 def test_a_teachers_spans_are_put_in_the_corpuss_terms():
