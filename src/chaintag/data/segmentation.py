@@ -1,11 +1,13 @@
 """`Segmentation`: where a text's tokens and sentences stand, in arrays."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from chaintag._support.arrays import Array, Booleans, Integers, distinct, offsets_from
+from chaintag._support.unicode import exact
 from chaintag.data.lists import span_lists
 from chaintag.data.stand_ins import as_shown
 from chaintag.data.words import words_in
@@ -117,6 +119,13 @@ class Segmentation(Sequence[TokenSpans]):
                 filled = [np.full(n, blank) if x is None else x for x, n in sizes]
                 setattr(result, name, np.concatenate(filled))
         return result
+
+
+def as_one_text(texts: Sequence[str]) -> tuple[str, list[int]]:
+    """As its paragraphs, which is quicker to split than many. Also returns where each starts."""
+    if len(texts) == 1:
+        return exact(texts[0]), [0]
+    return "\n\n".join(texts), [0, *accumulate(len(x) + 2 for x in texts)][:-1]
 
 
 def words_at(text: str, spans: TokenSpans) -> list[str]:

@@ -3,16 +3,17 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, chain, repeat
+from itertools import chain, repeat
 from typing import TypeAlias
 
 from chaintag._support.limits import MAX_SENTENCE_SCORES, MAX_TAGS, check_sentence_size
 from chaintag._support.threads import map_ahead
+from chaintag._support.unicode import exact
 from chaintag.data import Batch
 from chaintag.data.annotations import Annotations, values_of
 from chaintag.data.batch import document_bounds
 from chaintag.data.column import Column
-from chaintag.data.segmentation import Segmentation
+from chaintag.data.segmentation import Segmentation, as_one_text
 from chaintag.data.token_columns import TokenColumns, shares_of
 from chaintag.data.words import read, words_in
 from chaintag.inference.decoding import DecodingOptions
@@ -23,7 +24,6 @@ from chaintag.tokenizer import Tokenizer
 
 _CHARACTERS_AT_A_TIME = 2**17
 _SURELY_FITS = MAX_SENTENCE_SCORES // MAX_TAGS  # words in a sentence
-_BETWEEN = "\n\n"
 
 # A text, one with its tokens, or None where input pauses.
 Text: TypeAlias = str | tuple[str, Segmentation] | None
@@ -75,11 +75,9 @@ class Annotator:
         if isinstance(texts, tuple):
             (text, found), texts, shifts = texts, [texts[0]], [0]
         else:
-            text, shifts = _BETWEEN.join(texts), [0]
-            if len(texts) > 1:
-                shifts += accumulate([len(x) + len(_BETWEEN) for x in texts[:-1]])
+            text, shifts = as_one_text(texts)
             found = self._tokenizer.split(text, shifts, threads)
-        words, offsets = words_in(str.__str__(text), found), found.offsets
+        words, offsets = words_in(exact(text), found), found.offsets
         if len(words) > _SURELY_FITS:
             check_sentence_size(found.longest(), self._n_tags)
         types, markup = read(words)

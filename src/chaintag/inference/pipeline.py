@@ -4,14 +4,14 @@ import copy
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, chain, pairwise
+from itertools import chain, pairwise
 from typing import Any, BinaryIO
 
 from chaintag import storage
 from chaintag._support.unicode import exact
 from chaintag.data import Document, Sentence
 from chaintag.data.passage import RAW_WORDS
-from chaintag.data.segmentation import Segmentation
+from chaintag.data.segmentation import Segmentation, as_one_text
 from chaintag.data.token_columns import TokenColumns
 from chaintag.features.lexicon import Lexicon
 from chaintag.inference.decoding import DecodingOptions
@@ -145,9 +145,10 @@ class Pipeline:
 
     def split_together(self, texts: Sequence[str]) -> tuple[str, Segmentation, list[int]]:
         """As one, with two characters between each two. Also gives their offsets in sentences."""
-        text, shifts = "\n\n".join(texts), [0, *accumulate(len(x) + 2 for x in texts)]
-        found = self.tokenizer.split(exact(text), shifts[:-1] or [0])
-        return text, found, found.spans[found.offsets[:-1], 0].searchsorted(shifts).tolist()
+        text, shifts = as_one_text(texts)
+        found = self.tokenizer.split(text, shifts or [0])
+        firsts = found.spans[found.offsets[:-1], 0].searchsorted(shifts).tolist()
+        return text, found, [*firsts, len(found)]
 
     def without_sentences(self) -> "Pipeline":
         """One that takes each text as one sequence."""

@@ -9,6 +9,7 @@ from chaintag._support.arrays import Booleans
 from chaintag._support.patterns import pattern
 from chaintag._support.unicode import INVISIBLE, PARAGRAPH_BREAK, SPACE, code_points, is_space
 from chaintag.data.passage import has_space_at
+from chaintag.data.segmentation import as_one_text
 from chaintag.formats.common.raw import TaggedTexts
 
 _GAP = pattern(f"[{SPACE}]*")
@@ -29,7 +30,7 @@ def spacing_of(batch: TaggedTexts) -> Spacing:
         batch.annotations.words,
         batch.records[0],
     )
-    text = "\n\n".join([*batch.texts, ""])  # as they were tokenized
+    text, _ = as_one_text([*batch.texts, ""])  # as they were tokenized
     (starts, ends), lasts = found.spans.T, found.offsets[1:] - 1
     after = code_points(text)[ends]
     is_spaced = is_space(after)

@@ -1,7 +1,7 @@
 """`text`: running text, split into sentences as it streams by."""
 
 from collections.abc import Iterator
-from itertools import accumulate, chain
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from chaintag.data import Document, Sentence
 from chaintag.data.batch import PAUSE
 from chaintag.data.document import Origin
 from chaintag.data.passage import Passage, written_at
-from chaintag.data.segmentation import Segmentation, TokenSpans, words_at
+from chaintag.data.segmentation import Segmentation, TokenSpans, as_one_text, words_at
 from chaintag.data.source import Schema
 from chaintag.formats.common.raw import RawText
 from chaintag.formats.format import Format, ReadOptions
@@ -142,8 +142,7 @@ def _by_line(lines: Lines, split: Split, schema: Schema) -> Iterator[Sentence]:
 def _one_each(
     lines: Lines, texts: list[str], split: Split, schema: Schema, first: int
 ) -> Iterator[Sentence]:
-    """As paragraphs of one text, which is quicker to split than many."""
-    text, starts = "\n\n".join(texts), [0, *accumulate(len(x) + 2 for x in texts)][:-1]
+    text, starts = as_one_text(texts)
     for number, spans in enumerate(split(text).grouped(starts), first):
         lines.check_length(number, len(spans))
         written = written_at(text, spans, len(text))._replace(space_after=True, is_guess=False)
