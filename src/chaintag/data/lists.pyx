@@ -12,6 +12,8 @@ from chaintag._support.runtime cimport memory_of
 
 cdef extern from "Python.h":
     void PyObject_GC_UnTrack(PyObject* item)
+    int PyGC_Disable()
+    int PyGC_Enable()
 
 cnp.import_array()
 
@@ -77,6 +79,15 @@ def tag_pairs(list words not None, cnp.ndarray tags not None, tuple tagset not N
 
 def span_lists(cnp.ndarray spans not None, cnp.ndarray offsets not None):
     """Each sentence's (start, end)."""
+    was_on = PyGC_Disable()  # collections would take most of the time, and find nothing
+    try:
+        return lists_of_spans(spans, offsets)
+    finally:
+        if was_on:
+            PyGC_Enable()
+
+
+cdef list lists_of_spans(cnp.ndarray spans, cnp.ndarray offsets):
     cdef Py_ssize_t size = len(spans), b, n, first, end
     cdef const int64_t* span = <int64_t*>memory_of(spans, cnp.NPY_INT64, 2 * size)
     cdef const int64_t* bounds = <int64_t*>memory_of(offsets, cnp.NPY_INT64, 1)
