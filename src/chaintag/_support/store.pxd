@@ -13,6 +13,13 @@ cdef class Store:
     cdef keep(self, uint64_t key, const void* entry, Py_ssize_t n_bytes)
 
 
+cdef class Cache:
+    cdef Store current
+    cdef Py_ssize_t most_bytes
+
+    cdef Store store(self)
+
+
 cdef inline char* entry_of(Store store, uint64_t key) noexcept:
     """NULL if it has none."""
     cdef Py_ssize_t place = find(&store.table, key).value

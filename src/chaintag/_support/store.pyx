@@ -1,9 +1,10 @@
 """A cache of bounded size, from keys to blocks of bytes.
 
 An entry never changes or moves, so a thread that holds the store can read those that it has found
-without the GIL. It finds and keeps them in a critical section. A spent store is to be replaced.
+without the GIL. It finds and keeps them in a critical section.
 """
 
+cimport cython
 from libc.string cimport memcpy
 
 from chaintag._support.hash_table cimport Slot, grown, new_table
@@ -36,3 +37,16 @@ cdef class Store:
             slot[0] = Slot(key, self.n_bytes, 0)
             self.n_entries += 1
             self.n_bytes += n_bytes
+
+
+cdef class Cache:
+    """Holds a store, and replaces it once it is spent."""
+
+    def __cinit__(self, Py_ssize_t most_bytes):
+        self.most_bytes = most_bytes
+
+    cdef Store store(self):
+        with cython.critical_section(self):
+            if self.current is None or self.current.is_spent:
+                self.current = Store(self.most_bytes)
+            return self.current

@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t, uint64_t
 
-from chaintag._support.store cimport Store
+from chaintag._support.store cimport Cache
 from chaintag.data.column cimport Column
 from chaintag.features.lookup cimport Lookup
 from chaintag.features.templates cimport Templates
@@ -22,7 +22,7 @@ cdef class TypeCache:
     cdef Templates own
     cdef Py_ssize_t n_tags, n_rows, row_size, entry_size
     cdef const int32_t[::1] kept
-    cdef Store store
+    cdef Cache cache
 
     cdef prepare(self, WordTypes word_types, Lookup lookup, list own, Py_ssize_t n_rows, list kept)
     cdef void score_types(self, uint64_t* keys, Py_ssize_t n_types, float* rows) noexcept nogil

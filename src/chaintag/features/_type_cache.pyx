@@ -11,7 +11,7 @@ from libc.string cimport memcpy, memset
 
 from chaintag._support.hash_table cimport prefetch_slot
 from chaintag._support.runtime cimport aligned, count_work, prefetch, scratch
-from chaintag._support.store cimport entry_of
+from chaintag._support.store cimport Store, entry_of
 from chaintag.chain.vectors cimport SPARE, widest_row
 from chaintag.data.words cimport find_keys
 from chaintag.features._letters cimport PyList_GET_ITEM, PyUnicode_GET_LENGTH
@@ -35,7 +35,7 @@ cdef class TypeCache:
 
     cdef prepare(self, WordTypes word_types, Lookup lookup, list own, Py_ssize_t n_rows, list kept):
         """A type gets `n_rows` rows from the templates `own`, and the attributes `kept`."""
-        self.word_types, self.lookup = word_types, lookup
+        self.word_types, self.lookup, self.cache = word_types, lookup, Cache(MOST_BYTES)
         self.own = Templates(own, ATTRIBUTES, of_one_word=True)
         self.n_tags, self.n_rows, self.row_size = lookup.n_tags, n_rows, n_rows * lookup.n_tags
         self.kept = np.array([ATTRIBUTES.index(name) for name in kept], np.int32)
@@ -108,10 +108,7 @@ cdef class TypeCache:
         cdef Store store
         tokens[0] = Tokens(words.number, words.size, entries, self.kept.shape[0])
         find_keys(PySequence_Fast_ITEMS(words.values), n_types, keys)
-        with cython.critical_section(self):
-            if self.store is None or self.store.is_spent:
-                self.store = Store(MOST_BYTES)
-            store = self.store
+        store = self.cache.store()
         with cython.critical_section(store):
             for n in range(n_types):
                 prefetch_slot(&store.table, keys[min(n + AHEAD, n_types - 1)])

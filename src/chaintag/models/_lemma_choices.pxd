@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t, uint64_t
 
 from chaintag._support.hash_table cimport HashTable
-from chaintag._support.store cimport Store
+from chaintag._support.store cimport Cache
 from chaintag.data.column cimport Column
 from chaintag.data.rewrites cimport Rewrites
 from chaintag.features.spelling cimport N_ATTRIBUTES
@@ -22,7 +22,7 @@ cdef class Choices:
     cdef Py_ssize_t n_edits
     cdef HashTable known
     cdef object known_memory
-    cdef Store store
+    cdef Cache cache
 
     cdef object of(self, Column words, const Word** entries)
     cdef bytes new_entry(self, str word, uint64_t key)

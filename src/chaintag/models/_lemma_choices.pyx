@@ -9,7 +9,7 @@ from libc.string cimport memcpy
 
 from chaintag._support.hash_table cimport Slot, as_key, extend, find, new_table, prefetch_slot
 from chaintag._support.runtime cimport aligned, scratch
-from chaintag._support.store cimport entry_of
+from chaintag._support.store cimport Store, entry_of
 from chaintag.data.rewrites cimport Fit, key_of
 from chaintag.data.words cimport find_keys
 from chaintag.features.spelling cimport N_COLUMNS, spell_word
@@ -33,7 +33,7 @@ cdef class Choices:
     def __cinit__(self, Rewrites rewrites not None, Py_ssize_t n_edits, dict dictionary not None):
         """The `dictionary` has the words of each known lemma, in lower case."""
         cdef uint64_t own, key
-        self.rewrites, self.n_edits = rewrites, n_edits
+        self.rewrites, self.n_edits, self.cache = rewrites, n_edits, Cache(MOST_BYTES)
         self.known_memory = new_table(
             &self.known, len(dictionary) + sum(map(len, dictionary.values()))
         )
@@ -52,10 +52,7 @@ cdef class Choices:
         cdef list made = []
         cdef bytes entry
         find_keys(PySequence_Fast_ITEMS(words.values), n_types, keys)
-        with cython.critical_section(self):
-            if self.store is None or self.store.is_spent:
-                self.store = Store(MOST_BYTES)
-            store = self.store
+        store = self.cache.store()
         with cython.critical_section(store):
             for n in range(n_types):
                 entries[n] = <Word*>entry_of(store, keys[n])

@@ -13,7 +13,7 @@ from libc.string cimport memset
 
 from chaintag._support.hash_table cimport as_key, prefetch_slot
 from chaintag._support.runtime cimport aligned, count_work, memory_of, prefetch, scratch
-from chaintag._support.store cimport Store, entry_of
+from chaintag._support.store cimport Cache, Store, entry_of
 from chaintag.chain.vectors cimport SPARE
 from chaintag.data.column cimport Column
 from chaintag.features.lookup cimport Keys, Lookup, keys_size
@@ -61,7 +61,7 @@ cdef class LemmaScorer:
     cdef list attributes  # those of spelling that the templates use
     cdef const float[::1] bias
     cdef float temperature
-    cdef Store store
+    cdef Cache cache
 
     def __cinit__(
         self, Choices choices not None, list templates not None, list helpers not None,
@@ -73,6 +73,7 @@ cdef class LemmaScorer:
         names = [ATTRIBUTES[n] for n in self.attributes] + list(map(column_attribute, helpers))
         self.templates, self.bias = Templates(templates, tuple(names)), bias
         self.choices, self.lookup, self.temperature = choices, lookup, temperature
+        self.cache = Cache(MOST_BYTES)
         if not len(bias) == lookup.n_tags == choices.n_edits:
             raise ValueError("the weights do not fit the edits")
 
@@ -117,10 +118,7 @@ cdef class LemmaScorer:
             for t in range(2):
                 column = <cnp.ndarray?>tags[a - n_own][t]
                 passes[t].columns[a] = <uint64_t*>memory_of(column, cnp.NPY_UINT64, size)
-        with cython.critical_section(self):
-            if self.store is None or self.store.is_spent:
-                self.store = Store(MOST_BYTES)
-            store = self.store
+        store = self.cache.store()
 
         result = np.empty(size, np.int64) if only_best else np.full((size, n_edits), -np.inf, "f4")
         cdef void* out = cnp.PyArray_DATA(result)

@@ -13,7 +13,7 @@ from libc.string cimport memcpy, memset
 
 from chaintag._support.buffer cimport Buffer, n_items, room
 from chaintag._support.runtime cimport count_work, memory_of, prefetch
-from chaintag._support.store cimport Store
+from chaintag._support.store cimport Cache, Store
 from chaintag.chain.vectors cimport SPARE
 from chaintag.tokenizer._chooser cimport N_ROWS, N_TAGS, Chooser, Items, Room
 from chaintag.tokenizer._context cimport read_context
@@ -120,7 +120,7 @@ cdef class Segmenter:
     cdef WordSet fused
     cdef RuleCutter cutter
     cdef Chooser characters, gaps
-    cdef Store cache
+    cdef Cache cache
     cdef list spare  # Work that earlier calls have left
 
     def __cinit__(self, rules, RuleCutter cutter not None, Chooser characters, Chooser gaps):
@@ -130,7 +130,7 @@ cdef class Segmenter:
         self.overruled_shapes = ranks_of(SHAPE_KINDS, rules.overruled)
         self.fused = WordSet(rules.fused, is_plain=True) if rules.fused else None
         self.cutter, self.characters, self.gaps = cutter, characters, gaps
-        self.spare = []
+        self.cache, self.spare = Cache(CACHE_BYTES), []
 
     def segment(self, CodePoints string not None):
         cdef Text text = string.text
@@ -138,10 +138,9 @@ cdef class Segmenter:
         cdef Store cache
         if self.characters is not None and self.gaps is None:
             return by_characters(self.characters, string)
+        cache = self.cache.store()
         with cython.critical_section(self):
-            if self.cache is None or self.cache.is_spent:
-                self.cache = Store(CACHE_BYTES)
-            cache, work = self.cache, self.spare.pop() if self.spare else Work.__new__(Work)
+            work = self.spare.pop() if self.spare else Work.__new__(Work)
         if text.size < SHORT:
             find_pretokens(text, &work.pretokens)
         else:
