@@ -300,7 +300,7 @@ class Tagger:
 
     def chain(self, sentences: Iterable[Words]) -> Chain:
         """The distribution over taggings that every other method draws on."""
-        return self._first.chain(self._batch(sentences))
+        return self._decoding(self._batch(sentences)).chain
 
     def marginals(self, words: Words) -> Floats:
         """[words, tags]: the probability of each tag at each word."""
@@ -312,12 +312,12 @@ class Tagger:
 
         batch = self._batch([words])
         gold = self._first.layer.tags_for(batch.words[0], Sentence(batch.words[0], tags).tags)
-        chain = self._first.chain(batch)
+        chain = self._decoding(batch).chain
         return float(log_probabilities(chain, chain.log_partition(), gold, self._first.layer)[0])
 
     def nbest(self, words: Words, n: int) -> list[tuple[list[str], float]]:
         """Up to `n` taggings with their log probabilities, best first."""
-        decoding = Decoding(self._first, self._batch([words]), DecodingOptions())
+        decoding = self._decoding(self._batch([words]))
         log_z, paths = float(decoding.chain.log_partition()[0]), decoding.chain.nbest(n)[0]
         return [(decoding.named(tags)[0], min(score - log_z, 0.0)) for tags, score in paths]
 
@@ -332,9 +332,8 @@ class Tagger:
         burn_in: int | None = None,
     ) -> list[list[str]]:
         """`n` taggings drawn from p(tags | words), by the "exact" or the "gibbs" method."""
-        decoding = Decoding(
-            self._first, self._batch([words]), DecodingOptions.checked(sweeps, burn_in, seed)
-        )
+        options = DecodingOptions.checked(sweeps, burn_in, seed)
+        decoding = self._decoding(self._batch([words]), options)
         return [decoding.named(tags)[0] for tags in decoding.samples(n, method)]
 
     def entities(self, words: Words, *, threshold: float | None = None) -> list[Entity]:
@@ -445,6 +444,9 @@ class Tagger:
         if threshold is not None:
             self._set.span_model()
         return DecodingOptions.checked(sweeps, burn_in, seed, threshold)
+
+    def _decoding(self, batch: Batch, options: DecodingOptions | None = None) -> Decoding:
+        return inference.decodings_of([self._first], batch, options or DecodingOptions(), None)[0]
 
     def _batch(self, sentences: Any) -> Batch:
         if type(sentences) is Batch:

@@ -129,3 +129,19 @@ def test_the_results_before_a_bad_item_come_first(threads, monkeypatch):
     assert len(list(islice(found, 5))) == 5
     with pytest.raises(TypeError, match="item 5"):
         next(found)
+
+
+def test_no_tagging_of_the_chain_has_a_tag_of_html_in_an_entity():
+    tagger = Tagger.pretrained("en", "ner")
+    sentence = tagger.annotate("Anna <b>Keller</b> left.").sentences[0]
+    taggings = [*tagger.sample(sentence, 40, seed=1), *(x for x, _ in tagger.nbest(sentence, 20))]
+    assert {(x[1], x[3]) for x in taggings} == {("O", "O")}
+    assert tagger.marginals(sentence)[[1, 3], tagger.tagset.index("O")] == pytest.approx(1)
+    for tags, log_prob in tagger.nbest(sentence, 3):
+        assert tagger.log_prob(sentence, tags) == pytest.approx(log_prob, abs=1e-4)
+
+
+def test_a_model_with_no_outside_tag_gives_markup_a_legal_tag():
+    tagger = Tagger.train([[("Anna", "B-PER"), ("Keller", "I-PER"), ("Oslo", "B-LOC")]] * 5)
+    tags = tagger.annotate("Anna <b>Keller</b> Oslo").column("tag")
+    assert (tags[0], tags[2], tags[4]) == ("B-PER", "I-PER", "B-LOC") and tags[1].endswith("PER")

@@ -69,9 +69,12 @@ class Decoding:
     @property
     def chain(self) -> Chain:
         if self._chain is None:
-            self._emissions = self.model.scores(self.batch, self.threads)
+            self._emissions = self._scores()
             self._chain = self.model.chain_on(self._emissions, self.batch, self.threads)
         return self._chain
+
+    def _scores(self) -> Floats:
+        return self.model.scores(self.batch, self.threads)
 
     @property
     def emissions(self) -> Floats:

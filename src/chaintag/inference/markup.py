@@ -15,6 +15,7 @@ from chaintag.inference.decoding import Decoding
 from chaintag.inference.entities import tags_for
 
 _STAND_IN = "<"  # by its spelling, a tag would pass for a name
+_SAME = Edit("same").tag()
 
 
 def without_markup(batch: Batch, lexicon: Lexicon) -> tuple[Batch, Integers]:
@@ -27,24 +28,40 @@ def without_markup(batch: Batch, lexicon: Lexicon) -> tuple[Batch, Integers]:
 
 
 class AroundMarkup(Decoding):
-    """Its own `chain`, for those who need one for the whole batch, has tags as ordinary words."""
+    """Its own `chain`, for those who need one for the whole batch, has the same words' scores.
+
+    But its transitions pass through the tags, so its best path may differ beside one.
+    """
 
     def __init__(self, batch: Batch, inner: Decoding, order: Integers) -> None:
         """`inner` decodes what `without_markup` returned."""
         super().__init__(inner.model, batch, inner.options, inner.threads)
         assert batch.markup is not None
         self._inner, self._order, self._markup = inner, order, batch.markup
-        self._is_fixed = self.model.layer.edits is not None or (
-            self.model.layer.scheme is not None and (self.model.layer.spans.label[:-1] < 0).any()
-        )
+        layer = self.model.layer
+        self._is_in_span = np.zeros(len(layer.tags), bool)
+        if layer.scheme is not None:
+            self._is_in_span = layer.spans.label[:-1] >= 0
+        self._is_fixed = layer.edits is not None or layer.scheme is not None
         self._as_decoded: dict[bytes, Integers] = {}  # for each result of `tags`
 
+    def _scores(self) -> Floats:
+        layer, scores = self.model.layer, np.empty_like(self._inner.emissions)
+        scores[self._order] = self._inner.emissions
+        if layer.edits is not None:
+            scores[self._markup] = np.where(np.array(layer.tags) == _SAME, 0, -np.inf)
+        elif layer.scheme is not None:
+            scores[self._markup] = np.where(self._is_in_span & ~self._is_in_span.all(), -np.inf, 0)
+        return scores
+
     def tags(self, decoder: str) -> Integers:
+        if self._is_in_span.all():  # with no tag for what lies outside, they join a span
+            return super().tags(decoder)
         layer, decoded = self.model.layer, self._inner.tags(decoder)
         tags = np.empty_like(decoded)
         tags[self._order] = decoded
         if layer.edits is not None:
-            tags[self._markup] = layer.tags.index(Edit("same").tag())
+            tags[self._markup] = layer.tags.index(_SAME)
         elif self._is_fixed:
             spans, _ = self._placed(layer.spans.find(decoded, self._inner.batch.offsets))
             repaired = tags_for(spans, layer, self.batch.offsets)
@@ -68,6 +85,8 @@ class AroundMarkup(Decoding):
 
     def confidences(self, tags: Integers) -> Floats:
         """For a result of `tags`."""
+        if self._is_in_span.all():
+            return super().confidences(tags)
         confidences = np.empty(len(tags), np.float32)
         confidences[self._order] = self._inner.confidences(self._as_decoded[tags.tobytes()])
         if self._is_fixed:
