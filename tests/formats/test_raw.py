@@ -118,7 +118,8 @@ def test_lines_are_read_together_only_if_each_is_a_value(lines):
 @given(st.lists(st.tuples(*[st.text('a,;|"\n\r\té', max_size=3)] * 2), min_size=1, max_size=4))
 def test_a_table_is_quoted_as_its_rows_are(rows):
     columns = [Column(x, np.arange(len(rows))) for x in zip(*rows, strict=True)]
-    assert Table(columns, np.array([0, len(rows)]), "|").whole().decode() == rows_as_text(rows, "|")
+    (written,) = Table(columns, np.array([0, len(rows)]), "|").parts()
+    assert written.decode() == rows_as_text(rows, "|")
 
 
 @pytest.mark.parametrize("offsets", [[0, 2], [1, 0], [-1, 1], []])

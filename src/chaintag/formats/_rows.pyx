@@ -21,6 +21,9 @@ from chaintag.formats._utf8 cimport (
 
 cnp.import_array()
 
+cdef enum:
+    PART_BYTES = 1 << 21
+
 cdef struct Cell:
     Piece[2] forms  # as it is usually written, and where all are quoted
     bint is_risky   # whether a spreadsheet that is set to another delimiter could split it
@@ -133,13 +136,19 @@ cdef class Table:
             free(out.data)
         return result
 
-    def whole(self):
+    def parts(self):
+        """All the groups, a few at a time: a wide cell may come again in each of many rows."""
+        cdef Py_ssize_t done = 0
+        while done < self.n_groups:
+            yield self.part(&done)
+
+    cdef bytes part(self, Py_ssize_t* done):
         cdef Buffer out = Buffer(NULL, 0, 0)
-        cdef Py_ssize_t b
         try:
             with nogil:
-                for b in range(self.n_groups):
-                    self.put_group(&out, b)
+                while done[0] < self.n_groups and out.size < PART_BYTES:
+                    self.put_group(&out, done[0])
+                    done[0] += 1
             return bytes_in(&out)
         finally:
             free(out.data)

@@ -231,7 +231,7 @@ def entity_table(found: Iterable[Found], delimiter: str) -> Iterator[bytes]:
         owners, rows = np.arange(len(texts)).repeat(sizes), np.arange(sum(sizes))
         columns = [Column(x, owners) for x in of_texts]
         columns += (Column(x, rows) for x in _entity_cells(texts, entities))
-        yield Table(columns, offsets_from(sizes), delimiter, _ESCAPING).whole()
+        yield from Table(columns, offsets_from(sizes), delimiter, _ESCAPING).parts()
     if kept is None:
         yield _header([], delimiter)
     if left_out:

@@ -81,7 +81,7 @@ def write_raw(batches: Iterable[TaggedTexts], path: FilePath) -> Iterator[bytes]
             table = _heading(layout, Grid(names, None, sample, outputs(sample, True), True))
             table += map(list, zip(*(x.tolist(0, offsets[1]) for x in columns), strict=True))
             yield ("\ufeff" * layout.has_byte_order_mark + rows_as_text(table, delimiter)).encode()
-        yield Table(columns, offsets[is_first:], delimiter).whole()
+        yield from Table(columns, offsets[is_first:], delimiter).parts()
 
 
 def _raw_columns(batch: TaggedTexts, word: int, n_done: int) -> tuple[list[Column], Integers]:
