@@ -42,8 +42,18 @@ class Heading(NamedTuple):
 
     def rows(self, head: list[str]) -> list[list[str]]:
         """The filled rows that follow, as far as they can be read."""
+        quoted = self._rows(head, csv.QUOTE_MINIMAL)
+        if self.delimiter != "\t":
+            return quoted
+        # Most programs write tabs without quoting, but some quote a text with a line break.
+        plain, width = self._rows(head, csv.QUOTE_NONE), len(self.header.names)
+        is_whole = [all(len(row) == width for row in x) for x in (plain, quoted)]
+        return (
+            quoted if is_whole == [False, True] and find_name("text", self.header.names) else plain
+        )
+
+    def _rows(self, head: list[str], quoting: Any) -> list[list[str]]:
         rows: list[list[str]] = []
-        quoting: Any = csv.QUOTE_NONE if self.delimiter == "\t" else csv.QUOTE_MINIMAL
         with suppress(parser.Error):  # the reader says what is wrong
             lines = (line + "\n" for line in head[self.line + 1 :])
             rows += parser.reader(lines, delimiter=self.delimiter, quoting=quoting)

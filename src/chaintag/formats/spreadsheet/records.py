@@ -55,18 +55,20 @@ def _rows(lines: Lines, heading: Heading) -> Iterator[Piece]:
     def unquoted(line: str) -> list[str] | None:
         """Most programs write tabs without quoting, so a row that fits as it stands is taken so."""
         if '"' not in line:
-            return line.rstrip("\r\n").split(heading.delimiter)
+            return own.split(heading.delimiter) if (own := line.rstrip("\r\n")) else []
         cells = line.rstrip("\r\n").split("\t") if heading.delimiter == "\t" else []
         return cells if cells and len(cells) == len(names) and not split_line(line, "\t") else None
 
     width, first_name = len(names), "".join(header[:1])
-    for piece in read_cells(lines, heading.line, heading.delimiter, unquoted, verbatim=True):
+    for piece in read_cells(lines, heading.line, heading.delimiter, unquoted, True, True):
         if not isinstance(piece, tuple):
             yield piece
             continue
         number, cells = piece
         if len(cells) > width and "".join(cells[width:]).strip():
             yield lines.error(number, f"{len(cells)} cells, where the header has {width}")
+        elif width == 1 and cells == [""]:  # as an empty text is written, in quotes
+            yield number, {names[0]: ""}
         elif (joined := "".join(cells)).strip() and (
             first_name not in cells[0] or [x.strip(BLANK) for x in cells] != header
         ):

@@ -57,14 +57,15 @@ def read_rows(lines: Lines, layout: SheetLayout, keeps_empty: bool) -> Iterator[
     def unquoted(line: str) -> list[str] | None:
         if layout.delimiter == "\t" and not _is_cut_in_quotes(line, layout):
             return _split_at_tabs(line, layout, quotes_all)
-        return None if '"' in line else line.split(layout.delimiter)
+        return None if '"' in line else line.split(layout.delimiter) if line else []
 
-    for piece in read_cells(lines, header, layout.delimiter, unquoted, verbatim=False):
+    for piece in read_cells(lines, header, layout.delimiter, unquoted, False, layout.was_text):
         if not isinstance(piece, tuple):
             yield piece
             continue
         cells, cause = [cell.strip(BLANK) for cell in piece[1]], None
-        if not any(cells) or (cells[0] == names[0] and cells[:width] == names):
+        is_empty_text = layout.was_text and width == 1 and piece[1] == [""]  # as "" is written
+        if not (any(cells) or is_empty_text) or (cells[0] == names[0] and cells[:width] == names):
             if keeps_empty:
                 yield piece[0], ([], None)
             continue
