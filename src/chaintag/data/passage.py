@@ -57,6 +57,11 @@ class Excerpt(Passage):
     def column(self, name: str) -> Values:
         return list(self.tags or ())
 
+    def of_text(self) -> dict[str, str]:
+        fields = (self.fields or {}).items()
+        plain = ((x, y) for x, y in fields if x != "text" and not isinstance(y, list | dict))
+        return {_escaped(x): "" if y is None else _escaped(str(y)) for x, y in plain}
+
     def is_raw(self) -> bool:
         return self.as_written.is_guess or self.is_annotated
 
@@ -65,6 +70,11 @@ class Excerpt(Passage):
 
     def none_is_unlabelled(self) -> bool:
         return True
+
+
+def _escaped(text: str) -> str:
+    """JSON can hold a lone surrogate, and no other format can."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def written_at(text: str, spans: TokenSpans, last_end: int) -> Written:

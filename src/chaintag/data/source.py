@@ -99,6 +99,10 @@ class Source(ABC):
         numbering = self.numbering()
         return [name for name in self.names() if name not in numbering]
 
+    def of_text(self) -> dict[str, str]:
+        """The plain fields, such as an id, of the record whose text the sentence is from."""
+        return {}
+
     def lines_before(self, word: int) -> int:
         """From the line of the first word to that of this one."""
         return 0

@@ -13,7 +13,7 @@ from chaintag._support.files import FilePath, replacing
 from chaintag._support.patterns import pattern
 from chaintag._support.tables import as_rows
 from chaintag.data import CorpusError, Document, Sentence
-from chaintag.data.matching import is_empty
+from chaintag.data.matching import is_empty, unused_name
 from chaintag.data.source import Source, Values
 from chaintag.formats import registry
 from chaintag.formats.columns import COLUMNS
@@ -96,9 +96,14 @@ def _with_columns(sentences: Iterable[Sentence], format: Format) -> Iterator[Sen
         written = {sentence.tag_column, *(x.column for x in sentence.predictions)}
         if format.has_fixed_columns:
             written.update(own_columns(sentence))
-        carried = {}
-        for name in (x for x in source.portable(format.names_columns) if x not in written):
-            values = sentence.checked_column(name)
+        carried, names = {}, source.portable(format.names_columns)
+        columns = {x: sentence.checked_column(x) for x in names if x not in written}
+        if sentence.predictions and format.names_columns and not format.write_text:
+            for name, value in source.of_text().items():  # so that tags can be joined to texts
+                columns[unused_name(name, [*columns, *filter(None, written)])] = [value] * len(
+                    sentence
+                )
+        for name, values in columns.items():
             kept: Values = [None] * len(values)
             if format.write_text:
                 kept = carried[name] = values
