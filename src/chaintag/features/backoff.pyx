@@ -19,8 +19,9 @@ from libc.string cimport memcpy
 from chaintag._support.hash_table cimport Slot, find, prefetch_slot
 from chaintag._support.runtime cimport prefetch
 from chaintag.data.column cimport Column
-from chaintag.features._type_cache cimport AHEAD, Tokens, TypeCache, rows_of
+from chaintag.features._type_scorer cimport TypeScorer, rows_of
 from chaintag.features.lookup cimport Lookup
+from chaintag.features.type_cache cimport AHEAD, Tokens
 from chaintag.features.word_types cimport WordTypes
 from chaintag.linear.weights cimport Terms
 
@@ -30,7 +31,7 @@ cdef enum:
     MOST_LEVELS = 256
 
 
-cdef class BackoffScorer(TypeCache):
+cdef class BackoffScorer(TypeScorer):
     cdef const float[::1] strengths, prior, log_totals
     cdef float temperature
 
@@ -89,8 +90,8 @@ cdef class BackoffScorer(TypeCache):
         cdef const float* later
         with nogil:
             for t in range(tokens.size):
-                later = rows_of(&tokens, min(t + AHEAD, tokens.size - 1))
+                later = rows_of(&tokens, min(t + AHEAD, tokens.size - 1), 0)
                 prefetch(later)
                 prefetch(later + 16)
-                memcpy(out + t * n_tags, rows_of(&tokens, t), n_tags * sizeof(float))
+                memcpy(out + t * n_tags, rows_of(&tokens, t, 0), n_tags * sizeof(float))
         return emissions

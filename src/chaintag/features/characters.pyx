@@ -7,7 +7,7 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
 from chaintag._support.hash_table cimport extend
 from chaintag._support.runtime cimport memory_of
-from chaintag.features._letters cimport LOWER, NO_LETTERS, UPPER, kind_of, plain
+from chaintag.features.alphabet cimport LOWER, NO_LETTERS, UPPER, kind_of, plain
 
 cnp.import_array()
 

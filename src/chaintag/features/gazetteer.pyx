@@ -19,7 +19,7 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 from chaintag._support.hash_table cimport extend
 from chaintag._support.runtime cimport scramble
 from chaintag.data.column cimport Column
-from chaintag.features._letters cimport (
+from chaintag.features.alphabet cimport (
     CASELESS,
     DIGIT,
     NO_LETTERS,

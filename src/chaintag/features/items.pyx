@@ -22,7 +22,7 @@ from libc.string cimport memcpy
 from chaintag._support.hash_table cimport HashTable, Slot, as_key, extend, find, new_table
 from chaintag._support.runtime cimport count_work, memory_of
 from chaintag.chain.vectors cimport SPARE
-from chaintag.features._letters cimport (
+from chaintag.features.alphabet cimport (
     NO_LETTERS,
     PyUnicode_DATA,
     PyUnicode_GET_LENGTH,

@@ -7,7 +7,7 @@ from libc.string cimport memset
 
 from chaintag._support.hash_table cimport extend
 from chaintag._support.runtime cimport count_work
-from chaintag.features._letters cimport (
+from chaintag.features.alphabet cimport (
     DIGIT,
     LOWER,
     NO_LETTERS,

@@ -13,9 +13,10 @@ from libc.string cimport memset
 
 from chaintag._support.runtime cimport FEW, aligned, count_work, memory_of, prefetch, scratch
 from chaintag.data.column cimport Column
-from chaintag.features._type_cache cimport AHEAD, Tokens, TypeCache, attributes_of, rows_of
+from chaintag.features._type_scorer cimport TypeScorer, attributes_of, rows_of
 from chaintag.features.lookup cimport Keys, Lookup, keys_size
 from chaintag.features.templates cimport RUN, Run, Templates, advance, in_sentence
+from chaintag.features.type_cache cimport AHEAD, Tokens
 from chaintag.features.word_types cimport WordTypes
 
 cnp.import_array()
@@ -46,7 +47,7 @@ cdef inline void gather(const Tokens* tokens, Py_ssize_t n_kept, uint64_t* colum
             columns[a * size + t] = attributes[a]
 
 
-cdef class SumScorer(TypeCache):
+cdef class SumScorer(TypeScorer):
     cdef Templates others
     cdef list context
     cdef int32_t[MOST_ROWS] offsets        # of the word that each of a type's rows is for
@@ -145,9 +146,10 @@ cdef class SumScorer(TypeCache):
         """ready[t, row]: what the word at that row's offset adds to word t."""
         cdef const float* nearby[RUN + 2 * CACHED_REACH]
         cdef const float* seen
-        cdef Py_ssize_t n_rows = self.n_rows, t, row, k
+        cdef Py_ssize_t n_rows = self.n_rows, n_kept = self.kept.shape[0], t, row, k
         for t in range(-CACHED_REACH, run.size + CACHED_REACH):
-            nearby[t + CACHED_REACH] = rows_of(tokens, min(max(run.first + t, 0), tokens.size - 1))
+            k = min(max(run.first + t, 0), tokens.size - 1)
+            nearby[t + CACHED_REACH] = rows_of(tokens, k, n_kept)
         for t in range(run.size):
             for k in range(0, min(self.row_size + 32, 288), 16):
                 prefetch(nearby[t + CACHED_REACH] + k)

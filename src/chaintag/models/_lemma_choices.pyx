@@ -9,7 +9,7 @@ from libc.string cimport memcpy
 
 from chaintag._support.hash_table cimport Slot, as_key, extend, find, new_table, prefetch_slot
 from chaintag._support.runtime cimport aligned, scratch
-from chaintag._support.store cimport Store, entry_of
+from chaintag._support.store cimport entry_of
 from chaintag.data.rewrites cimport Fit, key_of
 from chaintag.data.words cimport find_keys
 from chaintag.features.spelling cimport N_COLUMNS, spell_word

@@ -1,41 +1,33 @@
-"""What depends on a word's type alone is worked out once for that type."""
+"""Scores that depend on a word's type alone, from templates that look at one word."""
 
 import numpy as np
 
 from chaintag.features.word_types import ATTRIBUTES
 
-cimport cython
 cimport numpy as cnp
 from cpython.object cimport PyObject
 from libc.string cimport memcpy, memset
 
-from chaintag._support.hash_table cimport prefetch_slot
-from chaintag._support.runtime cimport aligned, count_work, prefetch, scratch
-from chaintag._support.store cimport Store, entry_of
+from chaintag._support.runtime cimport aligned, count_work, scratch
 from chaintag.chain.vectors cimport SPARE, widest_row
-from chaintag.data.words cimport find_keys
-from chaintag.features._letters cimport PyList_GET_ITEM, PyUnicode_GET_LENGTH
+from chaintag.features.alphabet cimport PyList_GET_ITEM, PyUnicode_GET_LENGTH
 from chaintag.features.lookup cimport keys_size
 from chaintag.features.spelling cimport N_COLUMNS, spell_word
 from chaintag.features.templates cimport EDGE, Run
 from chaintag.features.word_types cimport N_ATTRIBUTES
 
-cdef extern from "Python.h":
-    PyObject** PySequence_Fast_ITEMS(object items)
-
 cnp.import_array()
 
 cdef enum:
     TYPE_RUN = 16  # types whose rows are made together
-    MOST_BYTES = 48 << 20
 
 
-cdef class TypeCache:
+cdef class TypeScorer(TypeCache):
     """The base of the scorers, which say in `score_types` what a type's rows are."""
 
     cdef prepare(self, WordTypes word_types, Lookup lookup, list own, Py_ssize_t n_rows, list kept):
         """A type gets `n_rows` rows from the templates `own`, and the attributes `kept`."""
-        self.word_types, self.lookup, self.cache = word_types, lookup, Cache(MOST_BYTES)
+        self.word_types, self.lookup = word_types, lookup
         self.own = Templates(own, ATTRIBUTES, of_one_word=True)
         self.n_tags, self.n_rows, self.row_size = lookup.n_tags, n_rows, n_rows * lookup.n_tags
         self.kept = np.array([ATTRIBUTES.index(name) for name in kept], np.int32)
@@ -47,7 +39,7 @@ cdef class TypeCache:
         """`keys` is [template, type], with the room that `Keys` need."""
 
     cdef object new_entries(self, list words, char** entries):
-        """Returns their memory. With `words` of None, the one type is a sentence's edge."""
+        """Each has its attributes and then its rows. `words` of None is a sentence's edge."""
         cdef Py_ssize_t n_types = 1 if words is None else len(words)
         cdef Py_ssize_t work_size = (
             self.own.work_size + keys_size(self.own.size, TYPE_RUN, self.n_rows)
@@ -96,39 +88,6 @@ cdef class TypeCache:
                 memcpy(entry + n_kept, rows + t * self.row_size, self.row_size * sizeof(float))
             count_work(&work_done, 8 * TYPE_RUN * self.row_size + 64 * n_keys)
         return 0
-
-    cdef object open_tokens(self, Column words, Tokens* tokens):
-        """Returns what must be kept for as long as they are read."""
-        cdef Py_ssize_t n_types = len(words.values), n_new = 0, n
-        memory = scratch(n_types * (sizeof(uint64_t) + sizeof(char*) + sizeof(int32_t)))
-        cdef uint64_t* keys = <uint64_t*>aligned(memory)
-        cdef const char** entries = <const char**>(keys + n_types)
-        cdef int32_t* new = <int32_t*>(entries + n_types)
-        cdef char* made
-        cdef Store store
-        tokens[0] = Tokens(words.number, words.size, entries, self.kept.shape[0])
-        find_keys(PySequence_Fast_ITEMS(words.values), n_types, keys)
-        store = self.cache.store()
-        with cython.critical_section(store):
-            for n in range(n_types):
-                prefetch_slot(&store.table, keys[min(n + AHEAD, n_types - 1)])
-                entries[n], new[n_new] = entry_of(store, keys[n]), n
-                n_new += entries[n] == NULL
-        for n in range(min(n_types, AHEAD)):  # a sentence alone is too short to hide the wait
-            prefetch(entries[n])
-            prefetch(entries[n] + 64)
-        if not n_new:
-            return memory, store
-        cdef list new_words = [words.values[new[n]] for n in range(n_new)]
-        for n in range(n_new):
-            if not keys[new[n]]:
-                raise TypeError(f"a word must be a string, not {new_words[n]!r:.60}")
-        new_memory = self.new_entries(new_words, &made)
-        with cython.critical_section(store):
-            for n in range(n_new):
-                entries[new[n]] = made + n * self.entry_size
-                store.keep(keys[new[n]], entries[new[n]], self.entry_size)
-        return memory, store, new_memory
 
     cdef object new_emissions(self, Py_ssize_t n_words):
         """[N, K], uninitialised, with SPARE after it."""
