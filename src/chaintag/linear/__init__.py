@@ -6,6 +6,6 @@ Examples -> Trainer -> Fit, whose Table a model keeps and lays out as Weights to
 from chaintag.linear.adagrad import AdaGrad
 from chaintag.linear.examples import Examples, Features
 from chaintag.linear.table import Table
-from chaintag.linear.trainer import Fit, Start, Trainer
+from chaintag.linear.trainer import DenseWeights, Fit, Start, Trainer
 
-__all__ = ["AdaGrad", "Examples", "Features", "Fit", "Start", "Table", "Trainer"]
+__all__ = ["AdaGrad", "DenseWeights", "Examples", "Features", "Fit", "Start", "Table", "Trainer"]

@@ -1,4 +1,5 @@
 from chaintag._support.arrays import Floats, Integers
+from chaintag.linear._dense import DenseDescent
 from chaintag.linear._dropout import Dropout
 from chaintag.linear._loss import SentenceLoss
 from chaintag.linear.placed import PlacedFeatures
@@ -18,5 +19,6 @@ class Descent:
         rate: float,
         negligible: float,
         rates: Floats | None = None,
+        dense: DenseDescent | None = None,
     ) -> None: ...
     def run(self, pieces: Integers, borders: Integers, piece_weights: Floats) -> None: ...

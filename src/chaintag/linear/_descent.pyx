@@ -14,6 +14,7 @@ from libc.stdint cimport int32_t, int64_t, uint16_t
 
 from chaintag._support.runtime cimport count_work, memory_of, prefetch
 from chaintag.chain.vectors cimport SPARE
+from chaintag.linear._dense cimport DenseDescent
 from chaintag.linear._dropout cimport Dropout
 from chaintag.linear._loss cimport SentenceLoss
 from chaintag.linear._shortlist cimport Shortlist
@@ -49,6 +50,7 @@ cdef inline void step(float* weight, float* squares, float gradient, float rate)
 
 cdef class Descent:
     cdef PlacedFeatures features
+    cdef DenseDescent dense
     cdef Dropout dropout
     cdef SentenceLoss loss
     cdef Shortlist shortlist
@@ -67,6 +69,7 @@ cdef class Descent:
     def __cinit__(
         self, PlacedFeatures features not None, gold, moves, Dropout dropout not None,
         SentenceLoss loss not None, float rate, float negligible, rates=None,
+        DenseDescent dense=None,
     ):
         """Changes the features' float32 weights, and `moves`, a square as `Moves` takes one.
 
@@ -82,7 +85,12 @@ cdef class Descent:
             raise ValueError("the tags do not fit the words or the weights")
         if moves.shape != (n_tags + 1, n_tags + 1) or self.shortlist.n_tags != n_tags:
             raise ValueError("the moves or the loss do not fit the weights")
-        self.squares = np.zeros_like(features.weights.values)
+        if dense is not None and (
+            (len(dense.features), dense.n_tags, len(dense.inputs))
+            != (len(gold), n_tags, loss.longest)
+        ):
+            raise ValueError("the dense features do not fit the words, the tags or the loss")
+        self.dense, self.squares = dense, np.zeros_like(features.weights.values)
         self.weight_squares = <float*>memory_of(self.squares, cnp.NPY_FLOAT32, 0)
         self.rate_array = rates
         self.rates = <float*>memory_of(rates, cnp.NPY_FLOAT32, len(self.squares))
@@ -147,6 +155,8 @@ cdef class Descent:
         cdef Border exit = Border(borders[1] >= 0, borders[1], n_tags + 1)
         self.dropout.thin_out(&terms, length, view)
         self.features.weights.score(terms, length, NULL, 0, emissions)
+        if self.dense is not None:
+            self.dense.add_scores(first, length, 1 / self.dropout.scale, emissions)
         count_work(work_done, terms.starts[length] * (view.n_tags + 16))
         if not self.shortlist.is_whole:
             self.shortlist.choose(emissions, gold, length)
@@ -157,6 +167,10 @@ cdef class Descent:
             for t in range(length):
                 self.update_word(terms, t, &self.loss.of_emissions[t * self.shortlist.size])
             self.take_steps()
+            if self.dense is not None:
+                self.dense.update(
+                    &self.loss.of_emissions[0], length, self.shortlist, self.negligible
+                )
             self.update_border(entry, &self.loss.of_emissions[0])
             self.update_border(exit, &self.loss.of_emissions[last * self.shortlist.size])
         return 0

@@ -13,7 +13,7 @@ from chaintag.data.pieces import hold_back, short_pieces, words_in
 from chaintag.linear._counts import seen_pairs, uses
 from chaintag.linear.examples import Examples
 from chaintag.linear.table import Table
-from chaintag.linear.trainer import Fit, Start, Trainer
+from chaintag.linear.trainer import DenseWeights, Fit, Start, Trainer
 from chaintag.linear.weights import Weights
 
 if TYPE_CHECKING:
@@ -27,6 +27,8 @@ _USUAL_TEMPERATURE = 1.43  # what dev sets ask of models trained on too little t
 _WEIGHTS_AT_A_TIME = 2**18
 # All the words of a piece are scored before any weight moves, so a long one would overshoot.
 _LONGEST_PIECE = 64
+_DENSE_RATE, _DENSE_DROPOUT, _DENSE_FIRST_SQUARES = 1.0, 0.1, 1.0  # the rate is a share
+_PADDING = 16  # the tags of a row of dense weights are a multiple of this
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class AdaGrad(Trainer):
         pieces = short_pieces(examples.offsets, examples.tags, _LONGEST_PIECE)
         weights, start_cells = _new_weights(examples, self.start)
         # Tagging starts sooner without these.
+        from chaintag.linear._dense import DenseDescent
         from chaintag.linear._descent import Descent
         from chaintag.linear._dropout import Dropout
         from chaintag.linear._loss import SentenceLoss
@@ -75,9 +78,13 @@ class AdaGrad(Trainer):
         dropout = Dropout(self.dropout, seeds[1])
         shares = examples.features.shares
         rates = None if shares is None else _by_cell(weights, self.rate * shares)
-        descent = Descent(
-            features, examples.tags, moves, dropout, loss, self.rate, _NEGLIGIBLE_GRADIENT, rates
-        )
+        dense, of_dense = None, None
+        if examples.dense is not None:
+            dense, values, squares = _new_dense_weights(examples, self.start)
+            how = self.rate * _DENSE_RATE, _DENSE_FIRST_SQUARES, _DENSE_DROPOUT, seeds[1] + 1
+            of_dense = DenseDescent(examples.dense, values, squares, examples.n_tags, longest, *how)
+        settings = self.rate, _NEGLIGIBLE_GRADIENT, rates
+        descent = Descent(features, examples.tags, moves, dropout, loss, *settings, of_dense)
         if self.start is not None:
             weights.values[start_cells] = self.start.table.values
             _hold_missing_weights(descent.squares, weights, self.start, examples.n_tags)
@@ -95,13 +102,15 @@ class AdaGrad(Trainer):
         temperature = _USUAL_TEMPERATURE if self.calibrate else 1.0
         for epoch in range(self.epochs):
             if epoch == self.epochs - max(self.epochs // 5, 1) and len(held_back):
-                temperature = _temperature(features, moves, held_back, examples.tags)
+                temperature = _temperature(features, dense, moves, held_back, examples)
                 chosen = np.concatenate([pieces, held_back])  # twice an epoch, to catch up
             order = random.permutation(chosen)
             descent.run(order, examples.borders_of(order), examples.weights_of(order[:, 0]))
             progress("Training", epoch + 1, self.epochs)
         table, cells = _large_weights(features.weights, self.rate, rates)
-        return Fit(table, Moves.from_square(moves), temperature, descent.squares[cells])
+        return Fit(
+            table, Moves.from_square(moves), temperature, descent.squares[cells], dense=dense
+        )
 
 
 def _new_weights(examples: Examples, start: Start | None) -> tuple[Weights, Integers | None]:
@@ -126,6 +135,20 @@ def _new_weights(examples: Examples, start: Start | None) -> tuple[Weights, Inte
     return weights, weights.cells_of(n_entries, tags)[np.searchsorted(pairs, earlier)]
 
 
+def _new_dense_weights(
+    examples: Examples, start: Start | None
+) -> tuple[DenseWeights, Floats, Floats]:
+    """They are views of the two arrays after them, which are laid out for the descent."""
+    assert examples.dense is not None
+    width, n_tags = examples.dense.shape[1], examples.n_tags
+    values = np.zeros((width, n_tags + -n_tags % _PADDING), np.float32)
+    squares = np.zeros((n_tags, width), np.float32)
+    dense = DenseWeights(values[:, :n_tags], squares.T)
+    if start is not None and start.dense is not None:
+        dense.values[:], dense.accumulators[:] = start.dense
+    return dense, values, squares
+
+
 def _by_cell(weights: Weights, values: Floats) -> Floats:
     """From a value for each feature, to one for each of its weights."""
     placed = np.flatnonzero(weights.places)
@@ -143,12 +166,19 @@ def _hold_missing_weights(squares: Floats, weights: Weights, start: Start, n_tag
 
 
 def _temperature(
-    features: "PlacedFeatures", moves: Floats, pieces: Integers, tags: Integers
+    features: "PlacedFeatures",
+    dense: DenseWeights | None,
+    moves: Floats,
+    pieces: Integers,
+    examples: Examples,
 ) -> float:
     emissions = np.concatenate([features.scores(first, end) for first, end in pieces.tolist()])
+    words = words_in(pieces)
+    if dense is not None and examples.dense is not None:
+        emissions += np.einsum("ti,ik->tk", examples.dense[words], dense.values)  # with no threads
     offsets = offsets_from(pieces[:, 1] - pieces[:, 0])
     chain = Chain.from_moves(emissions, Moves.from_square(moves), offsets)
-    return fit_temperature([(chain, tags[words_in(pieces)])])
+    return fit_temperature([(chain, examples.tags[words])])
 
 
 def _large_weights(weights: Weights, rate: float, rates: Floats | None) -> tuple[Table, Integers]:

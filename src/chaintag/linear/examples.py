@@ -27,6 +27,7 @@ class Examples:
     legal: LegalMoves
     sentence_weights: Floats | None = None  # None if all are 1
     originals: Integers | None = None  # for each sentence, the first of its near-duplicates
+    dense: Floats | None = None  # [N, width] in float32: more features, which only AdaGrad reads
 
     @property
     def n_tags(self) -> int:

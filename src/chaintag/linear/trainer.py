@@ -14,6 +14,13 @@ from chaintag.linear.table import Table
 _USUAL_ACCUMULATOR = 5.0
 
 
+class DenseWeights(NamedTuple):
+    """Those of the dense features, with AdaGrad's accumulators. Both are [width, K]."""
+
+    values: Floats
+    accumulators: Floats
+
+
 class Start(NamedTuple):
     """The weights to fine-tune."""
 
@@ -21,6 +28,7 @@ class Start(NamedTuple):
     accumulators: Floats  # AdaGrad's: for each value, its sum of squared gradients so far
     moves: Floats  # a square, as `Moves.from_square` takes it
     move_accumulators: Floats
+    dense: DenseWeights | None = None
 
     @classmethod
     def from_weights(cls, table: Table, moves: Floats) -> "Start":
@@ -49,6 +57,7 @@ class Fit(NamedTuple):
     temperature: float = 1.0  # what all scores are to be divided by
     accumulators: Floats | None = None  # as in `Start`, if the trainer keeps those
     stopped: str = ""  # why, if the trainer decides that
+    dense: DenseWeights | None = None
 
     def largest(self, most: int) -> "Fit":
         """With at most so many weights, which are the largest."""
