@@ -10,7 +10,6 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 SOURCE = Path("src")
-CHAIN = SOURCE / "chaintag" / "chain"
 
 # The kernels count on inlining to turn their tile sizes into constants.
 INLINE = {"unix": "inline __attribute__((always_inline))", "msvc": "__forceinline"}
@@ -21,9 +20,11 @@ COMMON_FLAGS = {
     "msvc": ["/O2", "/std:c11"],
 }
 AVX2 = ["-mavx2", "-mfma", "-mbmi", "-mbmi2"]
+AVX512 = [*AVX2, "-mavx512f", "-mavx512dq", "-mavx512vl"]
 VECTOR_FLAGS = {
     "avx2": {"unix": AVX2, "msvc": ["/arch:AVX2"]},
-    "avx512": {"unix": [*AVX2, "-mavx512f", "-mavx512dq", "-mavx512vl"], "msvc": ["/arch:AVX512"]},
+    "avx512": {"unix": AVX512, "msvc": ["/arch:AVX512"]},
+    "vnni": {"unix": [*AVX512, "-mavx512bw", "-mavx512vnni"], "msvc": ["/arch:AVX512"]},
 }
 
 
@@ -40,12 +41,13 @@ def extension(path: Path) -> Extension:
     macros: list[tuple[str, str | None]] = [("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")]
     if path.stem.endswith("float64"):
         macros.append(("CHAINTAG_FLOAT64", None))
+    headers = sorted(path.parents[1].glob("*.h")) if path.parent.name == "builds" else []
     return Extension(
         ".".join(path.relative_to(SOURCE).with_suffix("").parts),
         [path.as_posix()],
-        include_dirs=[numpy.get_include(), CHAIN.as_posix()],
+        include_dirs=[numpy.get_include(), *(x.parent.as_posix() for x in headers)],
         define_macros=macros,
-        depends=[(CHAIN / "simd.h").as_posix()] if path.parent.name == "builds" else [],
+        depends=[x.as_posix() for x in headers],
     )
 
 

@@ -69,7 +69,7 @@ def model_seeds():
             Tagger.train(toy.entities(2), kind="hmm"),
         ]
     for tagger in taggers:
-        shared, splitter, layers = storage.read(io.BytesIO(tagger.to_bytes()))
+        shared, splitter, layers, _ = storage.read(io.BytesIO(tagger.to_bytes()))
         trees = (encode_tree(x) if x else (b"", []) for x in (shared, splitter, *layers.values()))
         yield b"2" + PART.join(BLOCK.join([text, *map(bytes, arrays)]) for text, arrays in trees)
     old = (Path(__file__).parent / "saved/v1-hmm.chaintag").read_bytes()

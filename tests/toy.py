@@ -2,6 +2,13 @@
 
 import random
 
+import numpy as np
+
+from chaintag import WordEncoder
+from chaintag.encoder.quantized import Quantized
+from chaintag.encoder.vocabulary import Vocabulary
+from chaintag.encoder.word_encoder import Affine
+
 NOUNS = ["dog", "fish", "can", "garden", "café", "station", "painter", "walk", "nation", "reader"]
 VERBS = ["fish", "walk", "see", "paint", "can", "follow"]
 ADVERBS = ["slowly", "quickly", "badly", "gladly", "rarely", "here"]
@@ -156,3 +163,15 @@ def named(n, seed):
 
     common = [new_word() for _ in weights]
     return [sentence() for _ in range(n)]
+
+
+def encoder(seed=0, credit=None, width=32):
+    """With random weights, and rows for the features of the words of these corpora."""
+    generator = np.random.default_rng(seed)
+    words = sorted({word for pairs in (*parts_of_speech(), *entities()) for word, _ in pairs})
+    keys = np.unique(Vocabulary(np.zeros(0, np.uint64)).feature_keys(words))[1:]
+    sizes = [(2 * width, 5 * 32), (width, 2 * width), *[(width, 3 * width)] * 4]
+    matrices = (Quantized.of(generator.normal(size=size) / size[1] ** 0.5) for size in sizes)
+    layers = [Affine(x, np.float32(generator.normal(0, 0.1, len(x.scales)))) for x in matrices]
+    table = Quantized.of(generator.normal(size=(len(keys), 32)))
+    return WordEncoder(keys, table, layers, [1, 2, 1, 4], credit)

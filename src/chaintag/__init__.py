@@ -8,6 +8,7 @@ __version__ = "0.3.0"
 if TYPE_CHECKING:
     from chaintag.chain import Chain, Moves, NoPathError
     from chaintag.data import CorpusError, Document, Sentence, SpanWarning, Token
+    from chaintag.encoder import WordEncoder
     from chaintag.evaluation import Report, score_tags
     from chaintag.formats import read_corpus, read_documents, write_corpus
     from chaintag.inference import Entity, TextEntity
@@ -18,6 +19,7 @@ else:
     _HOMES = {
         "chain": ("Chain", "Moves", "NoPathError"),
         "data": ("CorpusError", "Document", "Sentence", "SpanWarning", "Token"),
+        "encoder": ("WordEncoder",),
         "evaluation": ("Report", "score_tags"),
         "formats": ("read_corpus", "read_documents", "write_corpus"),
         "inference": ("Entity", "TextEntity"),
@@ -51,6 +53,7 @@ __all__ = [
     "Tagger",
     "TextEntity",
     "Token",
+    "WordEncoder",
     "read_corpus",
     "read_documents",
     "score_tags",

@@ -109,7 +109,7 @@ def test_bytes_damaged_under_a_good_checksum_in_version_1(kind):
 
 
 def test_bytes_damaged_under_a_good_checksum_in_version_2(kind):
-    shared, tokenizer, layers = contents_of(f"v2-{kind}")
+    shared, tokenizer, layers, _ = contents_of(f"v2-{kind}")
     whole = [blocks_of(x) for x in (shared, tokenizer, *layers.values()) if x is not None]
     generator, refused = random.Random(0), 0
     for trial in range(600):
@@ -149,7 +149,7 @@ def test_a_file_with_a_good_checksum_and_bad_values_never_reaches_a_kernel(kind,
 
 
 def test_nor_do_bad_settings_for_raw_text():
-    shared, tokenizer, layers = contents_of("v3-hmm")
+    shared, tokenizer, layers, _ = contents_of("v3-hmm")
     for name, kind in (("sentences", bool), ("parted_marks", str)):
         for value in (*spoilt_forms(shared[name]), True, "\ud800 \n]^"):
             storage.write(file := io.BytesIO(), Contents(shared | {name: value}, tokenizer, layers))

@@ -45,4 +45,5 @@ def supported_builds():
             # AVX-512 F, DQ, CD, BW, VL; the system saves the 512-bit registers
             if has_bits(extended[1], (16, 17, 28, 30, 31)) and has_bits(read_xcr0(), (5, 6, 7)):
                 builds.append("avx512")
+                builds += ["vnni"] * has_bits(extended[2], (11,))  # its dot products of bytes
     return builds

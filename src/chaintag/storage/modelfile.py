@@ -6,8 +6,9 @@ import json
 import struct
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -26,7 +27,7 @@ from chaintag.storage.record import (
     encode_tree,
 )
 
-VERSION = 3  # laid out as 2 was, with fields that a reader of 2 would ignore
+VERSION = 4  # 2 and 3 are laid out alike, but have no encoder
 _START = struct.Struct(f"<{len(MODEL_SIGNATURE)}sI")  # the same in every version
 _INDEX_SIZE = struct.Struct("<Q")
 _CHECKSUM_BYTES = 32
@@ -37,6 +38,13 @@ _WORTHWHILE_SHARE = 0.9
 
 class NoSuchLayerError(ValueError):
     """The file is sound, but lacks a layer that was asked for."""
+
+
+class _Index(NamedTuple):
+    shared: list[Block]
+    tokenizer: list[Block] | None
+    layers: dict[str, list[Block]]
+    encoder: list[Block] | None
 
 
 def write(file: BinaryIO, contents: Contents, compression: int = 6) -> None:
@@ -60,6 +68,7 @@ def write(file: BinaryIO, contents: Contents, compression: int = 6) -> None:
         "shared": blocks_of(contents.shared),
         "splitter": contents.tokenizer and blocks_of(contents.tokenizer),
         "layers": [[name, blocks_of(fields)] for name, fields in contents.layers.items()],
+        "encoder": contents.encoder and blocks_of(contents.encoder),
     }
     text = json.dumps(index, separators=(",", ":")).encode()
     head = _START.pack(MODEL_SIGNATURE, VERSION) + _INDEX_SIZE.pack(len(text)) + text
@@ -75,7 +84,34 @@ def _smaller(block: Any, compression: int) -> Any:
 
 
 def read(file: BinaryIO, layers: Sequence[str] | None = None) -> Contents:
-    """With those layers, in that order, or else all. Any others that they read come as hidden."""
+    """With those layers, in that order, or else all. Any others that they read come as hidden.
+
+    The encoder comes only if one of them has weights for it.
+    """
+    start, version = _start(file)
+    with _as_damage():
+        if version >= 2:
+            contents = _read_parts(*_indexed(file, start), layers)
+        else:
+            whole = migration.from_version1(Record(migration.unpack_version1(file, start)))
+            contents = whole._replace(layers=_chosen(whole.layers, layers))
+        for fields in contents.layers.values():
+            migration.add_training_state(fields, contents.shared.get("kind"))
+        return contents
+
+
+def read_encoder(file: BinaryIO) -> Fields:
+    start, version = _start(file)
+    with _as_damage():
+        if version >= 2:
+            file, index = _indexed(file, start)
+            if index.encoder is not None:
+                return _read_part(file, index.encoder)
+    raise ModelFileError("this model has no encoder")
+
+
+def _start(file: BinaryIO) -> tuple[bytes, int]:
+    """The bytes of the signature and the version, and the version."""
     start = file.read(_START.size)
     if len(start) < _START.size or not start.startswith(MODEL_SIGNATURE):
         raise ModelFileError("not a chaintag model file")
@@ -85,16 +121,13 @@ def read(file: BinaryIO, layers: Sequence[str] | None = None) -> Contents:
             f"model format {version} is newer than this chaintag reads ({VERSION}); "
             "upgrade chaintag, unless the file is damaged"
         )
+    return start, version
+
+
+@contextmanager
+def _as_damage() -> Iterator[None]:
     try:
-        if version >= 2:
-            seekable = file if file.seekable() else io.BytesIO(file.read())
-            contents = _read_parts(seekable, start, layers)
-        else:
-            whole = migration.from_version1(Record(migration.unpack_version1(file, start)))
-            contents = whole._replace(layers=_chosen(whole.layers, layers))
-        for fields in contents.layers.values():
-            migration.add_training_state(fields, contents.shared.get("kind"))
-        return contents
+        yield
     except (ModelFileError, NoSuchLayerError):
         raise
     except (zlib.error, ValueError) as error:
@@ -111,14 +144,22 @@ def _chosen(available: dict[str, Any], names: Sequence[str] | None) -> dict[str,
     return chosen
 
 
-def _read_parts(file: BinaryIO, start: bytes, names: Sequence[str] | None) -> Contents:
+def _indexed(file: BinaryIO, start: bytes) -> tuple[BinaryIO, _Index]:
+    """The file in a form that can seek, and its index."""
+    file = file if file.seekable() else io.BytesIO(file.read())
     here, end = file.tell(), file.seek(0, io.SEEK_END)
     file.seek(here)
     size = file.read(_INDEX_SIZE.size).ljust(_INDEX_SIZE.size, b"\xff")
     text = file.read(min(_INDEX_SIZE.unpack(size)[0], end))
     if file.read(_CHECKSUM_BYTES) != hashlib.sha256(start + size + text).digest():
         raise ModelFileError(CUT_SHORT)
-    shared, tokenizer, layers = _index(text, file.tell(), end)
+    return file, _index(text, file.tell(), end)
+
+
+def _read_parts(file: BinaryIO, index: _Index, names: Sequence[str] | None) -> Contents:
+    shared, tokenizer, layers, encoder = index
+    if not layers:
+        raise ModelFileError("this is an encoder, not a tagger; train with it as `encoder=`")
     chosen = _chosen(layers, names)
     with Unpacker(file, [*shared, *(tokenizer or ()), *chain(*chosen.values())]) as unpacker:
 
@@ -132,12 +173,18 @@ def _read_parts(file: BinaryIO, start: bytes, names: Sequence[str] | None) -> Co
             for name in Record(fields).strings("reads") if "reads" in fields else ():
                 if name in layers and name not in read:
                     read[name] = part(layers[name]) | {"hidden": True}
-    return Contents(*common, read)
+    models = (Record(x).optional("model", dict) or {} for x in read.values())
+    if encoder is None or all(x.get("dense") is None for x in models):
+        return Contents(*common, read)
+    return Contents(*common, read, _read_part(file, encoder))
 
 
-def _index(
-    text: bytes, position: int, end: int
-) -> tuple[list[Block], list[Block] | None, dict[str, list[Block]]]:
+def _read_part(file: BinaryIO, blocks: list[Block]) -> Fields:
+    with Unpacker(file, blocks) as unpacker:
+        return _part(map(unpacker.content, blocks))
+
+
+def _index(text: bytes, position: int, end: int) -> _Index:
     unpacked = 0
 
     def blocks_of(entries: Any) -> list[Block]:
@@ -156,13 +203,15 @@ def _index(
     tokenizer = None if tokenizer is None else blocks_of(tokenizer)
     entries = _list_of(index.fields.get("layers"), list)
     layers = {x[0]: blocks_of(x[1]) for x in entries if list(map(type, x)) == [str, list]}
-    if not 0 < len(layers) == len(entries):
+    encoder = index.optional("encoder", list)
+    encoder = None if encoder is None else blocks_of(encoder)
+    if len(layers) != len(entries) or not (layers or encoder):
         raise ValueError("its index has no layers, or one twice or without a name")
     if position != end:
         raise ModelFileError(CUT_SHORT)
     if unpacked > MAX_UNPACKED_BYTES:
         raise ModelFileError(f"unpacks to {unpacked:,} bytes; the limit is {MAX_UNPACKED_BYTES:,}")
-    return shared, tokenizer, layers
+    return _Index(shared, tokenizer, layers, encoder)
 
 
 def _list_of(value: Any, kind: type) -> list[Any]:

@@ -12,7 +12,7 @@ from chaintag._support.arrays import Array, Floats
 Value = TypeVar("Value")
 Fields: TypeAlias = dict[str, Any]
 
-_ARRAY_TYPES = ("|u1", "<f2", "<f4", "<i4", "<u2", "<u8")
+_ARRAY_TYPES = ("|i1", "|u1", "<f2", "<f4", "<i4", "<u2", "<u8")
 _LARGEST_VALUE = 1e12  # so that no sum of a model's numbers overflows
 _EXPONENT = 0x7C00  # of a float16, which has all these bits only if it is not finite
 _VALUES_AT_A_TIME = 2**18
@@ -22,6 +22,7 @@ class Contents(NamedTuple):
     shared: Fields  # by all the layers
     tokenizer: Fields | None  # what it has learnt
     layers: dict[str, Fields]
+    encoder: Fields | None = None  # which a file may hold alone
 
 
 class ModelFileError(ValueError):

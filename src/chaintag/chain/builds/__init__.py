@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 # A cross-compiled or non-x86 wheel holds the baseline alone.
 AVAILABLE = [name for name in supported_builds() if find_spec(f"{__name__}.{name}_float32")]
+HAS_VNNI = "vnni" in supported_builds()
 
 
 def load(name: str) -> dict[type, "Build"]:
