@@ -34,7 +34,7 @@ def damaged(whole, generator, trial):
     return bytes(content)
 
 
-@pytest.mark.parametrize("name", ["v1-crf", "v2-crf", "v3-crf"])
+@pytest.mark.parametrize("name", ["v1-crf", "v2-crf", "v3-crf", "v4-encoder"])
 def test_no_damaged_file_loads(write, name):
     whole, generator = (SAVED / f"{name}.chaintag").read_bytes(), random.Random(0)
     for trial in range(1000):
@@ -158,6 +158,20 @@ def test_nor_do_bad_settings_for_raw_text():
 
 def test_nor_do_bad_gazetteers_or_word_clusters():
     check_bad_values("knowledge", 2)
+
+
+def test_nor_does_a_bad_encoder_or_bad_weights_for_one():
+    contents, refused = contents_of("v4-encoder"), 0
+    dense = next(iter(contents.layers.values()))["model"]["dense"]
+    for parent, name in [*places_in(contents.encoder), *places_in(dense)]:
+        original = parent[name]
+        for value in spoilt_forms(original):
+            parent[name] = value
+            storage.write(file := io.BytesIO(), contents, compression=0)
+            refused += is_refused(file.getvalue())
+        parent[name] = original
+    storage.write(file := io.BytesIO(), contents._replace(encoder=None))
+    assert refused > 100 and is_refused(file.getvalue())
 
 
 def check_bad_values(kind, version):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from chaintag import Sentence, Tagger
+from chaintag import Sentence, Tagger, WordEncoder
 from chaintag.models import KINDS
 from chaintag.storage import modelfile
 
@@ -83,6 +83,12 @@ def test_each_kind_has_a_file_of_the_current_version():
     for kind in KINDS:
         start = FILES[f"v{modelfile.VERSION}-{kind}"].read_bytes()[: modelfile._START.size]
         assert modelfile._START.unpack(start)[1] == modelfile.VERSION
+
+
+def test_a_saved_encoder_is_that_of_the_model_which_was_trained_with_it():
+    encoder = WordEncoder.load(SAVED / "v4.encoder")
+    assert encoder.is_like(WordEncoder.load(FILES["v4-encoder"]))
+    assert encoder.credit == load("v4-encoder").describe()["credit"] == "Made-up sentences; MIT"
 
 
 def test_a_first_version_keeps_its_column_and_its_credit():

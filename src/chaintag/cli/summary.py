@@ -20,6 +20,7 @@ def model_summary(facts: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         "Input columns": ", ".join(facts["features"]),
         "Gazetteers": gazetteers and _counted(gazetteers, "label"),
         "Word clusters": _clusters(facts),
+        "Encoder": _encoder(facts),
         "Tokenizer": _tokenizer(facts),
         **{f"Layer {name}": _layer(name, x) for name, x in facts["layers"].items()},
         "Credit": facts["credit"],
@@ -44,6 +45,12 @@ def _counted(names: Sequence[str], noun: str) -> str:
 
 def _clusters(facts: Mapping[str, Any]) -> str | None:
     return f"from {' and '.join(sources)}" if (sources := facts["word_classes"]) else None
+
+
+def _encoder(facts: Mapping[str, Any]) -> str | None:
+    return (
+        "{depth} convolutions of width {width}".format(**own) if (own := facts["encoder"]) else None
+    )
 
 
 def _tokenizer(facts: Mapping[str, Any]) -> str:
@@ -116,6 +123,12 @@ def training_summary(facts: Mapping[str, Any], formats: Iterable[str]) -> Iterat
             yield f"  Pseudo-labelled by the teacher: {corpus['taught_words']:,}"
     if _clusters(facts) or ("untagged_words" in corpus and facts["kind"] == "crf"):
         yield f"Word clusters: {_clusters(facts) or 'none, as the text is too short'}"
+    if facts["encoder"]:
+        yield f"Encoder: {_encoder(facts)}"
+        if credit := facts["encoder"]["credit"]:
+            yield f"  It is saved in the model, with its credit and licence: {credit}"
+    elif name := corpus.get("suggested_encoder"):
+        yield f"This looks like English, so --encoder {name} may be more accurate (CC BY-SA 4.0)"
     if corpus["unused_columns"]:
         yield f"Unused columns: {', '.join(corpus['unused_columns'])}"
     yield f"Tokenizer: {_tokenizer(facts)}"

@@ -87,6 +87,7 @@ def train(
         *corpus,
         dev,
         of_kind.get("vectors"),
+        of_kind.get("encoder"),
         base,
         teacher,
         teacher_labels,

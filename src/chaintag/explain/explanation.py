@@ -12,6 +12,7 @@ from chaintag.data import Batch
 from chaintag.features.grammar import terms_of
 from chaintag.inference import Decoding, DecodingOptions, Entity
 from chaintag.inference.markup import without_markup
+from chaintag.models.base import OF_ENCODER
 from chaintag.tagger import Tagger
 
 _N_BEST = 5
@@ -96,7 +97,7 @@ def _strongest(weights: dict[str, float], words: list[str], t: int) -> list[tupl
     """Each template is named with the words that it looks at."""
 
     def name(template: str) -> str:
-        if template in ("", _MENTIONS):
+        if template in ("", _MENTIONS, OF_ENCODER):
             return template or "any word"
         places = sorted({t + term.offset for term in terms_of(template)})
         seen = " ".join(words[n] if 0 <= n < len(words) else "(edge)" for n in places)

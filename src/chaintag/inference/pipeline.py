@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, pairwise
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from chaintag import storage
 from chaintag._support.unicode import exact
@@ -19,10 +19,14 @@ from chaintag.inference.documents import Annotator, Text
 from chaintag.inference.entities import TextEntity
 from chaintag.inference.results import BestTags, Entities
 from chaintag.models import Model, model_class
+from chaintag.models.resources import ENCODER
 from chaintag.models.state import LayerState
 from chaintag.storage import Contents, ModelFileError, Record
 from chaintag.tokenizer import Tokenizer
 from chaintag.tokenizer.saving import learnt_fields, saved_tokenizer, settings_fields
+
+if TYPE_CHECKING:
+    from chaintag.encoder import WordEncoder
 
 
 def entities_in(text: str, columns: TokenColumns) -> list[TextEntity]:
@@ -50,6 +54,10 @@ class Pipeline:
         """One that has what the layers share. Lemmas are made alike in every kind."""
         return next((x for x in self.all_models if x.layer.edits is None), self.models[0])
 
+    @property
+    def encoder(self) -> "WordEncoder | None":
+        return self.main.resources.encoder
+
     def describe(self) -> dict[str, Any]:
         first = self.main
         return {
@@ -58,6 +66,7 @@ class Pipeline:
             "features": list(first.needs.columns),
             "gazetteers": {x: len(names) for x, names in first.resources.gazetteers.items()},
             "word_classes": list(first.resources.clusters),
+            "encoder": self.encoder and self.encoder.describe(),
             "learnt_splitting": self.tokenizer.characters is not None,
             "learnt_span_edges": self.tokenizer.span_edges is not None,
             "keeps_punctuation": self.tokenizer.parted_marks is not None,
@@ -162,16 +171,18 @@ class Pipeline:
                 model.state.fields() | own | {"hidden": model not in self.models}
             )
         shared = first.shared_fields() | settings_fields(self.tokenizer)
+        encoder = self.encoder
         return Contents(
             {"kind": first.kind, "credit": self.credit} | shared,
             learnt_fields(self.tokenizer),
             layers,
+            encoder.fields() if encoder else None,
         )
 
     @classmethod
     def from_contents(cls, contents: Contents) -> "Pipeline":
         shared, records = (
-            Record(contents.shared),
+            Record(contents.shared | {ENCODER: contents.encoder}),
             {x: Record(y) for x, y in contents.layers.items()},
         )
         states = {name: LayerState.from_record(name, record) for name, record in records.items()}

@@ -19,6 +19,8 @@ from chaintag.models.span_probabilities import SpanProbabilities
 from chaintag.models.state import Counts, LayerState
 from chaintag.storage import Fields
 
+OF_ENCODER = "the encoder"  # among the reasons for a score
+
 
 class Run(NamedTuple):
     """The settings of training that every kind takes."""

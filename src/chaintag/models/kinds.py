@@ -41,7 +41,7 @@ class Kind(NamedTuple):
     name: str
     path: str  # of its class, under `models`
     options: tuple[Option, ...]
-    inputs: tuple[str, ...] = ()  # those of "features", "gazetteers", "untagged", "base" it can use
+    inputs: tuple[str, ...] = ()  # those that it can use, of all that the CRF lists
     # From so many words on, or with a dev corpus, its `fit` finds its own temperatures. Otherwise
     # cross-validation finds them first, on at most `calibration_folds` folds.
     calibrates_itself_from: int | None = None
@@ -82,6 +82,14 @@ def _path(name: str, value: Any) -> Any:
     return value
 
 
+def _word_encoder(name: str, value: Any) -> Any:
+    from chaintag.encoder import WordEncoder
+
+    if value is False or value == "none":
+        return False
+    return WordEncoder.named(value if isinstance(value, WordEncoder) else _path(name, value))
+
+
 _SHARE = Check(partial(real_number, below=1), float, "P")
 _TEXTS = Check(partial(names_in, distinct=False), str, "TEXT", repeats=True)
 
@@ -90,6 +98,12 @@ _RATE = Option("learning_rate", None, _positive(1), "The optimizer's step size."
 _DROPOUT = Option("dropout", None, _SHARE, "The share of inputs hidden in training.")
 _BATCH = Option("batch_words", None, _count(), "Words in a batch.")
 _VECTORS = Option("vectors", None, Check(_path, str, "FILE"), "Word vectors in a text file.")
+_ENCODER = Option(
+    "encoder",
+    None,
+    Check(_path, str, "NAME"),
+    "For a CRF: en, a file from pretrain, or none. For a transformer: a hub name or a folder.",
+)
 # Only PyTorch can check a device, so `fit` does.
 _DEVICE = Option("device", "cpu", Check(lambda _, x: x, str, "NAME"), "Where to train, as cuda.")
 
@@ -103,8 +117,9 @@ _KINDS = (
             _DROPOUT,
             Option("templates", None, _TEXTS, "One more feature template; repeatable."),
             _VECTORS,
+            _ENCODER._replace(check=Check(_word_encoder, str, "NAME")),
         ),
-        inputs=("features", "gazetteers", "untagged", "base"),
+        inputs=("features", "gazetteers", "untagged", "base", "encoder"),
         calibrates_itself_from=20_000,
     ),
     Kind(
@@ -132,7 +147,7 @@ _KINDS = (
         "transformer",
         "neural.transformer.model.TransformerCrf",
         (
-            Option("encoder", None, Check(_path, str, "NAME"), "A hub name or a folder."),
+            _ENCODER,
             _EPOCHS,
             _RATE._replace(default=1e-4),
             _BATCH._replace(default=400),

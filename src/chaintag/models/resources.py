@@ -1,8 +1,9 @@
-"""The gazetteers and word clusters that a model keeps, which its layers share."""
+"""The gazetteers, word clusters and encoder that a model keeps, which its layers share."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,7 +12,11 @@ from chaintag.features.gazetteer import Gazetteer
 from chaintag.features.word_types import ClusterTable
 from chaintag.storage import Fields, Record
 
+if TYPE_CHECKING:  # most models have none, and start sooner without it
+    from chaintag.encoder import WordEncoder
+
 Entries = tuple[Array, Integers]  # words' keys, and two clusters in each value
+ENCODER = "word_encoder"  # among the shared fields, though a file keeps it apart
 OUTSIDE, ALONE, FIRST, MIDDLE, LAST = range(1, 6)  # as `Gazetteer.places` has them
 
 
@@ -19,6 +24,7 @@ OUTSIDE, ALONE, FIRST, MIDDLE, LAST = range(1, 6)  # as `Gazetteer.places` has t
 class Resources:
     gazetteers: Mapping[str, Gazetteer] = field(default_factory=dict)  # by their labels
     clusters: Mapping[str, Entries] = field(default_factory=dict)  # from "text" or "vectors"
+    encoder: "WordEncoder | None" = None
 
     @cached_property
     def cluster_table(self) -> ClusterTable | None:
@@ -33,7 +39,11 @@ class Resources:
         for part in shared.parts("groups"):
             keys = part.array("keys", np.uint64, None)
             clusters[part.value("source", str)] = keys, part.array("values", np.int32, len(keys))
-        return cls(gazetteers, clusters)
+        if shared.fields.get(ENCODER) is None:
+            return cls(gazetteers, clusters)
+        from chaintag.encoder import WordEncoder
+
+        return cls(gazetteers, clusters, WordEncoder.from_record(shared.part(ENCODER)))
 
     def fields(self) -> Fields:
         return {

@@ -10,6 +10,7 @@ import numpy as np
 from chaintag._support.arrays import Integers, edges, offsets_from
 from chaintag._support.unicode import composed
 from chaintag.data import Batch, Layer
+from chaintag.data.column import Column
 from chaintag.data.duplicates import folds, originals
 from chaintag.data.matching import is_empty
 from chaintag.data.pieces import words_in
@@ -60,6 +61,11 @@ class TrainingSet:
         words = np.array(self.vocabulary, object)[self.words].tolist()
         sentences = [words[first:end] for first, end in pairwise(self.offsets.tolist())]
         return Batch(sentences, self.offsets, self.documents, self.columns)
+
+    def batch_in(self, order: Integers) -> Batch:
+        """Those sentences' words alone."""
+        words = Column(self.vocabulary, self.words[self.words_of(order)])
+        return Batch(words, offsets_from(np.diff(self.offsets)[order]))
 
     @cached_property
     def originals(self) -> Integers:

@@ -17,6 +17,7 @@ from chaintag.models.base import Model
 from chaintag.models.kinds import Kind
 from chaintag.models.resources import Resources
 from chaintag.models.training_set import Labels, TrainingSet
+from chaintag.training.english import is_english
 from chaintag.training.gazetteers import merged
 from chaintag.training.job import Job
 from chaintag.training.label_reader import in_scheme, renumbered
@@ -71,6 +72,22 @@ def keep_base_resources(job: Job) -> Job:
     clusters = job.given.base.main.resources.clusters if "untagged" in job.given.kind.inputs else {}
     gazetteers = merged(earlier, job.run.resources.gazetteers)
     return job.with_run(resources=Resources(gazetteers, clusters))
+
+
+def choose_encoder(job: Job) -> Job:
+    """The one that is given, or else the base's. Only a CRF reads one."""
+    if "encoder" not in job.given.kind.inputs:
+        return job
+    given, lent = job.options["encoder"], job.given.base.encoder if job.given.base else None
+    if given and lent and any(job.run.bases) and not given.is_like(lent):
+        raise ValueError(
+            "the weights of `base=` are for its own encoder, which `encoder=` is not; leave out "
+            "one of the two"
+        )
+    encoder = lent if given is None else given or None
+    if given is None and not (lent or any(job.run.bases)) and is_english(job.corpus):
+        job = job.noting(suggested_encoder="en")
+    return job.with_run(resources=replace(job.run.resources, encoder=encoder))
 
 
 def _in_terms_of(labels: Labels, other: Layer, offsets: Integers) -> Labels:

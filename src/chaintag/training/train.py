@@ -8,6 +8,7 @@ from chaintag._support.progress import counted
 from chaintag._support.tables import as_rows
 from chaintag._support.threads import thread_map
 from chaintag.data import Sentence
+from chaintag.encoder import WordEncoder
 from chaintag.formats import sentences_of
 from chaintag.inference.pipeline import Pipeline
 from chaintag.models.base import Model
@@ -17,7 +18,7 @@ from chaintag.training.baseline import check_beats_baseline
 from chaintag.training.calibrate import find_temperatures
 from chaintag.training.dataset import read_dataset, read_dev_set
 from chaintag.training.distill import distill, try_options
-from chaintag.training.finetune import keep_base_resources, match_base
+from chaintag.training.finetune import choose_encoder, keep_base_resources, match_base
 from chaintag.training.gazetteers import words_in_names
 from chaintag.training.job import Job
 from chaintag.training.sequences import SHARE_OF_CHUNKS, in_enough_sequences
@@ -33,6 +34,7 @@ def train(given: Arguments) -> Pipeline:
         match_base,
         set_lemmas_aside,
         keep_base_resources,
+        choose_encoder,
         match_gazetteers,
         read_dev,
         try_options,
@@ -44,8 +46,15 @@ def train(given: Arguments) -> Pipeline:
         fit_lemmatizers,
     ):
         job = step(job)
-    credit = given.base.credit if given.base else None
+    credit = _credit(given.base.credit if given.base else None, job.run.resources.encoder)
     return Pipeline(tuple(job.models), job.tokenizer, credit, job.summary)
+
+
+def _credit(of_base: str | None, encoder: WordEncoder | None) -> str | None:
+    own = encoder.credit if encoder else None
+    if own and of_base and own not in of_base:
+        return f"{of_base}. {own}"
+    return of_base or own
 
 
 def read_corpus(given: Arguments) -> Job:

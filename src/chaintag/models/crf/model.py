@@ -20,7 +20,7 @@ from chaintag.features.sums import SumScorer
 from chaintag.features.templates import Templates
 from chaintag.features.word_types import ATTRIBUTES, class_keys
 from chaintag.linear import AdaGrad, Examples
-from chaintag.models.base import Model, Run
+from chaintag.models.base import OF_ENCODER, Model, Run
 from chaintag.models.crf.ambiguity import AmbiguityClasses, FixedClasses, word_types
 from chaintag.models.crf.state import CrfState
 from chaintag.models.resources import Resources
@@ -53,6 +53,11 @@ class Crf(Model):
         types = word_types(word_keys, own.classes, given.cluster_table)
         self._lookup, self._types = lookup, types
         self._scorer = SumScorer(types, lookup, own.templates, context)
+        self._add_dense_scores = None
+        if own.dense is not None:
+            if given.encoder is None or given.encoder.width != len(own.dense.values):
+                raise ValueError("the dense weights do not fit the encoder")
+            self._add_dense_scores = given.encoder.scorer(own.dense.values / state.temperature)
 
     @classmethod
     def fit(
@@ -66,6 +71,7 @@ class Crf(Model):
         dropout: float | None,
         templates: list[str] | None,
         vectors: object,  # training has made them into the clusters of `run.resources`
+        encoder: object,  # and it has put this there too
     ) -> list["Crf"]:
         from chaintag.models.crf.keys import TrainingKeys  # tagging starts sooner without these
         from chaintag.models.crf.templates import all_templates
@@ -81,6 +87,9 @@ class Crf(Model):
         columns = {name: corpus.may_be_empty(name) for name in corpus.columns}
         word_keys = class_keys(corpus.vocabulary)
         keys = TrainingKeys(corpus, templates, resources)
+        dense = None
+        if resources.encoder is not None:
+            dense = resources.encoder.vectors(corpus.batch_in(keys.order))
         sizes = [len(x.layer.tags) for x in corpus.labels]
         lexicon = Lexicon(corpus.vocabulary)
         progress = added_up(run.progress, len(corpus.labels))
@@ -102,7 +111,8 @@ class Crf(Model):
             )
             tags, legal = labels.tags[corpus.words_of(keys.order)], labels.layer.legal
             offsets = offsets_from(np.diff(corpus.offsets)[keys.order])
-            examples = Examples(features, tags, offsets, legal, None, corpus.originals[keys.order])
+            originals = corpus.originals[keys.order]
+            examples = Examples(features, tags, offsets, legal, None, originals, dense)
             usual = _DROPOUT_WITH_CLUSTERS if resources.clusters else _DROPOUT
             usual = usual if examples.n_tags <= _MANY_TAGS else _DROPOUT_WITH_MANY_TAGS
             share = usual if dropout is None else dropout
@@ -113,7 +123,9 @@ class Crf(Model):
             fit = fit.largest(run.most_weights) if run.most_weights else fit
             assert fit.accumulators is not None
             accumulators = accumulators_to_bytes(fit.accumulators)
-            own = CrfState(templates, columns, classes.by_word(), fit.table, accumulators)
+            own = CrfState(
+                templates, columns, classes.by_word(), fit.table, accumulators, fit.dense
+            )
             temperature = run.temperatures[n] if run.temperatures else fit.temperature
             state = LayerState(labels.layer, square_of(fit.moves), temperature, counts)
             if dev is not None:
@@ -140,7 +152,10 @@ class Crf(Model):
         return self._own.fields()
 
     def emissions(self, batch: Batch) -> Floats:
-        return self._scorer.emissions(batch)
+        emissions = self._scorer.emissions(batch)
+        if self._add_dense_scores is not None:
+            self._add_dense_scores(batch, emissions)
+        return emissions
 
     def reasons(self, batch: Batch) -> dict[str, Floats]:
         words = batch.types.tolist()
@@ -148,7 +163,11 @@ class Crf(Model):
         for name, attribute in self._context.items():
             columns[name] = attribute.find(batch, *(columns[x] for x in attribute.reads))
         keys = Templates(self._own.templates, tuple(columns)).keys(columns.values(), batch.offsets)
-        return {
+        found = {
             template: self._lookup.emissions(np.ascontiguousarray(keys[:, n : n + 1]))
             for n, template in enumerate(self._own.templates)
         }
+        if self._add_dense_scores is not None:
+            found[OF_ENCODER] = np.zeros((len(words), len(self.layer.tags)), np.float32)
+            self._add_dense_scores(batch, found[OF_ENCODER])
+        return found

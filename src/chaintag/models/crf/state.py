@@ -6,7 +6,7 @@ import numpy as np
 
 from chaintag._support.arrays import Array, Integers
 from chaintag.data import Layer
-from chaintag.linear import Start, Table
+from chaintag.linear import DenseWeights, Start, Table
 from chaintag.models.base import Model
 from chaintag.storage import Fields, Record
 from chaintag.storage.weights import accumulators_from_bytes, read_table
@@ -22,10 +22,11 @@ class CrfState(NamedTuple):
     classes: Integers  # [words, 2]
     weights: Table
     accumulators: Array  # AdaGrad's, for fine-tuning: a byte for each weight
+    dense: DenseWeights | None  # for the encoder's vectors
 
     def fields(self) -> Fields:
         own = {"columns": list(map(list, self.columns.items())), "weights": self.weights._asdict()}
-        fields = self._asdict() | own
+        fields = self._asdict() | own | {"dense": self.dense and self.dense._asdict()}
         fields["evidence"] = fields.pop("accumulators")
         return fields
 
@@ -41,6 +42,7 @@ class CrfState(NamedTuple):
             record.array("classes", np.int32, n_words, 2),
             weights,
             record.array("evidence", np.uint8, len(weights.tags)),
+            record.parsed("dense", lambda x: _dense_weights(x, n_tags)),
         )
 
     def start(self, base: Model, layer: Layer) -> Start:
@@ -51,8 +53,17 @@ class CrfState(NamedTuple):
         seen[counts.entry_keys(), counts.tags] += counts.values
         accumulators = accumulators_from_bytes(self.accumulators)
         start = Start(weights, accumulators, state.widened(state.moves, layer), _PER_MOVE * seen)
+        if self.dense is not None:
+            widened = np.zeros((2, len(self.dense.values), len(layer.tags)), np.float32)
+            widened[..., base.layer.numbers_in(layer)[:-1]] = self.dense
+            start = start._replace(dense=DenseWeights(*widened))
         new = [n for n, tag in enumerate(layer.tags) if tag not in {*base.layer.tags}]
         return _with_new_tags(start, new) if new else start
+
+
+def _dense_weights(record: Record, n_tags: int) -> DenseWeights:
+    values = record.finite("values", None, n_tags)
+    return DenseWeights(values, np.abs(record.finite("accumulators", *values.shape)))
 
 
 def _with_new_tags(start: Start, new: list[int]) -> Start:
