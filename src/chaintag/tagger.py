@@ -14,7 +14,7 @@ from chaintag import inference, storage
 from chaintag._support.arguments import names_in, seed_or_random, whole_number
 from chaintag._support.arrays import Floats
 from chaintag._support.files import FilePath, check_holds_model_or_nothing, replacing
-from chaintag._support.limits import TEACHER_WORDS
+from chaintag._support.limits import ENCODER_DEPTH, ENCODER_WIDTH, PRETRAINING_WORDS, TEACHER_WORDS
 from chaintag._support.progress import Progress, silent
 from chaintag._support.tables import as_rows
 from chaintag._support.threads import check_threads
@@ -40,6 +40,7 @@ from chaintag.inference.pipeline import Pipeline
 from chaintag.models import Run
 
 if TYPE_CHECKING:  # what only training and scoring need is imported when they begin
+    from chaintag.encoder import WordEncoder
     from chaintag.evaluation import Report
     from chaintag.review import Mistake, Suspect
 
@@ -100,6 +101,7 @@ class Tagger:
         `untagged` text gives word clusters, and a `teacher` labels up to `teacher_words` of it.
         The file `teacher_labels` keeps those labels for another run.
         `abbreviations`, a list or its file, keep their full stops in raw text.
+        A CRF's `encoder` is "en", a `WordEncoder` or its file, or False to do without the base's.
         `kind` is "crf" unless it or `base` says otherwise; docs/models.md lists the kinds.
         `progress` is called with a task's name, the steps done, and the steps in all or None.
         """
@@ -130,6 +132,47 @@ class Tagger:
             progress=progress,
         )
         return cls(train(arguments))
+
+    @staticmethod
+    def pretrain(
+        corpora: Any,
+        *,
+        untagged: Any = None,
+        untagged_words: int = PRETRAINING_WORDS,
+        teacher: FilePath | None = None,
+        width: int = ENCODER_WIDTH,
+        depth: int = ENCODER_DEPTH,
+        epochs: int | None = None,
+        checkpoints: FilePath | None = None,
+        credit: str | None = None,
+        device: Any = "cpu",
+        seed: int | None = 0,
+        progress: Progress | None = None,
+    ) -> WordEncoder:
+        """An encoder for `train`, from any number of corpora, each with tags of its own.
+
+        The `teacher` is a Hugging Face encoder's name or folder. It is fine-tuned on the corpora,
+        and labels them and a sample of the `untagged` text, of at most `untagged_words`.
+        The folder `checkpoints` keeps the work, so that the same call resumes it.
+        `credit` is saved with the encoder, and with every model that is trained on it.
+        """
+        from chaintag.training.pretrain.steps import Pretraining, pretrain
+
+        given = Pretraining(
+            corpora=corpora,
+            untagged=untagged,
+            untagged_words=untagged_words,
+            teacher=teacher,
+            width=width,
+            depth=depth,
+            epochs=epochs,
+            checkpoints=checkpoints,
+            credit=credit,
+            device=device,
+            seed=seed,
+            progress=progress or silent,
+        )
+        return pretrain(given)
 
     @classmethod
     def induce(

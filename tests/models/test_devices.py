@@ -92,3 +92,19 @@ def test_the_operators_stay_out_of_cuda_graphs():
 def test_training_on_mps():
     tagger = Tagger.train(toy.entities(), kind="bilstm-crf", device="mps", epochs=8)
     assert tagger.evaluate(toy.entities(30, seed=1)).f1 > 0.9
+
+
+def test_mps_has_every_operation_of_pretraining(tiny_encoder, monkeypatch):
+    from chaintag.training.pretrain import descent, distillation, teacher
+
+    recorder = Recorder()
+
+    def recorded(*arguments):
+        with recorder:
+            descent.descend(*arguments)
+
+    monkeypatch.setattr(descent, "has_batched_updates", lambda device: False)
+    for module in (distillation, teacher):
+        monkeypatch.setattr(module, "descend", recorded)
+    Tagger.pretrain(toy.entities(1), teacher=tiny_encoder, width=32, epochs=1)
+    assert "hardswish" in recorder.names and lacking_on_mps(recorder.names) == set()

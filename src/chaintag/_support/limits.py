@@ -1,13 +1,16 @@
 """The largest inputs accepted. Each is far above real use; past it, input is refused at once."""
 
 MAX_SENTENCE_WORDS = 1_000_000
-TEACHER_WORDS = 1_000_000  # unless the user says otherwise
 MAX_TAGS = 4096
 MAX_SENTENCE_SCORES = 2**28  # words times tags in one sentence: 1 GiB of float32
 MAX_LINE_CHARACTERS = 2**25
 MAX_UNPACKED_BYTES = 2**31  # from the compressed blocks of a model file; the others have no limit
 MAX_SAMPLED_TAGS = 2**28  # samples times words in one call
 MAX_TEMPLATE_TERMS = 65_536  # in one model, where each template counts as one too
+
+# Unless the user says otherwise.
+TEACHER_WORDS, PRETRAINING_WORDS = 1_000_000, 5_000_000
+ENCODER_WIDTH, ENCODER_DEPTH = 128, 4
 
 
 def check_tag_count(n_tags: int) -> None:

@@ -14,6 +14,7 @@ from chaintag.cli.messages import inert
 # Each command's module. Only that of the command given is imported, for a fast start.
 COMMANDS = {
     **dict.fromkeys(("train", "induce"), "training"),
+    "pretrain": "pretraining",
     **dict.fromkeys(("tag", "extract", "sample"), "applying"),
     **dict.fromkeys(("evaluate", "score", "suggest", "audit"), "judging"),
     **dict.fromkeys(("explain", "info"), "describing"),
@@ -91,7 +92,9 @@ def _parser_of(command: Callable[..., None]) -> tuple[_Parser, list[argparse.Act
 def _in_usage(action: argparse.Action) -> str:
     if action.option_strings:
         return f"{action.option_strings[-1]} {action.metavar} " if action.required else ""
-    return {"+": "{}... ", "?": "[{}] "}.get(str(action.nargs), "{} ").format(action.metavar)
+    return {"+": "{}... ", "*": "[{}]... ", "?": "[{}] "}.get(str(action.nargs), "{} ").format(
+        action.metavar
+    )
 
 
 def _parameters(command: Callable[..., None]) -> Iterator[tuple[str, Any, Any]]:
@@ -110,7 +113,7 @@ def _add(parser: _Parser, name: str, annotation: Any, default: Any) -> argparse.
     default = None if is_required else default
     settings: dict[str, Any] = {"help": described.help.replace("%", "%%"), "default": default}
     if isinstance(described, Argument):
-        settings["nargs"] = "+" if is_list else None if is_required else "?"
+        settings["nargs"] = ("+" if is_list else None) if is_required else "*" if is_list else "?"
         return parser.add_argument(name, metavar=described.metavar, **settings)
     if kind is bool:
         settings["action"] = "store_true" if default is False else argparse.BooleanOptionalAction

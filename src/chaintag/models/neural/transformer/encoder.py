@@ -5,8 +5,10 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from typing import Any
 
+import numpy as np
 import torch
 import transformers
 from torch import Tensor, nn
@@ -14,7 +16,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.models.auto.modeling_auto import MODEL_FOR_TOKEN_CLASSIFICATION_MAPPING_NAMES
 from transformers.utils import logging
 
-from chaintag._support.arrays import Integers
+from chaintag._support.arrays import Integers, offsets_from
 from chaintag._support.files import FilePath
 from chaintag.data import Batch
 from chaintag.models.neural.encoder import Encoder
@@ -38,7 +40,7 @@ class Transformer(Encoder):
         self.dropout = nn.Dropout(_DROPOUT)
 
     @classmethod
-    def pretrained(cls, name: FilePath) -> "Transformer":
+    def pretrained(cls, name: FilePath, argument: str = "encoder") -> "Transformer":
         name = os.fspath(name)
         try:
             with _quietly():
@@ -50,7 +52,7 @@ class Transformer(Encoder):
                     )
         except Exception as error:  # each architecture and each kind of file fails in its own way
             cause = str(error).partition("\n")[0]
-            raise ValueError(f"`encoder=` {name!r} cannot be used: {cause}") from None
+            raise ValueError(f"`{argument}=` {name!r} cannot be used: {cause}") from None
         return encoder
 
     @classmethod
@@ -100,6 +102,10 @@ class Transformer(Encoder):
         return cls(model, Piecer.from_record(record, _table_of(model).num_embeddings))
 
     @property
+    def piece_vectors(self) -> Tensor:
+        return _table_of(self.model).weight.detach()
+
+    @property
     def _extent(self) -> tuple[int, int]:
         """How many pieces it knows, and how many it reads at once."""
         return _table_of(self.model).num_embeddings, self.piecer.window
@@ -134,11 +140,34 @@ class Transformer(Encoder):
         return self.piecer.pieces(batch.words)
 
     def forward(self, read: Pieces, pieces: Integers) -> Tensor:
-        windows = self.piecer.windows(read, pieces)
-        numbers, mask, places = (torch.from_numpy(x).to(self.model.device) for x in windows)
+        numbers, mask, places = self._windows(read, pieces)
         states = self.model(input_ids=numbers, attention_mask=mask)[0]
         vectors: Tensor = self.dropout(states.flatten(0, 1).index_select(0, places))
         return vectors
+
+    def states(self, sentences: list[list[str]]) -> tuple[Tensor, Tensor]:
+        """For each word, the last layer and the mean of the upper half, at both its ends."""
+        read, offsets = self.piecer.pieces(sentences), offsets_from([len(x) for x in sentences])
+        numbers, mask, firsts = self._windows(read, np.column_stack([offsets[:-1], offsets[1:]]))
+        lasts = firsts + torch.from_numpy(np.diff(read.offsets) - 1).to(firsts.device)
+        output = self.model(input_ids=numbers, attention_mask=mask, output_hidden_states=True)
+        layers = output.hidden_states
+        upper = torch.stack([x.detach() for x in layers[len(layers) // 2 :]]).mean(0)
+        ends = torch.stack([firsts, lasts.clamp(max=numbers.numel() - 1)])
+        return output[0].flatten(0, 1)[ends].mean(0), upper.flatten(0, 1)[ends].mean(0)
+
+    def freeze_lowest_third(self) -> None:
+        """With all that comes before it, so that no gradient goes there."""
+        depth = self.model.config.num_hidden_layers
+        stacks = (x for x in self.model.modules() if isinstance(x, nn.ModuleList))
+        if (layers := next((x for x in stacks if len(x) == depth), None)) is not None:
+            learnt = next(layers[depth // 3].parameters())
+            for parameter in takewhile(lambda x: x is not learnt, self.model.parameters()):
+                parameter.requires_grad_(False)
+
+    def _windows(self, read: Pieces, pieces: Integers) -> list[Tensor]:
+        windows = self.piecer.windows(read, pieces)
+        return [torch.from_numpy(x).to(self.model.device) for x in windows]
 
 
 @contextmanager

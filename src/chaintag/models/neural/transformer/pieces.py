@@ -61,6 +61,13 @@ class Piecer(NamedTuple):
     def fields(self) -> Fields:
         return self._asdict() | {"tokenizer": self.tokenizer.to_str()}
 
+    def texts(self) -> list[str]:
+        """Each piece as it reads after a word: so with a space, if it starts one."""
+        word = self._of_word("a")
+        pairs = [[*word, n] for n in range(max(self.tokenizer.get_vocab().values()) + 1)]
+        start = len(self.tokenizer.decode(word))
+        return [text[start:] for text in self.tokenizer.decode_batch(pairs)]
+
     def pieces(self, sentences: list[list[str]]) -> Pieces:
         types = word_types(sentences)
         words, of_types = types.numbers, list(map(self._of_word, types.values))

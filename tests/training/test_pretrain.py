@@ -1,0 +1,108 @@
+import random
+
+import pytest
+import toy
+
+from chaintag import Document, Tagger, WordEncoder
+
+pytest.importorskip("transformers")
+
+from chaintag.training.pretrain import descent, steps
+
+SMALL = {"width": 32, "depth": 2, "epochs": 8}
+# Two classes of made-up names, which nothing but their labels tells apart.
+NAMES = ["".join(random.Random(n).choices("abdeginoprst", k=6)).title() for n in range(60)]
+
+
+def names(chosen, tags, verbs=("left", "won", "came")):
+    return [[(NAMES[n], tags[n % 2]), (verb, "O")] for n in chosen for verb in verbs]
+
+
+def accuracy_on_new_names(encoder):
+    tagger = Tagger.train(names(range(20), ["B-X", "B-Y"]), encoder=encoder)
+    found = tagger.predict([[name, "left"] for name in NAMES[20:]])
+    return sum(tags[0] == ["B-X", "B-Y"][n % 2] for n, tags in enumerate(found)) / len(found)
+
+
+@pytest.mark.parametrize("has_teacher", [False, True])
+def test_what_pretraining_learnt_serves_another_task(has_teacher, tiny_encoder):
+    corpora = [names(range(60), ["B-PER", "B-LOC"]) * 2, toy.parts_of_speech(30)]
+    options = SMALL | {"epochs": 30, "teacher": tiny_encoder if has_teacher else None}
+    assert accuracy_on_new_names(Tagger.pretrain(corpora, **options)) >= 0.9
+    assert accuracy_on_new_names(None) <= 0.7
+
+
+def test_without_a_teacher_it_learns_from_the_neighbours_in_untagged_text():
+    choose, verbs = random.Random(0).choice, [["sang", "ate", "ran"], ["flooded", "grew", "froze"]]
+    others = ["then", "so", "today", "again", "here", "now", "too", "once", "yet", "still"]
+    text = [
+        [choose(others), choose(others), NAMES[n % 60], choose(verbs[n % 2]), choose(others)]
+        for n in range(6000)
+    ]
+    assert accuracy_on_new_names(Tagger.pretrain([], untagged=text, **SMALL | {"epochs": 5})) >= 0.9
+
+
+def test_a_teacher_needs_no_tagged_corpus(tiny_encoder):
+    text = toy.words_of(toy.parts_of_speech())
+    encoder = Tagger.pretrain([], untagged=text, teacher=tiny_encoder, credit="Ours", **SMALL)
+    assert encoder.describe() == {"width": 32, "depth": 2, "multiply_adds": 3072, "credit": "Ours"}
+
+
+@pytest.mark.parametrize("task", ["Fine-tuning", "The teacher reads", "Training the encoder"])
+def test_a_run_that_was_stopped_resumes_to_the_same_bytes(
+    task, tiny_encoder, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(descent, "_SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr("chaintag.training.pretrain.teacher._MOST_EPOCHS", 1)
+    text, heard = toy.words_of(toy.parts_of_speech(100)), []
+
+    def pretrain(**options):
+        more = {"untagged": text, "teacher": tiny_encoder} | SMALL | options
+        return Tagger.pretrain(toy.entities(30), **more)
+
+    def stop(name, done, total):
+        if name.startswith(task) and done >= 3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        pretrain(checkpoints=tmp_path, progress=stop)
+    resumed = pretrain(checkpoints=tmp_path, progress=lambda *report: heard.append(report))
+    assert resumed.is_like(pretrain())
+    assert min(done for name, done, _ in heard if name.startswith(task)) > 3
+    assert task == "Fine-tuning" or not any(x[0].startswith("Fine-tuning") for x in heard)
+    assert not pretrain(checkpoints=tmp_path, seed=1).is_like(resumed)
+
+
+def test_one_corpus_needs_no_list_around_it(write):
+    pairs, (text, spans) = toy.entities(3), toy.marked_texts(1)[0]
+    path = write("a.txt", "Oslo B-LOC\nwon O\n")
+    for corpus in pairs, path, str(path), [Document(text, spans)], [(text, {"entities": spans})]:
+        assert len(list(steps._each_corpus(corpus))) == 1
+        assert len(list(steps._each_corpus([corpus, corpus]))) == 2
+
+
+@pytest.mark.parametrize(
+    ("corpora", "options", "message"),
+    [
+        ([], {}, "nothing to learn from"),
+        ([], {"untagged": ["Too short."]}, "needs 24,000 words"),
+        ([toy.entities(3), [[("a", None)]]], {}, "corpus 2: the corpus has no tagged words"),
+        ([], {"width": 100}, "multiple of 32"),
+        ([], {"depth": 17}, "16 or less"),
+        ([], {"device": "nothing"}, "cannot be used here"),
+        ([], {"teacher": "/no/such/folder"}, "`teacher=` '/no/such/folder' cannot be used"),
+    ],
+)
+def test_mistakes_are_named(corpora, options, message):
+    with pytest.raises(ValueError, match=message):
+        Tagger.pretrain(corpora, **options)
+
+
+def test_the_commands(run, write, tmp_path):
+    lines = ("".join(f"{word}\t{tag}\n" for word, tag in pairs) for pairs in toy.entities(40))
+    corpus = write("a.tsv", "\n".join(lines))
+    run("pretrain", corpus, "-o", "e", "--width", 32, "--epochs", 2, "--credit", "CC0, by us")
+    assert sorted(x.name for x in tmp_path.iterdir()) == ["a.tsv", "e"]
+    assert "CC0, by us" in run("train", corpus, "--encoder", "e", "-o", "m", errors=True)
+    assert WordEncoder.load(tmp_path / "m").is_like(WordEncoder.load(tmp_path / "e"))
+    assert "destroy an input" in run("train", corpus, "--encoder", "e", "-o", "e", fails=True)
