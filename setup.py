@@ -15,6 +15,8 @@ SOURCE = Path("src")
 INLINE = {"unix": "inline __attribute__((always_inline))", "msvc": "__forceinline"}
 # A sentence must round alike in a bundle and alone, so the compiler may fuse no multiply and add.
 AS_WRITTEN = {"unix": ["-ffp-contract=off"], "msvc": []}
+# Otherwise GCC makes no vectors of the encoder's loops that clip. It changes no value.
+NO_TRAPS = {"unix": ["-fno-trapping-math"], "msvc": []}
 COMMON_FLAGS = {
     "unix": ["-O3", "-g0", "-fno-math-errno", "-fno-wrapv"],
     "msvc": ["/O2", "/std:c11"],
@@ -60,6 +62,8 @@ class BuildExtensions(build_ext):
             if ".builds." in module.name:
                 module.define_macros.append(("CYTHON_INLINE", INLINE[compiler]))
                 module.extra_compile_args += AS_WRITTEN[compiler]
+            if ".encoder.builds." in module.name:
+                module.extra_compile_args += NO_TRAPS[compiler]
         self.parallel = self.parallel or os.cpu_count()
         super().build_extensions()
 
