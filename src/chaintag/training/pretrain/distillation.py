@@ -23,8 +23,7 @@ _DILATIONS = (1, 2, 1, 4)  # and then the same again
 _RATE, _ROW_RATE = 4e-3, 1e-2
 _BATCH_WORDS, _FEWEST_STEPS = (256, 4096), 3000
 _GOLD_SHARE = 0.5  # of a word's target, beside the teacher's distribution
-_TEMPERATURE = 1.0
-_STATE_WEIGHT = 2.0
+_STATE_WEIGHT = 16.0  # of the cosine with the teacher's states, beside the sum of the heads' losses
 # A word's own row is hidden this often, and more if the word is rare, so that the encoder learns
 # to do without it.
 _HIDDEN, _HIDDEN_USES = 0.1, 2.0
@@ -93,6 +92,6 @@ def _tag_loss(scores: Tensor, gold: Tensor, taught: Tensor | None, tag_counts: l
             if taught is None:
                 gradient[own] *= has_gold
             else:
-                gradient[own].addcmul_((taught[own] / _TEMPERATURE).softmax(0), share - 1)
+                gradient[own].addcmul_(taught[own].softmax(0), share - 1)
             gradient[own].scatter_add_(0, tags.clamp(0)[None], -share[None])
     return (scores * gradient).sum() / scores.shape[1]
