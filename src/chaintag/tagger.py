@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from chaintag import inference, storage
 from chaintag._support.arguments import names_in, seed_or_random, whole_number
 from chaintag._support.arrays import Floats
-from chaintag._support.files import FilePath, check_holds_model_or_nothing, replacing
+from chaintag._support.files import FilePath, replacing
 from chaintag._support.limits import ENCODER_DEPTH, ENCODER_WIDTH, PRETRAINING_WORDS, TEACHER_WORDS
 from chaintag._support.progress import Progress, silent
 from chaintag._support.tables import as_rows
@@ -210,7 +210,7 @@ class Tagger:
         A file that is not a model is replaced only with `overwrite`.
         """
         if not overwrite:
-            check_holds_model_or_nothing(path)
+            storage.check_replaceable(path)
         with replacing(path) as file:
             storage.write(file, self._set.contents())
 

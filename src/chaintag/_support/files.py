@@ -11,7 +11,6 @@ from typing import BinaryIO, TypeAlias
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
-MODEL_SIGNATURE = b"\x89chaintag\r\n\x1a"
 
 _STANDARD_STREAMS = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/self)/fd/([0-9]{1,9})")
@@ -36,15 +35,6 @@ def is_same_file(source: FilePath, target: FilePath) -> bool:
 def has_content(path: FilePath) -> bool:
     """Whether `replacing` would take the place of a file that is not empty."""
     return Path(path).is_file() and not _is_stream(path) and Path(path).stat().st_size > 0
-
-
-def check_holds_model_or_nothing(path: FilePath) -> None:
-    """A slip such as `-o *.conll` must not cost a corpus."""
-    if has_content(path):
-        with Path(path).open("rb") as file:
-            if file.read(len(MODEL_SIGNATURE)) != MODEL_SIGNATURE:
-                cause = "this file is no model, and saving would destroy it; choose another name"
-                raise FileExistsError(errno.EEXIST, cause, os.fspath(path))
 
 
 def check_writable(path: FilePath) -> None:

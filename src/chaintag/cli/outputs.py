@@ -8,7 +8,6 @@ from typing import TypeVar
 from chaintag._support import provenance
 from chaintag._support.files import (
     FilePath,
-    check_holds_model_or_nothing,
     check_writable,
     descriptor_of,
     has_content,
@@ -18,6 +17,7 @@ from chaintag._support.files import (
 from chaintag.formats import registry
 from chaintag.formats.lines import is_gzip
 from chaintag.formats.writing import check_name, write_texts
+from chaintag.storage import check_replaceable
 
 _Item = TypeVar("_Item")
 _ADVICE = "choose another name, or pass --overwrite"
@@ -127,10 +127,10 @@ def check_printing(*inputs: FilePath | None) -> None:
         raise ValueError("standard output is the input file; send it elsewhere")
 
 
-def check_holds_model(output: str, overwrite: bool) -> None:
+def check_holds_model(output: str, overwrite: bool, is_encoder: bool = False) -> None:
     try:
         if not overwrite:
-            check_holds_model_or_nothing(output)
+            check_replaceable(output, is_encoder)
     except FileExistsError as error:
         raise ValueError(f"{output}: {error.strerror}, or pass --overwrite") from None
 

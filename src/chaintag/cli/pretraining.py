@@ -45,7 +45,7 @@ def pretrain(
 ) -> None:
     """Pretrain an encoder for `train --encoder`. If it is stopped, the same command resumes."""
     outputs.check_apart(output, *(corpora or ()), *(untagged or ()))
-    outputs.check_holds_model(output, overwrite)
+    outputs.check_holds_model(output, overwrite, is_encoder=True)
     draft = Path(f"{output}.checkpoints") if descriptor_of(output) is None else None
     bad = inputs.BadSentences(skip_bad)
     reading = format, column, encoding, options.names(labels), bad.add

@@ -11,9 +11,10 @@ import numpy as np
 
 from chaintag import storage
 from chaintag._support.arrays import Array, Floats
-from chaintag._support.files import FilePath, check_holds_model_or_nothing, replacing
+from chaintag._support.files import FilePath, replacing
 from chaintag.data import Batch
 from chaintag.encoder import builds
+from chaintag.encoder.learnt import share_among, sketch
 from chaintag.encoder.quantized import Quantized
 from chaintag.encoder.vocabulary import Vocabulary
 from chaintag.storage import Contents, Fields, ModelFileError, Record
@@ -109,7 +110,7 @@ class WordEncoder:
     def save(self, path: FilePath, *, overwrite: bool = False) -> None:
         """As `Tagger.save`."""
         if not overwrite:
-            check_holds_model_or_nothing(path)
+            storage.check_replaceable(path, with_encoder=True)
         with replacing(path) as file:
             storage.write(file, Contents({}, None, {}, self.fields()))
 

@@ -1,19 +1,22 @@
 """The current format: an index, then blocks that are each packed, checked and read apart."""
 
+import errno
 import hashlib
 import io
 import json
+import os
 import struct
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
+from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
 from chaintag._support.arrays import Array
-from chaintag._support.files import MODEL_SIGNATURE
+from chaintag._support.files import FilePath, has_content
 from chaintag._support.limits import MAX_UNPACKED_BYTES
 from chaintag.data.source import find_name
 from chaintag.storage import migration
@@ -27,6 +30,7 @@ from chaintag.storage.record import (
     encode_tree,
 )
 
+MODEL_SIGNATURE = b"\x89chaintag\r\n\x1a"
 VERSION = 4  # 2 and 3 are laid out alike, but have no encoder
 _START = struct.Struct(f"<{len(MODEL_SIGNATURE)}sI")  # the same in every version
 _INDEX_SIZE = struct.Struct("<Q")
@@ -108,6 +112,21 @@ def read_encoder(file: BinaryIO) -> Fields:
             if index.encoder is not None:
                 return _read_part(file, index.encoder)
     raise ModelFileError("this model has no encoder")
+
+
+def check_replaceable(path: FilePath, with_encoder: bool = False) -> None:
+    """A slip such as `-o *.conll` must not cost a corpus, nor a tagger take an encoder's place."""
+    if not has_content(path):
+        return
+    with Path(path).open("rb") as file:
+        is_ours, is_encoder = file.read(len(MODEL_SIGNATURE)) == MODEL_SIGNATURE, False
+        file.seek(0)
+        with suppress(ValueError):  # as for a damaged model, or one of version 1
+            is_encoder = not _indexed(file, _start(file)[0])[1].layers
+    if not is_ours or is_encoder != with_encoder:
+        what = "no model" if not is_ours else "an encoder" if is_encoder else "a tagger"
+        cause = f"this file is {what}, and saving would destroy it; choose another name"
+        raise FileExistsError(errno.EEXIST, cause, os.fspath(path))
 
 
 def _start(file: BinaryIO) -> tuple[bytes, int]:
