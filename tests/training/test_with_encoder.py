@@ -134,6 +134,13 @@ def test_a_base_without_one_can_gain_one():
     assert np.abs(dense_weights(tuned)).max() > 0
 
 
+def test_the_temperature_is_fitted_anew_when_the_encoder_goes(tagger):
+    def temperature(**options):
+        return Tagger.train(toy.entities(40), base=tagger, **options).models.main.state.temperature
+
+    assert temperature(encoder=False) != temperature() == tagger.models.main.state.temperature
+
+
 def test_train_suggests_the_english_encoder_for_english_alone(run, write):
     for words, is_english in ("The dog ran to you", True), ("El perro no vino a casa", False):
         path = write("a.tsv", ("".join(f"{x}\t{x[0].upper()}\n" for x in words.split()) + "\n") * 9)

@@ -28,6 +28,7 @@ _WEIGHTS_AT_A_TIME = 2**18
 # All the words of a piece are scored before any weight moves, so a long one would overshoot.
 _LONGEST_PIECE = 64
 _DENSE_RATE, _DENSE_DROPOUT, _DENSE_FIRST_SQUARES = 1.0, 0.1, 1.0  # the rate is a share
+_DENSE_BESIDE_A_BASE = 10.0
 _PADDING = 16  # the tags of a row of dense weights are a multiple of this
 
 
@@ -146,6 +147,10 @@ def _new_dense_weights(
     dense = DenseWeights(values[:, :n_tags], squares.T)
     if start is not None and start.dense is not None:
         dense.values[:], dense.accumulators[:] = start.dense
+    elif (
+        start is not None
+    ):  # they must not outrun the base's weights, which a few words barely move
+        squares[:] = _DENSE_BESIDE_A_BASE * start.move_accumulators.sum() / len(examples.tags)
     return dense, values, squares
 
 
