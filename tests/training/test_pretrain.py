@@ -7,7 +7,7 @@ from chaintag import Document, Tagger, WordEncoder
 
 pytest.importorskip("transformers")
 
-from chaintag.training.pretrain import descent, steps
+from chaintag.training.pretrain import descent, distillation, steps
 
 SMALL = {"width": 32, "depth": 2, "epochs": 8}
 # Two classes of made-up names, which nothing but their labels tells apart.
@@ -25,7 +25,8 @@ def accuracy_on_new_names(encoder):
 
 
 @pytest.mark.parametrize("has_teacher", [False, True])
-def test_what_pretraining_learnt_serves_another_task(has_teacher, tiny_encoder):
+def test_what_pretraining_learnt_serves_another_task(has_teacher, tiny_encoder, monkeypatch):
+    monkeypatch.setattr(distillation, "_STATE_WEIGHT", 1.0)  # this teacher's states are noise
     corpora = [names(range(60), ["B-PER", "B-LOC"]) * 2, toy.parts_of_speech(30)]
     options = SMALL | {"epochs": 30, "teacher": tiny_encoder if has_teacher else None}
     assert accuracy_on_new_names(Tagger.pretrain(corpora, **options)) >= 0.9
@@ -73,9 +74,30 @@ def test_a_run_that_was_stopped_resumes_to_the_same_bytes(
     assert not pretrain(checkpoints=tmp_path, seed=1).is_like(resumed)
 
 
+def test_a_teacher_for_other_sentence_breaks_is_not_taken_up(tiny_encoder, tmp_path):
+    words = [pair for n in range(12) for pair in names([n], ["B-X", "B-Y"], ["left"])[0]]
+    for size in 4, 6:
+        corpus = [words[n : n + size] for n in range(0, len(words), size)]
+        Tagger.pretrain(corpus, teacher=tiny_encoder, checkpoints=tmp_path, **SMALL)
+    assert len(list(tmp_path.glob("teacher-*"))) == 2
+
+
+def test_an_encoder_knows_whose_tags_it_learnt(tiny_encoder, tmp_path):
+    corpus = [[(name, "B-X"), *((x, "O") for x in ("left", "at", "six", "."))] for name in NAMES]
+    Tagger.pretrain(corpus[:9], **SMALL).save(tmp_path / "e")
+    with pytest.warns(UserWarning, match="pretrained on this corpus"):
+        Tagger.train(corpus[:9], encoder=tmp_path / "e")
+    Tagger.train(corpus[9:], encoder=tmp_path / "e")
+    taught = Tagger.pretrain(
+        corpus[:9], untagged=toy.words_of(corpus), teacher=tiny_encoder, **SMALL
+    )
+    Tagger.train(corpus[:9], encoder=taught)  # only its teacher saw them
+
+
 def test_one_corpus_needs_no_list_around_it(write):
     pairs, (text, spans) = toy.entities(3), toy.marked_texts(1)[0]
     path = write("a.txt", "Oslo B-LOC\nwon O\n")
+    assert len(list(steps._each_corpus([[], *pairs]))) == 1
     for corpus in pairs, path, str(path), [Document(text, spans)], [(text, {"entities": spans})]:
         assert len(list(steps._each_corpus(corpus))) == 1
         assert len(list(steps._each_corpus([corpus, corpus]))) == 2
@@ -106,3 +128,5 @@ def test_the_commands(run, write, tmp_path):
     assert "CC0, by us" in run("train", corpus, "--encoder", "e", "-o", "m", errors=True)
     assert WordEncoder.load(tmp_path / "m").is_like(WordEncoder.load(tmp_path / "e"))
     assert "destroy an input" in run("train", corpus, "--encoder", "e", "-o", "e", fails=True)
+    assert "is an encoder" in run("train", corpus, "-o", "e", fails=True)
+    assert "is a tagger" in run("pretrain", corpus, "-o", "m", fails=True)

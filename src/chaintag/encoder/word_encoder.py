@@ -43,8 +43,13 @@ class WordEncoder:
         layers: Sequence[Affine],
         dilations: Sequence[int],
         credit: str | None = None,
+        learnt: Array | None = None,
     ) -> None:
-        """`layers` are the two of the embedding, and then a convolution for each dilation."""
+        """`layers` are the two of the embedding, and then a convolution for each dilation.
+
+        `learnt` is a sketch of the sentences whose tags it was trained on.
+        """
+        self._learnt = sketch([]) if learnt is None else learnt
         self._keys, self._table, self._layers = keys, table, list(layers)
         self._dilations, self.credit, self._build = list(dilations), credit, builds.load()
         if len(layers) != len(dilations) + 2 or not dilations:
@@ -76,6 +81,10 @@ class WordEncoder:
         sizes = {"width": self.width, "depth": len(self._dilations), "multiply_adds": work}
         return sizes | {"credit": self.credit}
 
+    def has_learnt(self, batch: Batch) -> bool:
+        """Whether it was trained on the tags of most of those sentences."""
+        return share_among(self._learnt, batch.words) > 0.5
+
     def is_like(self, other: "WordEncoder") -> bool:
         """Whether both give the same vectors."""
         arrays = (
@@ -93,6 +102,7 @@ class WordEncoder:
             "layers": [x.matrix._asdict() | {"biases": x.biases} for x in self._layers],
             "dilations": self._dilations,
             "credit": self.credit,
+            "learnt": self._learnt,
         }
 
     @classmethod
@@ -105,7 +115,8 @@ class WordEncoder:
             raise ValueError("'dilations' must hold small whole numbers")
         keys, table = record.array("keys", np.uint64, None), record.part("table")
         credit = record.optional("credit", str)
-        return cls(keys, Quantized.from_record(table), layers, dilations, credit)
+        learnt = record.array("learnt", np.uint64, None) if "learnt" in record.fields else None
+        return cls(keys, Quantized.from_record(table), layers, dilations, credit, learnt)
 
     def save(self, path: FilePath, *, overwrite: bool = False) -> None:
         """As `Tagger.save`."""

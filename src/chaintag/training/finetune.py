@@ -1,5 +1,6 @@
 """Fine-tuning: finds each layer's base, and puts the corpus in its terms."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -85,6 +86,13 @@ def choose_encoder(job: Job) -> Job:
             "one of the two"
         )
     encoder = lent if given is None else given or None
+    if encoder and encoder.has_learnt(job.corpus.batch):
+        warnings.warn(
+            "the encoder was pretrained on this corpus's tags, so the model will trust it too much "
+            "on new text; pretrain with `teacher=` and more `untagged=` text, or give `dev=` at "
+            "least, which corrects the probabilities",
+            stacklevel=1,
+        )
     if given is None and not (lent or any(job.run.bases)) and is_english(job.corpus):
         job = job.noting(suggested_encoder="en")
     return job.with_run(resources=replace(job.run.resources, encoder=encoder))

@@ -1,5 +1,7 @@
 """Trains the student on the corpora's tags and, if there is a teacher, on its tags and states."""
 
+from collections.abc import Iterable
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +25,7 @@ _DILATIONS = (1, 2, 1, 4)  # and then the same again
 _RATE, _ROW_RATE = 4e-3, 1e-2
 _BATCH_WORDS, _FEWEST_STEPS = (256, 4096), 3000
 _GOLD_SHARE = 0.5  # of a word's target, beside the teacher's distribution
+_LEAST_TAGGED_SHARE = 0.2
 _STATE_WEIGHT = 16.0  # of the cosine with the teacher's states, beside the sum of the heads' losses
 # A word's own row is hidden this often, and more if the word is rare, so that the encoder learns
 # to do without it.
@@ -70,9 +73,16 @@ def train_student(
     return student
 
 
+def learns_tagged(pool: Pool) -> bool:
+    """A few tagged sentences reach it only through the teacher, or it would learn them by heart."""
+    return len(pool.gold) >= _LEAST_TAGGED_SHARE * len(pool.words)
+
+
 def _batches(pool: Pool, epochs: int, random: np.random.Generator) -> list[Integers]:
-    untagged = np.arange(np.searchsorted(pool.offsets, len(pool.gold)), len(pool.offsets) - 1)
+    untagged = np.arange(pool.n_tagged, len(pool.offsets) - 1)
+    each: Iterable[Integers]
     each = (np.append(pool.tagged_sample(len(pool.gold), random), untagged) for _ in range(epochs))
+    each = each if learns_tagged(pool) else repeat(untagged, epochs)
     sentences = np.concatenate([random.permutation(x) for x in each])
     offsets = offsets_from(pool.lengths[sentences])
     n_words = np.clip(offsets[-1] // _FEWEST_STEPS, *_BATCH_WORDS)

@@ -51,6 +51,11 @@ class Pool:
     def lengths(self) -> Integers:
         return np.diff(self.offsets)
 
+    @property
+    def n_tagged(self) -> int:
+        """Sentences."""
+        return int(np.searchsorted(self.offsets, len(self.gold)))
+
     def rows(self, sentences: Integers) -> Integers:
         """The positions of their words."""
         return words_in(_runs(self.offsets, sentences))

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from chaintag._support.tables import as_rows, is_table
 from chaintag.data import Document, Layer, Sentence
 from chaintag.data.words import word_types
 from chaintag.encoder import WordEncoder
+from chaintag.encoder.learnt import sketch
 from chaintag.encoder.word_encoder import BLOCK, MOST_DEPTH
 from chaintag.formats import sentences_of
 from chaintag.formats.standoff.records import is_pair
@@ -31,7 +32,7 @@ from chaintag.training.clusters.sampling import find_clusters
 from chaintag.training.dataset import Wanted, read_dataset
 from chaintag.training.pretrain.checkpoints import Checkpoint
 from chaintag.training.pretrain.descent import Setting
-from chaintag.training.pretrain.distillation import Size, train_student
+from chaintag.training.pretrain.distillation import Size, learns_tagged, train_student
 from chaintag.training.pretrain.pool import Pool
 from chaintag.training.pretrain.table import choose_rows
 from chaintag.training.pretrain.teacher import Targets, Teacher, fine_tune
@@ -87,7 +88,10 @@ def pretrain(given: Pretraining) -> WordEncoder:
         epochs = given.epochs or np.clip(_WORDS_IN_ALL_EPOCHS // len(pool.words), *_EPOCH_RANGE)
         size = Size(given.width, given.depth, int(epochs))
         student = train_student(pool, rows, targets, size, work, setting)
-    return student.compiled(rows.keys, given.credit)
+    has_clusters = given.untagged is not None and teacher is None  # as its last corpus
+    corpora = pool.corpora[: len(pool.corpora) - has_clusters] if learns_tagged(pool) else []
+    learnt = chain.from_iterable(map(pool.spelt, corpora))
+    return student.compiled(rows.keys, given.credit, sketch(learnt))
 
 
 def read_pool(given: Pretraining, seed: int) -> Pool:
@@ -111,9 +115,13 @@ def _each_corpus(corpora: Any) -> Iterable[Any]:
     """A path, or a run of sentences, texts or records, is one corpus."""
     if isinstance(corpora, str | os.PathLike | Document) or is_table(corpora):
         return [corpora]
-    items = iter(() if corpora is None else corpora)
+    items = dropwhile(_is_empty, () if corpora is None else corpora)
     first = list(islice(items, 1))
     return [chain(first, items)] if any(map(_is_item, first)) else chain(first, items)
+
+
+def _is_empty(value: Any) -> bool:
+    return isinstance(value, list | tuple) and not value
 
 
 def _is_item(value: Any) -> bool:

@@ -85,7 +85,7 @@ class Student(nn.Module):
         return torch.cat([projected, self.features(rows[rows > n_pieces] - n_pieces - 1)])
 
     @torch.no_grad()
-    def compiled(self, keys: Array, credit: str | None) -> WordEncoder:
+    def compiled(self, keys: Array, credit: str | None, learnt: Array) -> WordEncoder:
         table = self._table(torch.arange(1, len(keys) + 1, device=self.pieces.device))
         layers = [
             Affine(Quantized.of(x.weight.numpy(force=True)), x.bias.numpy(force=True).copy())
@@ -93,4 +93,4 @@ class Student(nn.Module):
             if isinstance(x, nn.Linear)
         ]
         quantized = Quantized.of(table.numpy(force=True))
-        return WordEncoder(keys, quantized, layers, self.dilations, credit)
+        return WordEncoder(keys, quantized, layers, self.dilations, credit, learnt)

@@ -57,7 +57,9 @@ def fine_tune(teacher: Teacher, pool: Pool, work: Checkpoint, setting: Setting) 
     tagged = pool.words[: len(pool.gold)]
     spellings = pool.vocabulary[: int(tagged.max(initial=-1)) + 1]
     weights = sum(float(x.detach().cpu().double().sum()) for x in teacher.transformer.parameters())
-    work = work.then("teacher", f"{weights:.6g}", spellings, tagged, pool.gold, setting.seed)
+    sentences = pool.offsets[: pool.n_tagged + 1], *pool.corpora
+    inputs = spellings, tagged, *sentences, pool.gold, setting.seed
+    work = work.then("teacher", f"{weights:.6g}", *inputs)
     if not pool.corpora:
         return work
 
@@ -75,7 +77,7 @@ def fine_tune(teacher: Teacher, pool: Pool, work: Checkpoint, setting: Setting) 
     random, n_tagged = np.random.default_rng(setting.seed), len(pool.gold)
     n_words = min(_MOST_WORDS, _MOST_EPOCHS * n_tagged, max(_ENOUGH_WORDS, n_tagged))
     size = min(_BATCH_PIECES, max(n_tagged // _FEWEST_BATCHES, 1))
-    sizes = teacher.sizes(pool.spelt(np.arange(np.searchsorted(pool.offsets, n_tagged))))
+    sizes = teacher.sizes(pool.spelt(np.arange(pool.n_tagged)))
     batches = batches_of(pool.tagged_sample(n_words, random), sizes, size, random)
     rates = {teacher.transformer: _RATE, teacher.top: _HEAD_RATE}
     descend("Fine-tuning the teacher", rates, loss, batches, work.path(".pt"), setting)
