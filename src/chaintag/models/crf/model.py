@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 _MARGIN = 4.0
 # With many tags most features have weights for few of them, which restrains them already.
 _DROPOUT, _MANY_TAGS, _DROPOUT_WITH_MANY_TAGS = 0.25, 128, 0.1
-_DROPOUT_WITH_CLUSTERS = 0.33
+_DROPOUT_WITH_CLUSTERS, _DROPOUT_WITH_AN_ENCODER = 0.33, 0.6
 
 
 class Crf(Model):
@@ -114,6 +114,7 @@ class Crf(Model):
             originals = corpus.originals[keys.order]
             examples = Examples(features, tags, offsets, legal, None, originals, dense)
             usual = _DROPOUT_WITH_CLUSTERS if resources.clusters else _DROPOUT
+            usual = _DROPOUT_WITH_AN_ENCODER if resources.encoder else usual
             usual = usual if examples.n_tags <= _MANY_TAGS else _DROPOUT_WITH_MANY_TAGS
             share = usual if dropout is None else dropout
             trainer = AdaGrad(epochs, learning_rate, share, _MARGIN, run.seed, calibrates)
