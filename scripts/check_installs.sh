@@ -11,5 +11,6 @@ for source in "$scratch"/*.whl "$scratch"/*.tar.gz "git+file://$PWD"; do
     "$python" -m venv --clear "$scratch/env"
     "$scratch/env/bin/pip" install --quiet "$source"
     (cd "$scratch" && echo "They can't fish here." | env/bin/chaintag tag | grep -x $'fish\tVERB')
+    "$scratch/env/bin/chaintag" train examples/entities-train.jsonl --encoder en -o "$scratch/model" 2>/dev/null
     echo "works: ${source##*/}"
 done

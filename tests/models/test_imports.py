@@ -9,6 +9,7 @@ def test_only_numpy_is_loaded_and_missing_extras_are_named():
 import sys
 from chaintag import *
 Tagger.pretrained("en").annotate("Hello there.")
+Tagger.train([[("a", "A")]], encoder="en").annotate("Hello there.")
 assert not {"torch", "sklearn", "spacy", "scipy", "rich"} & sys.modules.keys()
 sys.modules["torch"] = None
 Tagger.train([[("a", "A")]], kind="bilstm-crf")
