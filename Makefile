@@ -5,12 +5,14 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 COMPILED := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.h')
 # Each is a script in benchmarks/, and after a colon one of its parts.
-SLOW ?= accuracy:bilstm accuracy:bilstm_confidence untagged:transformer untagged:student raw_text:plot
-BENCHMARKS ?= accuracy english entities untagged raw_text tagging training crfsuite estimator \
+SLOW ?= accuracy:bilstm accuracy:bilstm_confidence untagged:transformer untagged:student raw_text:plot \
+	encoder:speed encoder:curve encoder:spanish
+BENCHMARKS ?= accuracy english entities encoder untagged raw_text tagging training crfsuite estimator \
 	recurrences layer scaling files robustness fields $(SLOW)
 FLOOR_TESTS := tests/adapters tests/storage/test_saved.py tests/test_english.py tests/models/test_lemmas.py \
 	tests/tokenizer/test_sentences.py tests/training/test_untagged.py tests/training/test_clusters.py \
-	tests/training/test_distill.py tests/cli/test_parser.py tests/cli/test_commands.py tests/chain/test_inputs.py
+	tests/training/test_distill.py tests/training/test_with_encoder.py tests/encoder \
+	tests/cli/test_parser.py tests/cli/test_commands.py tests/chain/test_inputs.py
 
 .PHONY: demo test test-floors test-oldest-torch lint bench sanitize fuzz install-check clean
 .PRECIOUS: $(VENV)/has-%
@@ -50,7 +52,7 @@ endif
 # The tests left out exercise other people's compiled code, or start many slow processes.
 sanitize: $(VENV)/built $(VENV)/has-test
 	scripts/sanitize.sh $(BIN)/python -m pytest --capture=sys \
-		-k "not (bilstm or transformer or neural or torch or pipelines or docs or cli or real)"
+		-k "not (bilstm or transformer or pretrain or neural or torch or pipelines or docs or cli or real)"
 
 fuzz: $(VENV)/built $(VENV)/has-fuzz
 	for name in crfsuite model text; do \
