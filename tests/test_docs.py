@@ -53,6 +53,8 @@ def test_python_examples(page, tmp_path):
     program = "".join(f"{code}if __name__ == '__main__': print({END!r})\n" for code, _ in blocks)
     for module in set(re.findall(r"^(?:import|from) (?:chaintag\.)?(\w+)", program, re.M)):
         pytest.importorskip(module)
+    if "Tagger.pretrain(" in program:
+        pytest.importorskip("transformers")
     (tmp_path / "example.py").write_text(program, encoding="utf-8")
     check_outputs([sys.executable, "example.py"], blocks, tmp_path)
 
