@@ -67,12 +67,12 @@ class SpanTags:
         self.role = np.array([x.role if x else OUTSIDE for x in marks] + [UNKNOWN], np.int8)
         self.label = np.array([number[x.label] if x else -1 for x in marks] + [-1], np.int32)
         self._leaves_open = (self.role == BEGIN) | (self.role == INSIDE)
-        self._carries_on = (self.role == INSIDE) | (self.role == END)
+        self.carries_on = (self.role == INSIDE) | (self.role == END)
 
     def continues(self, before: Integers, after: Integers) -> Booleans:
         """Whether tag `after` extends the span of tag `before`, as conlleval reads them."""
         same = self.label[before] == self.label[after]
-        return np.asarray(self._leaves_open[before] & self._carries_on[after] & same)
+        return np.asarray(self._leaves_open[before] & self.carries_on[after] & same)
 
     def _joins(self, tags: Integers, offsets: Integers) -> Booleans:
         """[N + 1]: whether each word extends the span of the word before it."""
@@ -83,7 +83,7 @@ class SpanTags:
 
     def find(self, tags: Integers, offsets: Integers) -> Spans:
         """The spans as conlleval reads them: a tag that extends no span opens one."""
-        found = find_spans(tags, offsets, self.label, self._leaves_open, self._carries_on)
+        found = find_spans(tags, offsets, self.label, self._leaves_open, self.carries_on)
         return Spans(found[0], found[1], found[2])
 
     def right_roles(self, tags: Integers, offsets: Integers, scheme: str) -> Integers:
@@ -98,7 +98,7 @@ class SpanTags:
         touches_before, touches_after = self.label[before] == label, self.label[after] == label
         knows_before[firsts] = knows_after[lasts] = True
         touches_before[firsts] = touches_after[lasts] = False
-        opens = np.where(knows_before, ~joins[:-1], ~self._carries_on[tags])
+        opens = np.where(knows_before, ~joins[:-1], ~self.carries_on[tags])
         closes = np.where(knows_after, ~joins[1:], ~self._leaves_open[tags])
         if scheme == "IOB1":
             opens &= touches_before | ~knows_before
@@ -117,7 +117,7 @@ class SpanTags:
         tags = np.arange(len(self.tagset))
         role, label = self.role[tags], self.label[tags]
         continues = self.continues(tags[:, None], tags)
-        needs_span, needs_more = self._carries_on[tags], np.zeros(len(tags), bool)
+        needs_span, needs_more = self.carries_on[tags], np.zeros(len(tags), bool)
         if scheme == "IOB1":
             needs_span, continues = role == BEGIN, label[:, None] == label
         elif scheme in ("IOE", "IO"):

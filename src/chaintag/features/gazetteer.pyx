@@ -14,7 +14,7 @@ cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject
 from cpython.unicode cimport Py_UNICODE_ISSPACE
-from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 from chaintag._support.hash_table cimport extend
 from chaintag._support.runtime cimport scramble
@@ -125,21 +125,59 @@ cdef class Gazetteer:
                 found |= self.ordered[n] & FLAGS
         return found
 
+    cdef tuple opened(self, Column column):
+        """Its types as they are read, and whether each starts any name."""
+        cdef list words = [checked(word) for word in column.values]
+        cdef bytearray starts = bytearray(len(words))
+        cdef Reader reader
+        cdef Py_ssize_t t
+        for t in range(len(words)):
+            reader = Reader(NO_LETTERS, False, False)
+            read(&reader, words[t], NULL)
+            starts[t] = self.flags(key_of(&reader))
+        return words, starts
+
+    cdef Py_ssize_t longest_end(
+        self, list words, const int32_t* numbers, Py_ssize_t first, Py_ssize_t limit,
+        double hidden, list every,
+    ) except -1:
+        """Of the names from that word, or 0. Each one's first and last word go to `every`."""
+        cdef Reader reader = Reader(NO_LETTERS, False, False)
+        cdef Py_ssize_t end = 0, t
+        cdef int flags
+        for t in range(first, limit):
+            read(&reader, words[numbers[t]], NULL)
+            flags = self.flags(key_of(&reader))
+            if flags & WHOLE and (key_of(&reader) >> 8 & 255) >= 256 * hidden:
+                end = t + 1
+                if every is not None:
+                    every += first, t
+            if not flags & START:
+                break
+        PyErr_CheckSignals()
+        return end
+
+    def matches(self, Column column not None):
+        """[2, matches]: the first and the last word of every name in one run of words."""
+        cdef list words, found = []
+        cdef bytearray starts
+        cdef Py_ssize_t first
+        words, starts = self.opened(column)
+        for first in range(column.size):
+            if starts[column.number[first]]:
+                self.longest_end(words, column.number, first, column.size, 0, found)
+        return np.array(found, np.int64).reshape(-1, 2).T
+
     def places(self, batch, double hidden=0):
         """Each word's place in the longest name, from the left. `hidden` is a share of names."""
         cdef Column column = batch.types
         cdef const int64_t[::1] offsets = batch.offsets
         result = np.full(column.size, OUTSIDE, np.uint64)
         cdef uint64_t[::1] out = result
-        cdef list words = [checked(word) for word in column.values]
-        cdef bytearray starts = bytearray(len(words))  # whether each type starts any name
+        cdef list words
+        cdef bytearray starts
         cdef Py_ssize_t b, first, end, t
-        cdef Reader reader
-        cdef int flags
-        for t in range(len(words)):
-            reader = Reader(NO_LETTERS, False, False)
-            read(&reader, words[t], NULL)
-            starts[t] = self.flags(key_of(&reader))
+        words, starts = self.opened(column)
         for b in range(offsets.shape[0] - 1):
             if not 0 <= offsets[b] <= offsets[b + 1] <= column.size:
                 raise ValueError("a sentence changed while it was being tagged")
@@ -147,15 +185,7 @@ cdef class Gazetteer:
             for first in range(offsets[b], offsets[b + 1]):
                 if first < end or not starts[column.number[first]]:
                     continue
-                reader = Reader(NO_LETTERS, False, False)
-                for t in range(first, offsets[b + 1]):
-                    read(&reader, words[column.number[t]], NULL)
-                    flags = self.flags(key_of(&reader))
-                    if flags & WHOLE and (key_of(&reader) >> 8 & 255) >= 256 * hidden:
-                        end = t + 1
-                    if not flags & START:
-                        break
-                PyErr_CheckSignals()
+                end = self.longest_end(words, column.number, first, offsets[b + 1], hidden, None)
                 for t in range(first, end):
                     out[t] = (
                         (ALONE if t == end - 1 else FIRST) if t == first

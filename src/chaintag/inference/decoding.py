@@ -12,7 +12,8 @@ from chaintag.chain import Chain, GibbsResult
 from chaintag.chain.chain import DEFAULT_SWEEPS, check_sweeps
 from chaintag.data import Batch
 from chaintag.data.annotations import LabelledSpans, values_of
-from chaintag.inference.entities import Entity, tags_for
+from chaintag.data.taggings import tags_for
+from chaintag.inference.entities import Entity
 from chaintag.models import Model
 
 DECODERS = ("viterbi", "max-marginal", "gibbs", "gibbs-sample", "naive")
@@ -91,6 +92,10 @@ class Decoding:
     def tags(self, decoder: str) -> Integers:
         if decoder == "viterbi":
             if self.options.threshold is not None and self.model.layer.scheme is not None:
+                if not (self.model.layer.spans.label[:-1] < 0).any():
+                    raise ValueError(
+                        "`threshold=` needs a model with a tag for what lies outside the spans"
+                    )
                 return tags_for(self.spans(decoder).spans, self.model.layer, self.batch.offsets)
             best = self.model.best_tags(self.batch) if self._chain is None else None
             return self.chain.viterbi()[0] if best is None else best
@@ -123,6 +128,10 @@ class Decoding:
             spans = model.layer.spans.find(self.tags(decoder), offsets)
             found = model.span_probabilities.of(self.emissions, offsets, spans)
         return LabelledSpans(spans, found, model.layer.spans.labels)
+
+    def word_marginals(self) -> Floats:
+        """Those that go with `tags`."""
+        return self.marginals
 
     def confidences(self, tags: Integers) -> Floats:
         return confidences_of(self.marginals, tags)

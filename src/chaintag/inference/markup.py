@@ -10,9 +10,9 @@ from chaintag.data import Batch
 from chaintag.data.annotations import LabelledSpans
 from chaintag.data.edits import Edit
 from chaintag.data.spans import Spans
+from chaintag.data.taggings import tags_for
 from chaintag.features.lexicon import Lexicon
 from chaintag.inference.decoding import Decoding
-from chaintag.inference.entities import tags_for
 
 _STAND_IN = "<"  # by its spelling, a tag would pass for a name
 _SAME = Edit("same").tag()
@@ -82,6 +82,13 @@ class AroundMarkup(Decoding):
         first, last = (self._order[x[in_order]] for x in spans[:2])
         parts, owners = Spans(first, last, spans.label[in_order]).around(self._markup)
         return parts, in_order[owners]
+
+    def word_marginals(self) -> Floats:
+        """A tag of HTML has zeros."""
+        marginals = np.empty_like(self._inner.marginals)
+        marginals[self._order] = self._inner.marginals
+        marginals[self._markup] = 0
+        return marginals
 
     def confidences(self, tags: Integers) -> Floats:
         """For a result of `tags`."""
