@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from chaintag._support.arrays import Integers, distinct, offsets_from, split_eve
 from chaintag.data.column import Column
 from chaintag.data.lists import tag_lists, word_lists
 from chaintag.data.matching import input_values
+from chaintag.data.segmentation import Segmentation
 from chaintag.data.sentence import Sentence
 from chaintag.data.source import Values
 from chaintag.data.words import read, word_types
@@ -20,6 +21,17 @@ _MOST_DOCUMENT_WORDS = 50_000  # a longer one is read as several
 _NO_COLUMNS: Mapping[str, Any] = MappingProxyType({})
 
 PAUSE = Sentence([])  # stands in a stream where its input waits, and is no part of it
+MATCHES = "rule match"  # the column with each word's IOB2 tag in a rule's match, or else None
+
+
+class Matcher(Protocol):
+    """`Rules`, which find that column."""
+
+    def column(self, sentences: Sequence[Sentence]) -> Values: ...
+
+    def split(
+        self, text: str, starts: Sequence[int], found: Segmentation
+    ) -> tuple[Segmentation, Values]: ...
 
 
 class Needs(NamedTuple):
@@ -28,6 +40,7 @@ class Needs(NamedTuple):
     # By name, whether the column may be empty throughout a sentence, as it was in training.
     columns: Mapping[str, bool] = _NO_COLUMNS
     documents: bool = False
+    rules: Matcher | None = None
 
 
 class Batch:
@@ -71,23 +84,29 @@ class Batch:
     @classmethod
     def of(cls, sentences: Iterable[Any], n_tags: int, needs: Needs, first: int = 0) -> "Batch":
         """From Sentences or lists of words, within the limits for `n_tags` tags."""
-        if needs.columns or needs.documents:
+        if needs.columns or needs.documents or needs.rules:
             sentences = sentences if isinstance(sentences, str | bytes) else list(sentences)
         words, offsets, raw = word_lists(sentences, n_tags)
         batch = cls(words, offsets, None, _NO_COLUMNS, first)
         if raw:
             batch._read(raw)
-        if needs.columns or (
-            needs.documents and any(getattr(x, "document", None) is not None for x in sentences)
+        if (
+            needs.columns
+            or needs.rules
+            or (
+                needs.documents and any(getattr(x, "document", None) is not None for x in sentences)
+            )
         ):
             items = [
                 item if isinstance(item, Sentence) else Sentence(own)
                 for item, own in zip(sentences, words, strict=True)
             ]
-            batch.columns = {
+            batch.columns = columns = {
                 name: [value for x in items for value in input_values(x, name, may_be_empty)]
                 for name, may_be_empty in needs.columns.items()
             }
+            if needs.rules:
+                columns[MATCHES] = needs.rules.column(items)
             starts = [n for n, (_, starts) in enumerate(document_starts(items)) if starts]
             batch.documents = np.array([*starts, len(items)], np.int64)
         return batch

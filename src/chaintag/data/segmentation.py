@@ -14,6 +14,8 @@ from chaintag.data.words import words_in
 
 TokenSpans: TypeAlias = list[tuple[int, int]]
 
+BETWEEN_TEXTS = "\n\n"  # that are split as one
+
 
 class Part(tuple[int, int]):
     """The span of a word in a multiword token. That of a word that is not spelt is the token's."""
@@ -125,7 +127,8 @@ def as_one_text(texts: Sequence[str]) -> tuple[str, list[int]]:
     """As its paragraphs, which is quicker to split than many. Also returns where each starts."""
     if len(texts) == 1:
         return exact(texts[0]), [0]
-    return "\n\n".join(texts), [0, *accumulate(len(x) + 2 for x in texts)][:-1]
+    gap = len(BETWEEN_TEXTS)
+    return BETWEEN_TEXTS.join(texts), [0, *accumulate(len(x) + gap for x in texts)][:-1]
 
 
 def words_at(text: str, spans: TokenSpans) -> list[str]:
