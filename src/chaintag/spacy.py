@@ -110,7 +110,8 @@ class Component:
         attributes, models = self.attributes, self.tagger.models.models
         for batch in minibatch(docs, batch_size):
             words = self._words(batch)
-            given = (_sentence(x, n) for n, own in enumerate(words) for x in own.sentences)
+            has_rules = self.tagger.models.rules is not None
+            given = (x for n, own in enumerate(words) for x in _sentences(own, n, has_rules))
             tags: dict[str, list[list[str]]] = {x.layer.name: [] for x in models}
             for _, decodings in decode_stream(models, given, DecodingOptions()):
                 for model, decoding in zip(models, decodings, strict=True):
@@ -199,10 +200,24 @@ def _fitting(layer: "Layer") -> str:
     return "pos" if set(layer.tags) <= IDS.keys() and layer.name != "xpos" else "tag"
 
 
-def _sentence(words: list[str], document: int) -> "Sentence":
-    sentence = chaintag.Sentence(words)
-    sentence.document = document
-    return sentence
+def _sentences(words: _Words, document: int, with_text: bool) -> "Iterator[Sentence]":
+    """Patterns need the text between the words."""
+    from chaintag.data.passage import Passage
+    from chaintag.data.source import Schema, Written
+
+    end = 0
+    for own in words.sentences:
+        sentence, end = chaintag.Sentence(own), end + len(own)
+        if with_text and words.parts is None:
+            doc, first, last = (
+                words.tokens[0].doc,
+                words.tokens[end - len(own)],
+                words.tokens[end - 1],
+            )
+            written = Written(doc[first.i : last.i + 1].text, own, False, True)
+            sentence = chaintag.Sentence.parsed(own, None, None, Passage(Schema(""), written))
+        sentence.document = document
+        yield sentence
 
 
 def _set_values(doc: Doc, words: _Words, tags: list[list[str]], name: str) -> None:

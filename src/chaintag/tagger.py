@@ -72,6 +72,7 @@ class Tagger:
         scheme: str | Mapping[str, str] = "auto",
         features: Names | None = None,
         gazetteers: Any = None,
+        rules: Any = None,
         base: Tagger | FilePath | None = None,
         mentions: bool = True,
         sentences: bool | str = "auto",
@@ -94,6 +95,7 @@ class Tagger:
         `scheme` says how the tags mark spans, or "none"; it may map layers' names to that.
         `gazetteers` maps labels to gazetteers: names, or their files. `base` is a model to
         fine-tune. `mentions` lets a name's other mentions in its document count.
+        `rules` are as in `with_rules`, and their matches are features too.
         With `sentences=False` each text is one sequence, now and in tagging. "auto" chooses that
         if the spans run across sentence ends, and True never does.
         `unmarked` says to "keep" or "skip" the texts without spans. "auto" keeps them, unless they
@@ -117,6 +119,7 @@ class Tagger:
             sentences=sentences,
             unmarked=unmarked,
             gazetteers=gazetteers,
+            rules=rules,
             base=None if base is None else cls.named(base)._set,
             base_is_general=is_included(base),
             mentions=mentions,
@@ -198,6 +201,24 @@ class Tagger:
         if is_included(model):
             return cls.pretrained("en", ENGLISH_LAYERS if layers is None else layers)
         return cls.load(model, layers)
+
+    @classmethod
+    def from_rules(cls, rules: Any, *, base: Tagger | FilePath = "en") -> Tagger:
+        """A tagger that finds just the matches of `rules`, with the base's tokenizer."""
+        from chaintag.training.rule_reading import read_rules
+
+        tokenizing = cls.named(base, "upos" if is_included(base) else None)
+        return cls(tokenizing._set.of_rules(read_rules(rules)))
+
+    def with_rules(self, rules: Any) -> Tagger:
+        """A tagger for which the matches of these rules, too, are always entities.
+
+        They are a mapping from labels to compiled patterns, lists of terms or their files; the name
+        of a built-in rule, such as "EMAIL"; a file of spaCy's patterns; or a list of any of those.
+        """
+        from chaintag.training.rule_reading import read_rules
+
+        return Tagger(self._set.with_rules(read_rules(rules)))
 
     def with_abbreviations(self, abbreviations: FilePath | Iterable[str]) -> Tagger:
         """A tagger in whose raw text these keep their full stops too: a list, or its file."""
@@ -403,6 +424,37 @@ class Tagger:
         """The entities of each text, lazily and in flat memory."""
         options = DecodingOptions.checked(threshold=threshold)
         return self._set.extract(checked_texts(texts, "extract"), options, check_threads(threads))
+
+    def redact(
+        self,
+        text: str,
+        *,
+        types: Names | None = None,
+        style: str = "label",
+        threshold: float | None = None,
+    ) -> str:
+        """The text with its entities of those `types` replaced, and their other mentions too.
+
+        A word goes if its probability of lying in such an entity reaches the `threshold`.
+        `style` is "label" ([PER]), "mask" (a * for each character) or "pseudonym" ([PER_1]).
+        """
+        options: dict[str, Any] = {"types": types, "style": style, "threshold": threshold}
+        return next(self.redact_many([check_text(text)], **options, threads=1))
+
+    def redact_many(
+        self,
+        texts: Iterable[str | Document],
+        *,
+        types: Names | None = None,
+        style: str = "label",
+        threshold: float | None = None,
+        threads: int | None = None,
+    ) -> Iterator[str]:
+        """As `redact` for each text, lazily and in flat memory."""
+        from chaintag.redaction import Redactor
+
+        redactor = Redactor(self._set, types, style, threshold)
+        return redactor.texts(checked_texts(texts, "redact"), check_threads(threads))
 
     def split(self, text: str, *, threads: int | None = None) -> list[TokenSpans]:
         """Raw text as sentences of (start, end), split as the corpus was."""

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, repeat
 from typing import TypeAlias
 
@@ -11,7 +11,7 @@ from chaintag._support.threads import map_ahead
 from chaintag._support.unicode import exact
 from chaintag.data import Batch
 from chaintag.data.annotations import Annotations, values_of
-from chaintag.data.batch import document_bounds
+from chaintag.data.batch import MATCHES, Needs, document_bounds
 from chaintag.data.column import Column
 from chaintag.data.segmentation import Segmentation, as_one_text
 from chaintag.data.token_columns import TokenColumns, shares_of
@@ -50,12 +50,8 @@ class Annotator:
         wanted: Wanted,
         options: DecodingOptions,
     ) -> None:
-        self._tokenizer, self._models, self._wanted, self._options = (
-            tokenizer,
-            models,
-            wanted,
-            options,
-        )
+        self._tokenizer = replace(tokenizer, matcher=None) if tokenizer.matcher else tokenizer
+        self._models, self._wanted, self._options = models, wanted, options
         self._needs, self._n_tags = needs_of(models), max(len(x.layer.tags) for x in models)
 
     def annotate(self, texts: _Texts, threads: int | None) -> Annotated:
@@ -77,13 +73,16 @@ class Annotator:
         else:
             text, shifts = as_one_text(texts)
             found = self._tokenizer.split(text, shifts, threads)
+        columns = {}
+        if self._needs.rules:
+            found, columns[MATCHES] = self._needs.rules.split(exact(text), shifts, found)
         words, offsets = words_in(exact(text), found), found.offsets
         if len(words) > _SURELY_FITS:
             check_sentence_size(found.longest(), self._n_tags)
         types, markup = read(words)
-        batch = Batch(types, offsets, markup=markup)
+        batch = Batch(types, offsets, None, columns, markup=markup)
         if self._needs.columns:  # it will do only if they may be empty
-            batch.columns = Batch.of(batch.words, self._n_tags, self._needs).columns
+            columns |= Batch.of(batch.words, self._n_tags, Needs(self._needs.columns)).columns
         if self._needs.documents and len(offsets) > 2:
             starts = (
                 found.spans[offsets[:-1], 0].searchsorted(shifts).tolist() if shifts[1:] else [0]

@@ -4,21 +4,26 @@ import copy
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, pairwise
-from typing import TYPE_CHECKING, Any, BinaryIO
+from itertools import chain, pairwise, repeat
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 from chaintag import storage
+from chaintag._support.arguments import names_in
 from chaintag._support.unicode import exact
 from chaintag.data import Document, Sentence
-from chaintag.data.passage import RAW_WORDS
+from chaintag.data.matching import unused_name
+from chaintag.data.passage import RAW_WORDS, Passage, written_at
 from chaintag.data.segmentation import Segmentation, as_one_text
+from chaintag.data.source import find_name
 from chaintag.data.token_columns import TokenColumns
 from chaintag.features.lexicon import Lexicon
 from chaintag.inference.decoding import DecodingOptions
 from chaintag.inference.documents import Annotator, Text
 from chaintag.inference.entities import TextEntity
 from chaintag.inference.results import BestTags, Entities
+from chaintag.inference.streams import needs_of
 from chaintag.models import Model, model_class
+from chaintag.models.base import RULES_ALONE
 from chaintag.models.resources import ENCODER
 from chaintag.models.state import LayerState
 from chaintag.storage import Contents, ModelFileError, Record
@@ -27,10 +32,23 @@ from chaintag.tokenizer.saving import learnt_fields, saved_tokenizer, settings_f
 
 if TYPE_CHECKING:
     from chaintag.encoder import WordEncoder
+    from chaintag.rules import Rules
+
+_OF_RULES = "ner"  # the layer of rules that stand alone
 
 
 def entities_in(text: str, columns: TokenColumns) -> list[TextEntity]:
     return columns.entities(TextEntity, exact(text))
+
+
+def _with_saved_rules(models: Sequence[Model], record: Record) -> Model:
+    """The last of them."""
+    from chaintag.models.ruled import Ruled  # most models have none
+    from chaintag.rules import Rules
+
+    if models[-1].layer.scheme is None or needs_of(models).rules:
+        raise ValueError("only one layer, of spans, may have rules")
+    return Ruled(models[-1], Rules.from_record(record))
 
 
 @dataclass(frozen=True)
@@ -42,7 +60,35 @@ class Pipeline:
 
     def __post_init__(self) -> None:
         lexicon = self.models[0].lexicon
-        object.__setattr__(self, "tokenizer", self.tokenizer.with_vocabulary(lambda: lexicon.words))
+        tokenizer = self.tokenizer.with_vocabulary(lambda: lexicon.words)
+        object.__setattr__(self, "tokenizer", replace(tokenizer, matcher=self.rules))
+
+    @property
+    def rules(self) -> "Rules | None":
+        return cast("Rules | None", needs_of(self.models).rules)
+
+    def with_rules(self, rules: "Rules") -> "Pipeline":
+        """Beside any that it has. They go to the first layer of spans, or else to a new one."""
+        from chaintag.models.ruled import Blank, Ruled
+
+        rules, models = self.rules.plus(rules) if self.rules else rules, [*self.plain_models]
+        if not any(x.layer.scheme for x in models):
+            name = unused_name(_OF_RULES, [x.layer.name for x in self.all_models])
+            models.append(Blank(name, models[0].lexicon))
+        n = next(n for n, x in enumerate(models) if x.layer.scheme)
+        return replace(self, models=(*models[:n], Ruled(models[n], rules), *models[n + 1 :]))
+
+    def of_rules(self, rules: "Rules") -> "Pipeline":
+        """With its tokenizer, and nothing but those rules."""
+        from chaintag.models.ruled import Blank
+
+        blank = Blank(_OF_RULES, self.models[0].lexicon)
+        return Pipeline((blank,), self.tokenizer, self.credit).with_rules(rules)
+
+    @property
+    def plain_models(self) -> list[Model]:
+        """Without their rules."""
+        return [model.without_rules for model in self.models]
 
     @property
     def all_models(self) -> list[Model]:
@@ -52,7 +98,8 @@ class Pipeline:
     @property
     def main(self) -> Model:
         """One that has what the layers share. Lemmas are made alike in every kind."""
-        return next((x for x in self.all_models if x.layer.edits is None), self.models[0])
+        trained = (x for x in self.all_models if x.layer.edits is None and x.kind != RULES_ALONE)
+        return next(trained, self.models[0])
 
     @property
     def encoder(self) -> "WordEncoder | None":
@@ -67,6 +114,7 @@ class Pipeline:
             "gazetteers": {x: len(names) for x, names in first.resources.gazetteers.items()},
             "word_classes": list(first.resources.clusters),
             "encoder": self.encoder and self.encoder.describe(),
+            "rules": self.rules.describe() if self.rules else {},
             "learnt_splitting": self.tokenizer.characters is not None,
             "learnt_span_edges": self.tokenizer.span_edges is not None,
             "keeps_punctuation": self.tokenizer.parted_marks is not None,
@@ -95,6 +143,19 @@ class Pipeline:
             "this model's tags do not mark spans, as B-PER and I-PER would; the English model's "
             "do with `layers=` ner"
         )
+
+    def types_among(self, names: Any) -> list[str]:
+        """Those of the first layer of spans, as it spells them. None stands for all."""
+        own = self.span_model().layer.spans.labels
+        chosen = own if names is None else names_in("types", names, distinct=False)
+        for name in (x for x in chosen if find_name(x, own) is None):
+            raise ValueError(
+                f"the model has no type {name!r:.40}, only {', '.join(own):.300}; "
+                "`rules=` adds others"
+            )
+        if not chosen:
+            raise ValueError("types must name at least one type")
+        return list(dict.fromkeys(find_name(name, own) or name for name in chosen))
 
     def annotate(
         self, texts: Iterable[Text], threads: int | None = None, one_document: bool = False
@@ -146,6 +207,13 @@ class Pipeline:
         words, result = found.words(text), []
         for first, end in pairwise(bounds):
             own = [Sentence.parsed(x, None, None, RAW_WORDS) for x in words[first:end] or [[]]]
+            if self.rules and first < end:  # patterns need the text
+                ends = [0, *found.spans[found.offsets[first + 1 : end] - 1, 1].tolist()]
+                written = map(written_at, repeat(text), found[first:end], ends)
+                sources = (Passage(RAW_WORDS.schema, x) for x in written)
+                own = list(
+                    map(Sentence.parsed, words[first:end], repeat(None), repeat(None), sources)
+                )
             document = object()
             for sentence in own:
                 sentence.document = document
@@ -167,9 +235,10 @@ class Pipeline:
         first, layers = self.main, {}
         for model in self.all_models:
             own = {"model": model.fields(), "reads": [x.layer.name for x in model.helpers]}
-            layers[model.layer.name] = (
-                model.state.fields() | own | {"hidden": model not in self.models}
-            )
+            own |= {"hidden": model not in self.models}
+            if self.rules and model.needs.rules:
+                own |= {"rules": self.rules.fields()}
+            layers[model.layer.name] = model.without_rules.state.fields() | own
         shared = first.shared_fields() | settings_fields(self.tokenizer)
         encoder = self.encoder
         return Contents(
@@ -187,7 +256,9 @@ class Pipeline:
         )
         states = {name: LayerState.from_record(name, record) for name, record in records.items()}
         plain = [
-            (x, records[name].part("model")) for name, x in states.items() if not x.layer.edits
+            (x, records[name].part("model"))
+            for name, x in states.items()
+            if not (x.layer.edits or records[name].part("model").optional("is_blank", bool))
         ]
         loaded = model_class(shared.value("kind", str)).load(shared, plain) if plain else []
         helpers = {model.layer.name: model for model in loaded}
@@ -197,6 +268,10 @@ class Pipeline:
                 continue
             if name in helpers:
                 models.append(helpers[name])
+            elif not states[name].layer.edits:
+                from chaintag.models.ruled import Blank
+
+                models.append(Blank(name, lexicon))
             else:
                 from chaintag.models.lemmatizer import Lemmatizer  # most models have none
 
@@ -204,6 +279,8 @@ class Pipeline:
                 models.append(
                     Lemmatizer.from_record(states[name], record.part("model"), lexicon, read)
                 )
+            if record.fields.get("rules") is not None:
+                models[-1] = _with_saved_rules(models, record.part("rules"))
         if not models:
             raise ValueError("all of its layers are hidden")
         return cls(

@@ -21,7 +21,9 @@ Result = TypeVar("Result")
 
 
 def needs_of(models: Sequence[Model]) -> Needs:
-    return models[0].needs._replace(documents=any(model.needs.documents for model in models))
+    documents = any(model.needs.documents for model in models)
+    rules = next((model.needs.rules for model in models if model.needs.rules), None)
+    return models[0].needs._replace(documents=documents, rules=rules)
 
 
 def decode_batch(

@@ -19,6 +19,7 @@ from chaintag.models.span_probabilities import SpanProbabilities
 from chaintag.models.state import Counts, LayerState
 from chaintag.storage import Fields
 
+RULES_ALONE = "rules"  # the kind of a model that has nothing else
 OF_ENCODER = "the encoder"  # among the reasons for a score
 
 
@@ -57,6 +58,10 @@ class Model(ABC):
         self.state, self.layer, self.lexicon = state, state.layer, lexicon
         self.moves = Moves.from_square(state.moves / state.temperature)
         self.needs = Needs(documents=state.agreement > 0)
+
+    @property
+    def without_rules(self) -> "Model":
+        return self
 
     def use_mentions(self, agreement: float) -> None:
         """The last step of training."""

@@ -20,6 +20,7 @@ import numpy as np
 from chaintag._support.arrays import Array
 from chaintag._support.threads import thread_map
 from chaintag._support.unicode import PARAGRAPH_BREAK
+from chaintag.data.batch import Matcher
 from chaintag.data.segmentation import Segmentation, TokenSpans
 from chaintag.tokenizer._adjusting import cut_further, rejoined
 from chaintag.tokenizer._segmenter import Segmenter, by_characters
@@ -48,6 +49,7 @@ class Tokenizer:
     span_edges: CharacterModel | None = None  # cuts words further, as the corpus's spans did
     expander: MultiwordExpander | None = None
     sentences: bool = True  # False if each text is one sequence
+    matcher: Matcher | None = None  # a model's rules, whose matches end tokens and join sentences
 
     def split(
         self, text: str, starts: Sequence[int] = (0,), threads: int | None = 1
@@ -63,7 +65,8 @@ class Tokenizer:
             found = Segmentation.joined(
                 thread_map(lambda x: self._split(text[x]), pieces, threads), cuts
             )
-        return found if self.sentences else found.grouped(starts).without_empty()
+        found = found if self.sentences else found.grouped(starts).without_empty()
+        return self.matcher.split(text, starts, found)[0] if self.matcher else found
 
     def _split(self, text: str) -> Segmentation:
         canonical = Canonical(text)

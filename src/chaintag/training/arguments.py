@@ -2,20 +2,24 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 from chaintag._support.arguments import names_in, seed_or_random, whole_number
 from chaintag._support.files import FilePath
 from chaintag._support.progress import Progress, silent
 from chaintag._support.threads import check_threads
+from chaintag.data.batch import MATCHES
 from chaintag.data.schemes import AUTO, scheme_named
 from chaintag.formats.resources.abbreviations import read_abbreviations
 from chaintag.inference.pipeline import Pipeline
 from chaintag.models.base import Run
 from chaintag.models.kinds import Kind, kind_named
 from chaintag.models.resources import Resources
+from chaintag.rules import Rules
 from chaintag.training.dataset import Wanted
 from chaintag.training.gazetteers import read_gazetteers
+from chaintag.training.rule_reading import read_rules
 
 _UNMARKED = (AUTO, "skip", "keep")
 
@@ -32,6 +36,7 @@ class Arguments:
     sentences: bool | str
     unmarked: str
     gazetteers: Any
+    rules: Any  # then `Rules`, with those of the base, or None
     base: Pipeline | None
     base_is_general: bool  # so that its types of span are wanted only beside some of them
     mentions: bool
@@ -49,6 +54,9 @@ class Arguments:
     def __post_init__(self) -> None:
         self.features = names_in("features", self.features or ())
         self.abbreviations = read_abbreviations(self.abbreviations)
+        rules = [self.base.rules] if self.base and self.base.rules else []
+        rules += [] if self.rules is None else [read_rules(self.rules)]
+        self.rules = reduce(Rules.plus, rules) if rules else None
         if self.sentences not in (AUTO, True, False):
             raise ValueError(f'sentences must be "auto", True or False, not {self.sentences!r}')
         if self.unmarked not in _UNMARKED:
@@ -88,6 +96,7 @@ class Arguments:
             sentences = False
         has_spans = bool(base and any(x.layer.scheme for x in base.models))
         may_lack_spans = has_spans and not self.base_is_general
+        columns = [*self.features, MATCHES] if self.rules else self.features
         return Wanted(
-            self.layers, self.features, scheme, may_lack_spans, sentences, self.unmarked, resources
+            self.layers, columns, scheme, may_lack_spans, sentences, self.unmarked, resources
         )

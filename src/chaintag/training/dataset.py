@@ -13,7 +13,7 @@ import numpy as np
 from chaintag._support.arrays import Integers, offsets_from
 from chaintag._support.limits import check_sentence_size
 from chaintag.data import CorpusError, Sentence
-from chaintag.data.batch import document_starts
+from chaintag.data.batch import MATCHES, document_starts
 from chaintag.data.edits import is_lemma
 from chaintag.data.layer import EMPTY_CELL, UNNAMED
 from chaintag.data.matching import columns_to_learn, gold_columns, input_values
@@ -99,7 +99,7 @@ class _Reader:
         labels = [self._finished(n, vocabulary, words, offsets) for n in range(len(self._labels))]
         check_sentence_size(max(lengths), max(len(x.layer.tags) for x in labels))
         for name in (name for name, values in self._columns.items() if len(set(values)) < 2):
-            if self._like is None:
+            if self._like is None and name != MATCHES:
                 raise ValueError(f"the column {name!r} of `features=` is the same for every word")
         for own in labels if self._like is None else ():
             self._check_blanks(own, words, offsets)

@@ -13,7 +13,7 @@ from chaintag.data import Layer
 from chaintag.data.layer import UNNAMED
 from chaintag.data.marks import OUTSIDE_TAGS, mark_of
 from chaintag.data.source import find_name
-from chaintag.models.base import Model
+from chaintag.models.base import RULES_ALONE, Model
 from chaintag.models.kinds import Kind
 from chaintag.models.resources import Resources
 from chaintag.models.training_set import Labels, TrainingSet
@@ -32,7 +32,8 @@ def match_base(job: Job) -> Job:
     """A general base's types of span are wanted only by a corpus that has some of them."""
     if job.given.base is None:
         return job
-    corpus, bases, are_general = job.whole, job.given.base.models, job.given.base_is_general
+    corpus, are_general = job.whole, job.given.base_is_general
+    bases = [x for x in job.given.base.plain_models if x.kind != RULES_ALONE]
     marked = _types_in(x.layer for x in corpus.labels).keys()
     lent = [
         x for x in bases if not (are_general and x.layer.scheme) or marked & _types_in([x.layer])

@@ -26,10 +26,11 @@ def read_gazetteers(given: Any) -> Gazetteers:
     """From labels with paths or names, from files that have labels, or from a list of both."""
     keys: dict[str, list[Array]] = defaultdict(list)
     for label, source in _sources(given):
-        found = _keys_by_label(source)
+        is_file = isinstance(source, str | os.PathLike)
+        found = keys_by_label(read_names(source) if is_file else listed(source))
         if label is not None and label not in found and len(found) > 1:
-            listed = ", ".join(map(str, found))
-            raise ValueError(f"the patterns for {label!r} have other labels: {listed:.200}")
+            others = ", ".join(map(str, found))
+            raise ValueError(f"the patterns for {label!r} have other labels: {others:.200}")
         if not any(len(x) for lists in found.values() for x in lists):
             raise ValueError(f"the gazetteer {label or source!r:.60} is empty")
         for own in [label] if label in found else found:
@@ -77,8 +78,7 @@ def _sources(given: Any) -> Iterator[tuple[str | None, Any]]:
         yield None, patterns
 
 
-def _keys_by_label(source: Any) -> dict[str | None, list[Array]]:
-    names = read_names(source) if isinstance(source, str | os.PathLike) else _listed(source)
+def keys_by_label(names: Iterator[tuple[str | None, str]]) -> dict[str | None, list[Array]]:
     keys: dict[str | None, list[Array]] = defaultdict(list)
     while batch := list(islice(names, _NAMES_AT_A_TIME)):
         by_label = defaultdict(list)
@@ -89,7 +89,7 @@ def _keys_by_label(source: Any) -> dict[str | None, list[Array]]:
     return dict(keys)
 
 
-def _listed(names: Iterable[Any]) -> Iterator[tuple[str | None, str]]:
+def listed(names: Iterable[Any]) -> Iterator[tuple[str | None, str]]:
     for name in names if isinstance(names, Mapping) else values_in(names, "names"):
         if isinstance(name, dict):
             yield from names_of_pattern(name)

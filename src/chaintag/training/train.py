@@ -21,6 +21,7 @@ from chaintag.training.distill import distill, try_options
 from chaintag.training.finetune import choose_encoder, keep_base_resources, match_base
 from chaintag.training.gazetteers import words_in_names
 from chaintag.training.job import Job
+from chaintag.training.rules import compare_rules, with_matches
 from chaintag.training.sequences import SHARE_OF_CHUNKS, in_enough_sequences
 from chaintag.training.tokenizer import TokenizerTrainer
 from chaintag.training.untagged import cluster_vectors, read_untagged
@@ -32,6 +33,7 @@ def train(given: Arguments) -> Pipeline:
     job = read_corpus(given)
     for step in (
         match_base,
+        compare_rules,
         set_lemmas_aside,
         keep_base_resources,
         choose_encoder,
@@ -47,7 +49,8 @@ def train(given: Arguments) -> Pipeline:
     ):
         job = step(job)
     credit = _credit(given.base.credit if given.base else None, job.run.resources.encoder)
-    return Pipeline(tuple(job.models), job.tokenizer, credit, job.summary)
+    trained = Pipeline(tuple(job.models), job.tokenizer, credit, job.summary)
+    return trained.with_rules(given.rules) if given.rules else trained
 
 
 def _credit(of_base: str | None, encoder: WordEncoder | None) -> str | None:
@@ -70,7 +73,8 @@ def read_corpus(given: Arguments) -> Job:
 def _sentences(source: Any, given: Arguments) -> Iterable[Sentence]:
     """Texts are cut as the base cuts them, into sentences that the reader joins if need be."""
     split = replace(given.base.tokenizer, sentences=True).split if given.base else None
-    return sentences_of(as_rows(source), split)
+    sentences = sentences_of(as_rows(source), split)
+    return with_matches(sentences, given.rules) if given.rules else sentences
 
 
 def set_lemmas_aside(job: Job) -> Job:

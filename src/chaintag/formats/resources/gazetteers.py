@@ -13,6 +13,8 @@ from chaintag.formats.jsonl import records_by_line
 from chaintag.formats.lines import ENCODING_HINT, Lines, open_lines
 from chaintag.formats.spreadsheet.parser import split_line
 
+BETWEEN_SLASHES = pattern(r"/.+/[aimsx]*")  # a regular expression, in a file of rules
+
 _JSON = pattern(r'\[?\s*\{\s*"|\[\s*"')
 _LOCANT = r"(?:\d{1,3}\w?|\w|alpha|beta|cis|trans)['′’]*"
 _LOCANTS = pattern(rf"\b{_LOCANT}(?:,{_LOCANT}){{1,20}}[-\])]")
@@ -36,9 +38,11 @@ def read_names(path: FilePath) -> Iterator[tuple[str | None, str]]:
 
 def _names(lines: Lines, head: list[str]) -> Iterator[tuple[None, str]]:
     """A spreadsheet may have quoted them, and added empty columns."""
-    delimiter = next((x for x in ",;" if _is_between_columns(x, head)), "\t")
+    head = [line for line in head if not BETWEEN_SLASHES.fullmatch(line)]
+    delimiter = next((x for x in ",;" if head and _is_between_columns(x, head)), "\t")
     for number, line in filter(None, lines.filled()):
-        cells = [x for x in split_line(line, delimiter) or [line] if x.strip()]
+        is_pattern = BETWEEN_SLASHES.fullmatch(line.strip())
+        cells = [x for x in (not is_pattern and split_line(line, delimiter)) or [line] if x.strip()]
         if len(cells) > 1:
             raise lines.error(number, "expected one name a line, but this one has columns")
         yield from ((None, cell) for cell in cells)

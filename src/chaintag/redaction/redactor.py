@@ -1,0 +1,86 @@
+"""`Redactor`: finds what is to go from texts, and what stands in its place."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+from chaintag._support.arguments import real_number
+from chaintag._support.limits import REDACTION_STYLES, REDACTION_THRESHOLD
+from chaintag.data.replacements import Replacement, replaced
+from chaintag.inference import DecodingOptions, TextEntity
+from chaintag.inference.documents import Annotator, Text
+from chaintag.inference.pipeline import Pipeline, entities_in
+from chaintag.redaction.likely import LikelyWords
+from chaintag.redaction.names import COMMON_WORDS, Key, Mention, Names, key_of
+
+_LEAST_THRESHOLD = 0.001
+
+
+class Redactor:
+    def __init__(self, pipeline: Pipeline, types: Any, style: str, threshold: float | None) -> None:
+        if style not in REDACTION_STYLES:
+            raise ValueError(f"style must be one of {', '.join(REDACTION_STYLES)}, not {style!r}")
+        threshold = REDACTION_THRESHOLD if threshold is None else threshold
+        if not _LEAST_THRESHOLD <= real_number("threshold", threshold) <= 1:
+            raise ValueError(f"threshold must be from {_LEAST_THRESHOLD} to 1, not {threshold}")
+        model, self._style = pipeline.span_model(), style
+        wanted = LikelyWords(model.layer, pipeline.types_among(types), threshold)
+        self._annotator = Annotator(pipeline.tokenizer, [model], wanted, DecodingOptions())
+        self._ranks = model.lexicon.ranks(COMMON_WORDS)
+
+    def found(
+        self, texts: Iterable[Text], threads: int | None, one_document: bool = False
+    ) -> Iterator[tuple[str, list[TextEntity]]]:
+        """Each text, with the runs of words that the model would remove."""
+        for own, shares in self._annotator.stream(texts, threads, one_document):
+            yield from zip(own, map(entities_in, own, shares), strict=True)
+
+    def document(self) -> "Redaction":
+        return Redaction(Names(self._ranks), self._style)
+
+    def texts(self, texts: Iterable[str], threads: int | None) -> Iterator[str]:
+        for text, entities in self.found(texts, threads):
+            if entities:
+                (redaction := self.document()).names.add(entities)
+                text = replaced(text, redaction.replacements(text, entities))
+            yield text
+
+
+class Redaction:
+    """Of one document. All its texts' entities go to `names` before any text is replaced."""
+
+    def __init__(self, names: Names, style: str) -> None:
+        self.names, self._style = names, style
+        self._numbers: dict[tuple[str, Key], int] = {}
+        self._n_names = Counter[str]()
+        self.counts = Counter[str]()  # of the replacements, by label
+
+    def replacements(self, text: str, entities: Sequence[TextEntity]) -> list[Replacement]:
+        own = (Mention(x.start, x.end, key_of(x.text)) for x in entities)
+        mentions = _merged(chain(own, self.names.mentions(text)))
+        return [Replacement(x.start, x.end, self._stand_in(x)) for x in mentions]
+
+    def _stand_in(self, mention: Mention) -> str:
+        label, _ = identity = self.names.identity(mention.key)
+        label = label or "ENTITY"
+        self.counts[label] += 1
+        if self._style == "mask":
+            return "*" * (mention.end - mention.start)
+        if self._style == "label":
+            return f"[{label}]"
+        if identity not in self._numbers:
+            self._n_names[label] += 1
+            self._numbers[identity] = self._n_names[label]
+        return f"[{label}_{self._numbers[identity]}]"
+
+
+def _merged(mentions: Iterable[Mention]) -> list[Mention]:
+    """Those that overlap become one, with the key of the first and longest."""
+    merged: list[Mention] = []
+    for mention in sorted(mentions, key=lambda x: (x.start, -x.end)):
+        if not merged or merged[-1].end <= mention.start:
+            merged.append(mention)
+        elif merged[-1].end < mention.end:
+            merged[-1] = merged[-1]._replace(end=mention.end)
+    return merged

@@ -1,0 +1,109 @@
+import re
+
+import pytest
+import toy
+
+from chaintag import Tagger
+from chaintag.data.replacements import replaced
+from chaintag.inference import TextEntity
+from chaintag.redaction.names import Names
+from chaintag.redaction.redactor import Redaction
+
+TOY = Tagger.train(toy.entities()).with_rules("EMAIL")
+ENGLISH = Tagger.pretrained("en", "ner")
+
+
+def with_found(text, *found, style="pseudonym"):
+    """As if a model had found the first mention of each (name, label)."""
+    redaction = Redaction(Names(ENGLISH.models.main.lexicon.ranks(5000)), style)
+    entities = [TextEntity(x, y, text.index(x), text.index(x) + len(x), 0.9) for x, y in found]
+    redaction.names.add(entities)
+    return replaced(text, redaction.replacements(text, entities))
+
+
+def test_the_three_styles_and_the_types():
+    text = "Mad Hatter went to Oslo.\r\nBob left  Oslo.\n"
+    assert TOY.redact(text) == "[PER] went to [LOC].\r\n[PER] left  [LOC].\n"
+    assert (
+        TOY.redact(text, style="mask", types="per")
+        == "********** went to Oslo.\r\n*** left  Oslo.\n"
+    )
+    assert (
+        TOY.redact(text, style="pseudonym")
+        == "[PER_1] went to [LOC_1].\r\n[PER_2] left  [LOC_1].\n"
+    )
+    assert (
+        TOY.redact("") == ""
+        and TOY.redact("Bob left a@b.org", types=["EMAIL"]) == "Bob left [EMAIL]"
+    )
+
+
+def test_a_word_goes_if_its_chosen_types_add_up_to_the_threshold():
+    words, tagger = ["so", "left", "zork"], Tagger.train(toy.entities(5), epochs=1)
+    inside = 1 - tagger.marginals(words)[:, tagger.tagset.index("O")]
+    for threshold in (*(inside * 0.99), *(inside * 1.01).clip(max=1)):
+        redacted = tagger.redact(" ".join(words), style="mask", threshold=float(threshold))
+        assert [x not in redacted for x in words] == list(inside >= threshold)
+
+
+def test_a_rules_match_goes_at_any_threshold_and_inside_markup():
+    text = '<a href="mailto:ann@example.org">ann@example.org</a> b@example.org c@example.org'
+    expected = '<a href="mailto:[EMAIL_1]">[EMAIL_1]</a> [EMAIL_2] [EMAIL_3]'
+    assert TOY.redact(text, types="EMAIL", threshold=1, style="pseudonym") == expected
+
+
+def test_a_name_takes_its_other_mentions_and_its_parts():
+    text = (
+        "keller? Anna Keller wrote. ANNA  KELLER, Anna's dog, anna_keller, Annabel. <b id='Keller'>"
+    )
+    expected = "[PER_1]? [PER_1] wrote. [PER_1], [PER_1]'s dog, [PER_1], Annabel. <b id='[PER_1]'>"
+    assert with_found(text, ("Anna Keller", "PER")) == expected
+
+
+def test_a_common_word_stays_unless_it_is_written_as_the_name():
+    text = "Will Green of The Bank of Oslo: I will go. The green one. Will did, said Green."
+    found = with_found(text, ("Will Green", "PER"), ("The Bank of Oslo", "ORG"), style="label")
+    assert found == "[PER] of [ORG]: I will go. The green one. [PER] did, said [PER]."
+    assert with_found("will tarn: tarn will go", ("will tarn", "PER")) == "[PER_1]: [PER_1] will go"
+
+
+def test_a_part_that_two_names_share_is_neither():
+    found = with_found("Ann Lee, Bo Lee, Lee, Bo", ("Ann Lee", "PER"), ("Bo Lee", "PER"))
+    assert found == "[PER_1], [PER_2], [PER_3], [PER_2]"
+
+
+def test_a_number_is_found_again_in_other_spelling_but_has_no_parts():
+    text = "555-0100, 555 0100, 555, ann@example.org, example"
+    found = with_found(text, ("555-0100", "PHONE"), ("ann@example.org", "EMAIL"), style="label")
+    assert found == "[PHONE], [PHONE], 555, [EMAIL], example"
+
+
+def test_other_scripts_and_forms():
+    assert (
+        with_found("José; Jose\u0301; JOSÉ", ("José", "PER"), style="label")
+        == "[PER]; [PER]; [PER]"
+    )
+    assert (
+        with_found("王小明说，我是王小明。明天", ("王小明", "PER"))
+        == "[PER_1]说，我是[PER_1]。明天"
+    )
+
+
+def test_many_texts_are_each_a_document():
+    texts = [text for text, _ in toy.marked_texts(4000)]
+    found = list(TOY.redact_many(texts, style="pseudonym", threads=2))
+    assert found[:200] == [TOY.redact(x, style="pseudonym") for x in texts[:200]]
+    assert not any(re.search("Alice|Oslo|Janeiro", x) for x in found)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"types": "PHONE"}, "no type 'PHONE'"),
+        ({"style": "x"}, "style must"),
+        ({"threshold": 0}, "from"),
+    ],
+)
+def test_mistakes_are_named_at_once(options, message):
+    with pytest.raises(ValueError, match=message):
+        TOY.redact_many([], **options)
