@@ -43,6 +43,7 @@ def tag(
     ] = None,
     confidence: Annotated[bool, Option("Add each tag's probability.")] = False,
     threshold: options.Threshold = None,
+    rules: options.Rules = None,
     output: options.Output = "-",
     seed: options.Seed = 0,
     sweeps: options.Sweeps = DEFAULT_SWEEPS,
@@ -57,8 +58,9 @@ def tag(
     """Tag raw text, or a corpus in any format."""
     if to not in (None, *registry.writable()):
         raise ValueError(f"--to must be one of {', '.join(registry.writable())}, not {to!r}")
-    target = outputs.Target(output, "tag", overwrite, file, (model, abbreviations))
-    tagger, output = options.load(model, layers, abbreviations), target.path
+    read = model, abbreviations, *options.rule_files(rules)
+    target = outputs.Target(output, "tag", overwrite, file, read)
+    tagger, output = options.load(model, layers, abbreviations, rules=rules), target.path
     DecodingOptions.checked(sweeps, burn_in, seed)
     models = tagger.models.models
     is_plain = (
@@ -139,6 +141,7 @@ def extract(
     model: options.Model = None,
     layers: options.Layers = None,
     threshold: options.Threshold = None,
+    rules: options.Rules = None,
     output: options.Output = "-",
     format: Annotated[
         str | None, Option(f"One of {', '.join(registry.with_texts())}.", "NAME")
@@ -153,9 +156,10 @@ def extract(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Find named entities in raw texts, and write JSON Lines, or a .csv or .tsv table."""
-    target = outputs.Target(output, "extract", overwrite, file, (model, abbreviations))
+    read = model, abbreviations, *options.rule_files(rules)
+    target = outputs.Target(output, "extract", overwrite, file, read)
     delimiter, bad = table_delimiter(target.path), inputs.BadSentences(skip_bad, "record")
-    tagger = options.load(model, layers, abbreviations, usual="ner")
+    tagger = options.load(model, layers, abbreviations, "ner", rules)
     settings = DecodingOptions.checked(threshold=threshold)
     pipeline, waiting = tagger.models, deque[Text]()
     pipeline.span_model()  # raises before any file is opened

@@ -1,8 +1,10 @@
 """The arguments that several commands share."""
 
 import gc
+import os
 from argparse import ArgumentTypeError
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 from chaintag.cli.parser import Argument, Option
 from chaintag.data.schemes import AUTO, NONE
@@ -21,7 +23,8 @@ Output = Annotated[
 ]
 NewModel = Annotated[str, Option("The model file to write.", "MODEL", ("--output", "-o"))]
 Model = Annotated[
-    str | None, Option("A model file. Default: en, the English model.", "MODEL", ("--model", "-m"))
+    str | None,
+    Option("A model file, or none for rules alone. Default: en.", "MODEL", ("--model", "-m")),
 ]
 Layers = Annotated[str | None, Option("Use only these of the model's layers, in order.", "A,B")]
 Threshold = Annotated[
@@ -38,6 +41,14 @@ TextColumn = Annotated[str | None, Option("The field that holds the text. Defaul
 Abbreviations = Annotated[
     str | None, Option("More abbreviations for the tokenizer, one a line.", "FILE")
 ]
+Rules = Annotated[
+    list[str] | None,
+    Option(
+        "LABEL=FILE, LABEL=/pattern/, or built-in rules such as EMAIL,PHONE; repeatable.",
+        "RULE",
+    ),
+]
+Types = Annotated[str | None, Option("Only these types of entity.", "A,B")]
 Encoding = Annotated[str | None, Option("The input's encoding. Default: UTF-8.", "NAME")]
 Labels = Annotated[str | None, Option("Names for class numbers, from 0 up.", "O,B-PER")]
 SkipBad = Annotated[bool, Option("Leave out sentences that cannot be read.")]
@@ -61,20 +72,45 @@ def names(listed: str | None) -> list[str] | None:
     return None if listed is None else [name.strip() for name in listed.split(",")]
 
 
+def labelled_path(given: str) -> tuple[str, str]:
+    label, equals, path = given.partition("=")
+    return (label, path) if equals and not os.path.isfile(given) else ("", given)  # noqa: PTH113
+
+
+def rules_of(given: list[str] | None) -> list[Any] | None:
+    """As `Tagger.with_rules` takes them."""
+    found: list[Any] = []
+    for label, source in map(labelled_path, given or ()):
+        is_file = not label and os.path.isfile(source)  # noqa: PTH113
+        found += [{label: source}] if label else [Path(source)] if is_file else names(source) or []
+    return found or None
+
+
+def rule_files(given: list[str] | None) -> list[str]:
+    return [source for _, source in map(labelled_path, given or ())]
+
+
 def load(
     model: str | None,
     layers: str | None,
     abbreviations: str | None = None,
     usual: str | None = "upos",
+    rules: list[str] | None = None,
 ) -> Tagger:
     """`usual` is the layer to take of the English model, or None for all."""
     is_english = model is None or is_included(model)
     chosen = names(usual if layers is None and is_english else layers)
-    tagger = (
-        Tagger.pretrained("en", chosen or ENGLISH_LAYERS)
-        if model is None
-        else Tagger.named(model, chosen)
-    )
+    if model == "none" and not Path(model).is_file():
+        if not rules:
+            raise ValueError("with no model, give some `rules=`")
+        tagger = Tagger.from_rules(rules_of(rules))
+    else:
+        tagger = (
+            Tagger.pretrained("en", chosen or ENGLISH_LAYERS)
+            if model is None
+            else Tagger.named(model, chosen)
+        )
+        tagger = tagger.with_rules(rules_of(rules)) if rules else tagger
     tagger = tagger if abbreviations is None else tagger.with_abbreviations(abbreviations)
     gc.freeze()  # all that is loaded stays to the end, so the collector need not keep visiting it
     return tagger

@@ -16,6 +16,7 @@ COMMANDS = {
     **dict.fromkeys(("train", "induce"), "training"),
     "pretrain": "pretraining",
     **dict.fromkeys(("tag", "extract", "sample"), "applying"),
+    "redact": "redacting",
     **dict.fromkeys(("evaluate", "score", "suggest", "audit"), "judging"),
     **dict.fromkeys(("explain", "info"), "describing"),
 }

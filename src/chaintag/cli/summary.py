@@ -19,6 +19,7 @@ def model_summary(facts: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         "Vocabulary": f"{facts['known_words']:,} word types",
         "Input columns": ", ".join(facts["features"]),
         "Gazetteers": gazetteers and _counted(gazetteers, "label"),
+        "Rules": facts["rules"] and _counted(list(facts["rules"]), "label"),
         "Word clusters": _clusters(facts),
         "Encoder": _encoder(facts),
         "Tokenizer": _tokenizer(facts),
@@ -115,6 +116,9 @@ def training_summary(facts: Mapping[str, Any], formats: Iterable[str]) -> Iterat
     for label, n in corpus.get("words_in_names", {}).items():
         size = facts["gazetteers"][label]
         yield f"Gazetteer {label}: {size:,} names, which cover {n:,} of the words"
+    for label, own in corpus.get("rules", {}).items():
+        n_matches, n_wrong = own["matches"], own["disagreements"]
+        yield f"Rule {label}: {n_matches:,} matches, of which the labels disagree with {n_wrong:,}"
     if "untagged_words" in corpus:
         yield f"Untagged words: {corpus['untagged_words']:,}"
         if n_copies := corpus["untagged_copies"]:

@@ -46,6 +46,7 @@ def train(
         list[str] | None,
         Option("A gazetteer for the CRF; repeatable.", "LABEL=FILE", ("--gazetteer",)),
     ] = None,
+    rules: options.Rules = None,
     base: Annotated[str | None, Option("A model to fine-tune, or en.", "MODEL")] = None,
     mentions: Annotated[
         bool, Option("Use a name's other mentions in its document. Default: on.")
@@ -81,7 +82,7 @@ def train(
     **of_kind: Annotated[Any, dict(_kind_options())],
 ) -> None:
     """Train a model on a tagged corpus."""
-    lists = list(map(_labelled_path, gazetteers or ()))
+    lists = list(map(options.labelled_path, gazetteers or ()))
     outputs.check_apart(
         output,
         *corpus,
@@ -94,6 +95,7 @@ def train(
         abbreviations,
         *(untagged or ()),
         *(path for _, path in lists),
+        *options.rule_files(rules),
     )
     draft = Path(f"{output}.teacher.jsonl") if teacher and descriptor_of(output) is None else None
     outputs.check_holds_model(output, overwrite)
@@ -107,6 +109,7 @@ def train(
             features=options.names(features) or (),
             scheme=scheme,
             gazetteers=[{label: path} if label else path for label, path in lists],
+            rules=options.rules_of(rules),
             base=base,
             mentions=mentions,
             sentences=AUTO if sentences is None else sentences,
@@ -153,8 +156,3 @@ def induce(
         inert(f"Read {read['words']:,} words in {read['sentences']:,} sentences"), file=sys.stderr
     )
     print(inert(f"Saved {output}: {tagger.kind}"), file=sys.stderr)
-
-
-def _labelled_path(given: str) -> tuple[str, str]:
-    label, equals, path = given.partition("=")
-    return (label, path) if equals and not Path(given).is_file() else ("", given)

@@ -48,26 +48,33 @@ def open_records(lines: Lines, text: str | None) -> RecordFile:
     return RecordFile(_rows(lines, heading), partial(write_records, delimiter=heading.delimiter))
 
 
-def _rows(lines: Lines, heading: Heading) -> Iterator[Piece]:
-    """Each by the header's names."""
-    header, names = heading.header.names, fields.column_names(heading.header.names)
+def checked_cells(lines: Lines, heading: Heading) -> Iterator[Piece]:
+    """Those of every row as they stand, blank rows too."""
+    width = len(heading.header.names)
 
     def unquoted(line: str) -> list[str] | None:
         """Most programs write tabs without quoting, so a row that fits as it stands is taken so."""
         if '"' not in line:
             return own.split(heading.delimiter) if (own := line.rstrip("\r\n")) else []
         cells = line.rstrip("\r\n").split("\t") if heading.delimiter == "\t" else []
-        return cells if cells and len(cells) == len(names) and not split_line(line, "\t") else None
+        return cells if cells and len(cells) == width and not split_line(line, "\t") else None
 
-    width, first_name = len(names), "".join(header[:1])
     for piece in read_cells(lines, heading.line, heading.delimiter, unquoted, True, True):
+        if isinstance(piece, tuple) and len(piece[1]) > width and "".join(piece[1][width:]).strip():
+            piece = lines.error(piece[0], f"{len(piece[1])} cells, where the header has {width}")
+        yield piece
+
+
+def _rows(lines: Lines, heading: Heading) -> Iterator[Piece]:
+    """Each by the header's names."""
+    header, names = heading.header.names, fields.column_names(heading.header.names)
+    width, first_name = len(names), "".join(header[:1])
+    for piece in checked_cells(lines, heading):
         if not isinstance(piece, tuple):
             yield piece
             continue
         number, cells = piece
-        if len(cells) > width and "".join(cells[width:]).strip():
-            yield lines.error(number, f"{len(cells)} cells, where the header has {width}")
-        elif width == 1 and cells == [""]:  # as an empty text is written, in quotes
+        if width == 1 and cells == [""]:  # as an empty text is written, in quotes
             yield number, {names[0]: ""}
         elif (joined := "".join(cells)).strip() and (
             first_name not in cells[0] or [x.strip(BLANK) for x in cells] != header
