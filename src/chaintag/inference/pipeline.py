@@ -26,7 +26,7 @@ from chaintag.models import Model, model_class
 from chaintag.models.base import RULES_ALONE
 from chaintag.models.resources import ENCODER
 from chaintag.models.state import LayerState
-from chaintag.storage import Contents, ModelFileError, Record
+from chaintag.storage import Contents, Fields, ModelFileError, Record
 from chaintag.tokenizer import Tokenizer
 from chaintag.tokenizer.saving import learnt_fields, saved_tokenizer, settings_fields
 
@@ -234,7 +234,7 @@ class Pipeline:
     def contents(self) -> Contents:
         first, layers = self.main, {}
         for model in self.all_models:
-            own = {"model": model.fields(), "reads": [x.layer.name for x in model.helpers]}
+            own: Fields = {"model": model.fields(), "reads": [x.layer.name for x in model.helpers]}
             own |= {"hidden": model not in self.models}
             if self.rules and model.needs.rules:
                 own |= {"rules": self.rules.fields()}

@@ -75,7 +75,7 @@ class Names:
                 ):
                     yield Mention(found[n].start(), found[n + size - 1].end(), key)
             if word in self._owners and self._is_a_part(words[n], word):
-                yield Mention(*found[n].span(), (word,))
+                yield Mention(found[n].start(), found[n].end(), (word,))
 
     def _is_a_part(self, word: str, folded: str) -> bool:
         least = _NEVER_A_PART

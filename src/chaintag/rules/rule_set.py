@@ -89,8 +89,7 @@ class Rules:
                 first, last = _in_one_line(text, found, *kept[names.matches(types)])
                 labels = np.full(len(first), number(label))
                 parts.append(Matches(found.spans[first, 0], found.spans[last, 1], labels))
-        for name, spans in built_in.find(self.built_ins, text):
-            parts.append(Matches.of(text, spans, number(name)))
+        parts += (Matches.of(text, y, number(x)) for x, y in built_in.find(self.built_ins, text))
         return longest(Matches(*np.hstack(parts)))
 
     def describe(self) -> dict[str, dict[str, object]]:
