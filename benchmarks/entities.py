@@ -6,7 +6,6 @@ Name parts to run only those. With --dev, the figures are for development data.
 import random
 import sys
 import time
-from collections import Counter
 from itertools import accumulate, product
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from corpora import CORPORA, EWT, UNER, WNUT, Corpus
 from measure import data_folder, print_table
 
 from chaintag import Document, Sentence, Tagger, read_corpus, read_documents
+from chaintag.data.spans import named_spans
 
 SPLIT = "dev" if "--dev" in sys.argv else "test"
 SPANISH = CORPORA["Spanish entities"]
@@ -136,18 +136,62 @@ def base() -> None:
     print_table(["Base", *(f"New: {x}" for x in ways), *(f"Old: {x}" for x in ways)], rows)
 
 
+def with_wrong_tags(corpus: list[Sentence], n: int, seed: int) -> list[Sentence]:
+    generator, planted = random.Random(seed), [x.with_tags(x.tags) for x in corpus]
+    places = [(b, t) for b, sentence in enumerate(corpus) for t in range(len(sentence))]
+    tags = {tag for sentence in corpus for tag in sentence.tags}
+    for b, t in generator.sample(places, n):
+        planted[b].tags[t] = generator.choice(sorted(tags - {corpus[b].tags[t]}))
+    return planted
+
+
+def with_wrong_spans(corpus: list[Sentence], n: int, seed: int) -> list[Sentence]:
+    """Each is missed or, as often if there is another type, mistyped."""
+    generator, planted = random.Random(seed), [x.with_tags(x.tags) for x in corpus]
+    spans = [(b, *x) for b, sentence in enumerate(corpus) for x in named_spans(sentence.tags)]
+    labels = {span[-1] for span in spans}
+    for b, first, last, label in generator.sample(spans, n):
+        others = sorted(labels - {label})
+        new = generator.choice(others) if others and generator.random() < 0.5 else None
+        for t in range(first, last + 1):
+            planted[b].tags[t] = f"{'I' if t > first else 'B'}-{new}" if new else "O"
+    return planted
+
+
 def audit() -> None:
     corpus, rows = CORPORA["French-Sequoia"].read("train"), []
-    places = [(n, t) for n, sentence in enumerate(corpus) for t in range(len(sentence))]
-    counts = Counter(tag for sentence in corpus for tag in sentence.tags)
     for seed in SEEDS:
-        generator, planted = random.Random(seed), [x.with_tags(x.tags) for x in corpus]
-        chosen = generator.sample(places, 100)
-        for n, t in chosen:
-            planted[n].tags[t] = generator.choice(sorted(counts.keys() - {corpus[n].tags[t]}))
-        listed = {(x.sentence, x.position) for x in Tagger.audit(planted)[:100]}
-        rows.append([seed, len(listed & {*chosen})])
+        listed = Tagger.audit(with_wrong_tags(corpus, 100, seed))[:100]
+        rows.append([seed, sum(x.tag != corpus[x.sentence].tags[x.position] for x in listed)])
     print_table(["French-Sequoia, seed", "Of 100 planted tags, in the first 100"], rows)
+
+
+def calibration() -> None:
+    """Of `audit`. Only undoing a planted error is right, so a corpus's own count against it."""
+    brands = read_corpus(data_folder() / "fashion-brands" / "train.jsonl")
+    corpora = {
+        "French-Sequoia": (CORPORA["French-Sequoia"].read("train"), with_wrong_tags, 20, 100),
+        "Fashion brands": ([Sentence(x.words, x.tags) for x in brands], with_wrong_spans, 10, 50),
+        "Spanish entities": (SPANISH.read("train"), with_wrong_spans, 20, 500),
+    }
+    rows = []
+    for name, (corpus, plant, few, many) in corpora.items():
+        # Other samples and errors than those on which the channel's priors were chosen.
+        samples = {n: random.Random(n).sample(corpus, 200) for n in range(10, 15)}
+        sizes = [("5 times 200", samples, few), (f"{len(corpus):,}", {10: corpus}, many)]
+        for (size, parts, n), is_planted in product(sizes, (False, True)):
+            chances, right = np.transpose(
+                [
+                    (x.probability, x.suggested == part[x.sentence].tags[x.position])
+                    for seed, part in parts.items()
+                    for x in Tagger.audit(plant(part, n * is_planted, seed))
+                ]
+            )
+            sure = (f"{right[chances >= x].sum():.0f} of {sum(chances >= x)}" for x in (0.5, 0.8))
+            totals = (f"{x.sum():.0f}" for x in (chances, right))
+            rows.append([name, size, n * is_planted * len(parts), *totals, *sure])
+    counts = ["Expected right", "Right", "At 50% or more", "At 80% or more"]
+    print_table(["Corpus", "Sentences", "Planted", *counts], rows)
 
 
 def suggest() -> None:
@@ -165,7 +209,7 @@ def suggest() -> None:
 
 
 if __name__ == "__main__":
-    parts = (fashion, documents, thresholds, columns, million, base, audit, suggest)
+    parts = (fashion, documents, thresholds, columns, million, base, audit, calibration, suggest)
     for part in parts:
         if part.__name__ in sys.argv[1:] or not {*sys.argv[1:]} - {"--dev"}:
             part()

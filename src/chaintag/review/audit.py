@@ -1,11 +1,10 @@
 """Label-error detection by cross-validation: each word is judged by a model that did not see it."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from chaintag._support.arrays import Integers
+from chaintag._support.arrays import Floats, Integers
 from chaintag._support.progress import added_up, counted
 from chaintag._support.threads import thread_map
 from chaintag.chain import Chain
@@ -14,6 +13,7 @@ from chaintag.data.duplicates import folds
 from chaintag.formats import sentences_of
 from chaintag.models import Run
 from chaintag.models.kinds import KINDS
+from chaintag.review.label_noise import HeldOut, doubts
 from chaintag.training.dataset import Wanted, read_dataset
 
 _FOLDS = 5
@@ -29,7 +29,7 @@ class Suspect(NamedTuple):
     word: str
     tag: str
     suggested: str
-    probability: float  # of the suggestion
+    probability: float  # that the tag is wrong, and the suggestion right
     words: list[str]  # the sentence or, of a long one, the part around the word
     offset: int = 0  # the position of the first of those
 
@@ -54,13 +54,15 @@ def audit(source: Any, scheme: str, run: Run) -> list[Suspect]:
 
     chains = thread_map(unseen, range(len(parts)), run.threads)
     temperature = fit_temperature([(chain, labels.tags[words]) for chain, words in chains])
-    found = [_doubted(chain, temperature, words, labels.tags[words]) for chain, words in chains]
+    held_out = (HeldOut(x, labels.tags[x], _marginals(chain, temperature)) for chain, x in chains)
+    layer = labels.layer
+    is_outside = layer.spans.label[:-1] < 0 if layer.scheme else np.zeros(len(layer.tags), bool)
     numbers = np.flatnonzero([bool(sentence.words) for sentence in sentences])[tagged]
     suspects = []
-    for _, word, best, probability in sorted(row for rows in found for row in rows):
+    for word, best, probability in doubts(held_out, is_outside):
         owner = int(np.searchsorted(offsets, word, side="right")) - 1
         number, index = int(numbers[owner]), int(word - offsets[owner])
-        sentence, tags = sentences[number], labels.layer.tags
+        sentence, tags = sentences[number], layer.tags
         if (tag := sentence.tags[index] or tags[labels.tags[word]]) != tags[best]:
             words, first = sentence.words, 0
             if len(words) > _WHOLE:
@@ -68,15 +70,10 @@ def audit(source: Any, scheme: str, run: Run) -> list[Suspect]:
                 words = words[first : index + _CONTEXT + 1]
             file = (sentence.schema and sentence.schema.file) or None
             place = file, sentence.line_of(index), number, index, sentence.words[index]
-            suspects.append(Suspect(*place, tag, tags[best], min(probability, 1.0), words, first))
+            suspects.append(Suspect(*place, tag, tags[best], probability, words, first))
     return suspects
 
 
-def _doubted(chain: Chain, temperature: float, words: Integers, gold: Integers) -> Iterator[Any]:
-    """Each word that has a likelier tag, as (rank, word, that tag, its probability)."""
+def _marginals(chain: Chain, temperature: float) -> Floats:
     moves = chain.moves.at_temperature(temperature)
-    marginals = Chain.from_moves(chain.emissions / temperature, moves, chain.offsets).marginals()
-    rows = np.flatnonzero((gold >= 0) & (marginals.argmax(axis=1) != gold))
-    best, own = marginals[rows].argmax(axis=1), marginals[rows, gold[rows]].astype(np.float64)
-    columns = -marginals[rows, best] / own.clip(1e-30), words[rows], best, marginals[rows, best]
-    return zip(*(column.tolist() for column in columns), strict=True)
+    return Chain.from_moves(chain.emissions / temperature, moves, chain.offsets).marginals()
