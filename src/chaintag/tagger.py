@@ -452,12 +452,16 @@ class Tagger:
 
         return review.judge(self._set, as_rows(corpus), self._settings([], threshold)).mistakes
 
-    def suggest(self, pool: Iterable[Any], n: int = 200) -> list[Any]:
-        """The `n` items most worth labelling, best first: texts, Sentences or lists of words."""
+    def suggest(self, pool: Iterable[Any], n: int = 200, *, exclude: Any = None) -> list[Any]:
+        """The `n` items most worth labelling, best first: texts, Sentences or lists of words.
+
+        `exclude` is a corpus, as `train` takes it, whose texts are done and so are left out.
+        """
         from chaintag import review
 
         pool = pool if isinstance(pool, str | os.PathLike) else checked_pool(pool)
-        return review.suggest(self._set, pool, whole_number("n", n, least=1))
+        done = () if exclude is None else as_rows(exclude)
+        return review.suggest(self._set, pool, whole_number("n", n, least=1), done)
 
     @staticmethod
     def audit(

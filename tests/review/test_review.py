@@ -85,7 +85,11 @@ def test_the_least_sure_items_come_first_without_near_copies():
 def test_suggestions_are_in_the_pools_format(run, write, tmp_path, name, header, line):
     FINDER.save(tmp_path / "m")
     write(name, header + "".join(map(line, [*KNOWN, STRANGE[0]])))
-    assert run("suggest", name, "-m", "m", "-n", 1) == header + line(STRANGE[0])
+    written, expected = run("suggest", name, "-m", "m", "-n", 1), header + line(STRANGE[0])
+    if name == "a.jsonl":  # which has the entities too
+        assert json.loads(written).items() > json.loads(expected).items()
+    else:
+        assert written == expected
 
 
 def test_an_audit_finds_a_planted_tag_at_its_line(run, tmp_path):

@@ -22,7 +22,7 @@ from chaintag.formats.corpus import open_two_columns, read_items
 from chaintag.formats.pools import read_pool
 from chaintag.formats.tagging import may_hold_labels
 from chaintag.inference import DECODERS, DecodingOptions
-from chaintag.review.suggestions import ranked
+from chaintag.review.suggestions import found_in, ranked
 from chaintag.tagger import Tagger
 
 
@@ -138,22 +138,36 @@ def suggest(
     layers: options.Layers = None,
     n: Annotated[int, Option("How many to pick.", "N", ("-n",), options.count)] = 200,
     output: options.Output = "-",
+    exclude: Annotated[
+        list[str] | None, Option("Leave out the texts of this corpus. Repeatable.", "FILE")
+    ] = None,
     format: options.Format = None,
     column: options.TextColumn = None,
     encoding: options.Encoding = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Active learning: pick the items most worth labelling, best first."""
-    outputs.check_printing(pool, model)
-    target = outputs.Target(output, "suggest", overwrite, pool, (pool, model))
+    read_from = pool, model, *(exclude or ())
+    outputs.check_printing(*read_from)
+    if read_from.count("-") > 1:
+        raise ValueError("standard input can be only one of the files")
+    target = outputs.Target(output, "suggest", overwrite, pool, read_from)
     tagger = options.load(model, layers)
     read = read_pool(pool, tagger.models.tokenizer.split, tagger.tagset, format, column, encoding)
-    chosen = ranked(tagger.models, read.items)[:n].tolist()
+    order, n_done = ranked(tagger.models, read.items, exclude or ())
+    chosen = order[:n]
     target.carries_labels = any(
         may_hold_labels(read.items[n]) or may_hold_labels(read.pieces[n]) for n in chosen
     )
-    target.write(read.written(chosen, target.path))
-    print(f"Picked {len(chosen):,} of {len(read.items):,}", file=sys.stderr)
+    note = f"Picked {len(chosen):,} of {len(read.items):,}"
+    note += f", leaving out {n_done:,} already done" * bool(exclude)
+    texts = read.texts(chosen) if any(x.layer.scheme for x in tagger.models.models) else None
+    if texts is not None and read.has_room_for_spans(target.path):
+        target.write(read.with_spans(chosen, found_in(tagger.models, texts), target.path))
+    else:
+        target.write(read.written(chosen, target.path))
+        note += ". An output named .jsonl or .json would have their entities too" * bool(texts)
+    print(note, file=sys.stderr)
 
 
 def audit(

@@ -4,6 +4,8 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
+UNREVIEWED = "unreviewed_texts"
+
 _LOST_OR_CHANGED = {
     "rejected_texts": "Texts left out as rejected, ignored or skipped",
     "unlabelled_texts": "Texts left out as not labelled",
@@ -20,6 +22,7 @@ _LOST_OR_CHANGED = {
     "respelt": "Spans whose label was respelt like the others",
 }
 ADJUSTMENTS = _LOST_OR_CHANGED | {
+    UNREVIEWED: "Texts left out as suggestions with no sign of review",
     "merged_records": "Records merged with an earlier one of the same text",
     "cut_words": "Words split at a span's edge",
     "joined_sentences": "Sentences joined by a span",
@@ -28,6 +31,20 @@ ADJUSTMENTS = _LOST_OR_CHANGED | {
 
 class SpanWarning(UserWarning):
     """Some spans were left out or changed."""
+
+
+class UnreviewedWarning(SpanWarning):
+    """Some texts have only the spans that `suggest` gave them."""
+
+
+def warn_of_unreviewed(file: str | None, n: int) -> None:
+    """Apart from the counts, which a command never prints if no text is left."""
+    message = (
+        f"Texts left unlabelled, as they have only what `suggest` wrote: {n:,}. Review them in an "
+        "annotation tool, and use its export. doccano's does not show that an unchanged text was "
+        "checked; if all were, pass `column=` label"
+    )
+    warnings.warn(f"{file}: {message}" if file else message, UnreviewedWarning, stacklevel=3)
 
 
 def warn_of(counts: Mapping[str, int]) -> None:
@@ -42,4 +59,5 @@ def without_span_warnings() -> Iterator[None]:
     """For a command that prints the counts itself."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", SpanWarning)
+        warnings.simplefilter("default", UnreviewedWarning)
         yield

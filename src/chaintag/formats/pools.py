@@ -12,10 +12,12 @@ from chaintag.formats.columns import COLUMNS, ColumnRows
 from chaintag.formats.common.formulas import is_tsv
 from chaintag.formats.common.json_values import line_of
 from chaintag.formats.format import Format, ReadOptions
-from chaintag.formats.lines import BLANK, Lines
+from chaintag.formats.lines import BLANK, Lines, suffix_of
 from chaintag.formats.opening import open_file
+from chaintag.formats.preannotation import Found, as_record, as_task
 from chaintag.formats.spreadsheet import CSV
 from chaintag.formats.spreadsheet.records import has_records, write_records
+from chaintag.formats.standoff.label_studio import is_task
 from chaintag.formats.standoff.records import text_of
 from chaintag.formats.standoff.sentences import keeps_texts_whole
 from chaintag.formats.text import TEXT
@@ -32,8 +34,7 @@ class Pool(NamedTuple):
     def written(self, chosen: list[int], path: FilePath) -> Iterable[str]:
         """In the pool's own format, unless the name asks for another."""
         pieces, items = [self.pieces[n] for n in chosen], [self.items[n] for n in chosen]
-        named = CSV if is_tsv(path) and not self.format.cell else registry.to_write(path)
-        if named is None or named is self.format:
+        if (named := self._named(path)) is self.format:
             return self.write(pieces, path)
         if named not in (jsonl.JSONL, CSV) or not all(isinstance(x, str) for x in items):
             return texts_of(
@@ -43,6 +44,33 @@ class Pool(NamedTuple):
             x if isinstance(x, dict) else {"text": y} for x, y in zip(pieces, items, strict=True)
         ]
         return write_records(records, path) if named is CSV else map(line_of, records)
+
+    def texts(self, chosen: list[int]) -> list[str] | None:
+        """None if any is only words, which have no offsets for spans."""
+        texts = [(self.pieces if self.format is TEXT else self.items)[n] for n in chosen]
+        return texts if all(isinstance(x, str) for x in texts) else None
+
+    def has_room_for_spans(self, path: FilePath) -> bool:
+        return _is_json(path) or self._named(path) in (jsonl.JSONL, jsonl.JSON)
+
+    def with_spans(
+        self, chosen: list[int], found: Iterable[Found], path: FilePath
+    ) -> Iterable[str]:
+        """A name in .json asks for Label Studio's tasks, and an array of those stays one."""
+        pieces = [self.pieces[n] for n in chosen]
+        is_array = _is_json(path) or self._named(path) is jsonl.JSON
+        has_tasks = any(isinstance(x, dict) and is_task(x) for x in pieces)
+        shape = as_task if _is_json(path) or (is_array and has_tasks) else as_record
+        records = list(map(shape, pieces, found))
+        return map(line_of, [records] if is_array else records)
+
+    def _named(self, path: FilePath) -> Format:
+        named = CSV if is_tsv(path) and not self.format.cell else registry.to_write(path)
+        return named or self.format
+
+
+def _is_json(path: FilePath) -> bool:
+    return suffix_of(path) == ".json"
 
 
 def read_pool(

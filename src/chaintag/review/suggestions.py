@@ -1,64 +1,104 @@
 """Which items of a pool are most worth labelling: those that a model is least sure of."""
 
 import os
+import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from chaintag._support.arrays import Integers, offsets_from
+from chaintag._support.arrays import offsets_from
 from chaintag.data import Document, Sentence
 from chaintag.data.words import word_types
 from chaintag.formats.pools import item_of, read_pool
+from chaintag.formats.preannotation import Found
 from chaintag.formats.standoff.records import is_pair
 from chaintag.inference import DecodingOptions, decode_stream
-from chaintag.inference.pipeline import Pipeline
+from chaintag.inference.pipeline import Pipeline, entities_in
 from chaintag.models.training_set import originals_of
+from chaintag.review.exclusion import Done
+from chaintag.review.variety import Match, varied
 
 # Labelling costs something for each item, as for so many words, and then something for each word.
 _WORDS_PER_ITEM = 10
 _ITEMS_AT_A_TIME = 500
 
 
-def suggest(models: Pipeline, pool: Any, n: int) -> list[Any]:
-    """By entropy over cost, with one item from each originals of near copies."""
+def suggest(models: Pipeline, pool: Any, n: int, exclude: Any = ()) -> list[Any]:
     if isinstance(pool, str | os.PathLike):
         pool = read_pool(pool, models.tokenizer.split, models.models[0].layer.tags).items
     items = list(pool)
-    return [items[number] for number in ranked(models, items)[:n].tolist()]
+    return [items[number] for number in ranked(models, items, exclude)[0][:n]]
 
 
-def ranked(models: Pipeline, items: list[Any]) -> Integers:
+def ranked(models: Pipeline, items: list[Any], exclude: Any = ()) -> tuple[list[int], int]:
+    """By entropy over cost, one from each group of near copies. Also counts those excluded."""
+    done, n_done = Done(exclude, models), 0
     owners: list[int] = []
     words: list[list[str]] = [[] for _ in items]
 
     def sentences() -> Iterator[Sentence]:
+        nonlocal n_done
         runs = (items[n : n + _ITEMS_AT_A_TIME] for n in range(0, len(items), _ITEMS_AT_A_TIME))
-        for number, own in enumerate(chain.from_iterable(_sentences(x, models) for x in runs)):
+        for number, (item, own) in enumerate(chain.from_iterable(_cut(x, models) for x in runs)):
+            if any(x.words for x in own) and done.has(item, own):
+                n_done += 1
+                continue
             for sentence in own:
                 owners.append(number)
                 words[number] += sentence.words
                 yield sentence
 
-    decoded = decode_stream(models.models, sentences(), DecodingOptions())
-    parts = [sum(x.chain.entropy() for x in decodings) for _, decodings in decoded]
-    lengths = np.array(list(map(len, words)), np.int64)
-    if not len(filled := np.flatnonzero(lengths)):
-        return filled
-    worth = np.bincount(owners, np.concatenate(parts), len(items)) / (lengths + _WORDS_PER_ITEM)
-    types = word_types(words)
-    originals = originals_of(list(types.values), types.numbers, offsets_from(lengths[filled]))
-    order = np.argsort(-worth[filled], kind="stable")
-    return filled[order[np.sort(np.unique(originals[order], return_index=True)[1])]]
+    entropies, matches = list[float](), defaultdict[int, list[Match]](list)
+    for batch, decodings in decode_stream(models.models, sentences(), DecodingOptions()):
+        own = np.sum([x.chain.entropy() for x in decodings], axis=0).clip(0)
+        for decoding in (x for x in decodings if x.model.layer.scheme and not own.all()):
+            for n, entities in enumerate(decoding.entities()):
+                matches[owners[len(entropies) + n]] += [
+                    (x.label, " ".join(batch[n].words[x.start : x.end]).casefold())
+                    for x in entities
+                ]
+        entropies += own.tolist()
+    if not any(words):
+        return [], n_done
+    costs = np.array(list(map(len, words))) + _WORDS_PER_ITEM
+    worth = (np.bincount(owners, entropies, len(items)) / costs).tolist()
+    order = _without_copies(words, worth)
+    return [x for x in order if worth[x]] + varied(
+        [x for x in order if not worth[x]], matches
+    ), n_done
 
 
-def _sentences(items: list[Any], models: Pipeline) -> list[list[Sentence]]:
-    """Those of each item."""
+def _without_copies(words: list[list[str]], worth: list[float]) -> list[int]:
+    """The best of each group, best first. A hash settles ties, so that the file's order cannot."""
+    filled = [n for n, own in enumerate(words) if own]
+    types, offsets = word_types(words), offsets_from([len(words[n]) for n in filled])
+    originals = originals_of(list(types.values), types.numbers, offsets)
+    hashes = [zlib.crc32(" ".join(words[n]).encode(errors="replace")) for n in filled]
+    order = np.lexsort((hashes, [-worth[n] for n in filled]))
+    firsts = np.sort(np.unique(originals[order], return_index=True)[1])
+    return [filled[n] for n in order[firsts].tolist()]
+
+
+def _cut(
+    items: list[Any], models: Pipeline
+) -> Iterator[tuple[Document | Sentence, list[Sentence]]]:
+    """Each item with its sentences."""
     items = [item_of(x) if isinstance(x, dict) or is_pair(x) else x for x in items]
     items = [x.text if isinstance(x, Document) else x for x in items]
     of_texts = iter(models.sentences_in_each([x for x in items if isinstance(x, str)]))
-    return [
-        next(of_texts) if isinstance(x, str) else [x if isinstance(x, Sentence) else Sentence(x)]
-        for x in items
-    ]
+    for item in items:
+        if isinstance(item, str):
+            yield Document(item), next(of_texts)
+        else:
+            sentence = item if isinstance(item, Sentence) else Sentence(item)
+            yield sentence, [sentence]
+
+
+def found_in(models: Pipeline, texts: list[str]) -> Iterator[Found]:
+    """What `extract` finds in each, with the tokens that it is made of."""
+    for batch in models.extractor(DecodingOptions()).stream(texts, None, False):
+        for text, own in zip(*batch, strict=True):
+            yield Found(text, own.offsets().tolist(), entities_in(text, own))

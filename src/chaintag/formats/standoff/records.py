@@ -1,14 +1,16 @@
 """One record of an annotation tool as a `Draft`: doccano, Prodigy, Label Studio or spaCy."""
 
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
 from chaintag._support.patterns import pattern
+from chaintag.data.adjustments import UNREVIEWED
 from chaintag.data.document import Origin
 from chaintag.data.source import find_name
 from chaintag.formats.common.fields import Column
 from chaintag.formats.common.json_values import objects_in
-from chaintag.formats.standoff import label_studio
+from chaintag.formats.standoff import label_studio, suggested
 from chaintag.formats.standoff.offsets import CHARACTERS, UTF16, Draft, Edges, Given
 from chaintag.formats.standoff.spacy_json import from_spacy_paragraph
 
@@ -103,7 +105,11 @@ class Records:
         origin, item, asked = Origin(self._file, number, self._unit, record), record, None
         if label_studio.is_task(record):
             item, asked = label_studio.spans_of_task(record, origin)
-        listed, spans, is_studios = self._spans_of(item), list[Given](), "annotation_id" in item
+        if suggested.is_marked(item):
+            item, key, listed = self._reviewed(item, origin)
+        else:
+            listed, key = self._spans_of(item), self._key
+        spans, is_studios = list[Given](), "annotation_id" in item
         try:
             (field, text), doubt = _named_text(record, asked), None
         except ValueError as error:
@@ -118,6 +124,8 @@ class Records:
         origin.is_labelled = listed is not None or bool(
             answer == "accept" or item.get("annotation_id")
         )
+        if not (origin.is_labelled or origin.left_out) and suggested.is_marked(_fields(record)):
+            origin.adjustments[UNREVIEWED] = 1
         origin.is_partial = item.get("_view_id") == "ner"  # Prodigy asked about these spans only
         if isinstance(parts := item.get(UNLABELLED), list) and parts and all(map(_is_part, parts)):
             origin.is_partial, origin.unlabelled = True, sorted(map(tuple, parts))
@@ -127,7 +135,7 @@ class Records:
             else:
                 spans += _given(span)
         draft = Draft(text, spans, origin, input_hash=item.get("_input_hash"))
-        draft.unit = UTF16 if listed and self._is_doccanos(listed[0]) else CHARACTERS
+        draft.unit = UTF16 if listed and _is_doccanos(listed[0], key) else CHARACTERS
         if isinstance(tokens := item.get("tokens") or item.get("words"), list):
             draft.tokens = _edges(item.get("tokens")) or None
             draft.words = [x.get("text") for x in objects_in(tokens)] or tokens
@@ -138,10 +146,16 @@ class Records:
             draft.field, draft.doubt = field, doubt
         return draft
 
-    def _is_doccanos(self, span: Any) -> bool:
-        if isinstance(span, dict):
-            return "start_offset" in span and "start" not in span
-        return self._key in ("label", "labels")
+    def _reviewed(
+        self, record: dict[str, Any], origin: Origin
+    ) -> tuple[dict[str, Any], str | None, Any]:
+        """A record from `suggest` with only a person's spans, and their key and list if any."""
+        sums = checksums(record)
+        chosen = find_name(self._key or "", record) if self._is_chosen else None
+        key = suggested.reviewed_key(record, sums, chosen)
+        item = suggested.without_suggestion(record, [x for x in sums if x != key])
+        origin.fields = item  # so that no copy of it passes for a label once it is written again
+        return item, key, None if key is None else item.get(key) or []
 
     def _spans_of(self, item: dict[str, Any]) -> Any:
         """The list of spans, or None if nobody has annotated the text."""
@@ -167,6 +181,30 @@ class Records:
             ),
             None,
         )
+
+
+def checksums(record: dict[str, Any]) -> dict[str, str]:
+    """For each list of spans: of its key, offsets and labels, which no tool changes by itself."""
+    sums = {}
+    for key, value in record.items():
+        is_empty = key in _SPAN_KEYS and value in ([], ())
+        if key not in _OTHER_KEYS and (is_empty or _is_meant_as_spans(key, value)):
+            try:
+                spans = sorted(x[:3] for span in value for x in _given(span))
+            except ValueError:  # an error only if these are the spans to be read
+                spans = None
+            sums[key] = f"{zlib.crc32(ascii((key, spans)).encode()):08x}"
+    return sums
+
+
+def _fields(record: dict[str, Any]) -> Any:
+    return record["data"] if label_studio.is_task(record) else record
+
+
+def _is_doccanos(span: Any, key: str | None) -> bool:
+    if isinstance(span, dict):
+        return "start_offset" in span and "start" not in span
+    return key in ("label", "labels")
 
 
 def _is_meant_as_spans(key: str, value: Any) -> bool:

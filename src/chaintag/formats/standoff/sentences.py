@@ -8,6 +8,7 @@ from itertools import chain, groupby, pairwise
 
 from chaintag._support.limits import check_sentence_size
 from chaintag.data import Document, Sentence
+from chaintag.data.adjustments import UNREVIEWED
 from chaintag.data.document import Origin, TextSpan, trim
 from chaintag.data.passage import Excerpt, written_at
 from chaintag.data.segmentation import TokenSpans, words_at
@@ -21,7 +22,8 @@ def counted_in(document: Document, adjustments: Counter[str]) -> list[TextSpan] 
     """The spans that can be learnt or scored, or None if the text is left out."""
     origin = document.origin
     if origin.left_out or not origin.is_labelled:
-        adjustments[origin.left_out or "unlabelled_texts"] += 1
+        reason = UNREVIEWED if origin.adjustments[UNREVIEWED] else "unlabelled_texts"
+        adjustments[origin.left_out or reason] += 1
         return None
     adjustments.update(origin.adjustments, texts=1)
     return document.flat_entities(adjustments)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from chaintag._support.spool import Spool
 from chaintag.data import CorpusError, Document
+from chaintag.data.adjustments import UNREVIEWED, warn_of_unreviewed
 from chaintag.data.document import TextSpan
 from chaintag.data.marks import usual_spellings
 from chaintag.formats.lines import OnBad, skipping
@@ -50,6 +51,8 @@ def validated(items: Iterable[Any], on_bad: OnBad | None = None) -> Iterator[Any
                 waiting.add(item, size)
         file.settle()
         yield from skipping(lambda _, x: file.document(x), enumerate(waiting), on_bad)
+    for name, n in file.unreviewed.items():
+        warn_of_unreviewed(name, n)
 
 
 def with_documents_checked(items: Iterable[Any]) -> Iterator[Any]:
@@ -74,6 +77,7 @@ class _File:
         self._tally, self._passes, self._fields = _tally(), Passes(), TextFields()
         self._labels, self._spellings = Counter[str](), dict[str, str]()
         self._convention = Convention()
+        self.unreviewed = Counter[str | None]()  # by file
 
     def add(self, draft: Draft) -> bool:
         """Whether it is to be a document, and not part of an earlier one."""
@@ -100,6 +104,8 @@ class _File:
         if starts := draft.sentence_starts:
             places = characters_at(draft.text, starts, convention)
             origin.sentence_starts = [places[start] for start in starts]
+        if origin.adjustments[UNREVIEWED] and not origin.is_checked:
+            self.unreviewed[origin.file] += 1
         origin.is_checked = True
         return document
 
