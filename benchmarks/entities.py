@@ -177,8 +177,8 @@ def calibration() -> None:
     rows = []
     for name, (corpus, plant, few, many) in corpora.items():
         # Other samples and errors than those on which the channel's priors were chosen.
-        samples = {n: random.Random(n).sample(corpus, 200) for n in range(10, 15)}
-        sizes = [("5 times 200", samples, few), (f"{len(corpus):,}", {10: corpus}, many)]
+        samples = {n: random.Random(n).sample(corpus, 200) for n in range(20, 25)}
+        sizes = [("5 times 200", samples, few), (f"{len(corpus):,}", {20: corpus}, many)]
         for (size, parts, n), is_planted in product(sizes, (False, True)):
             chances, right = np.transpose(
                 [

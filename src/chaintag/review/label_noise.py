@@ -17,6 +17,7 @@ _RATES = np.geomspace(1e-4, 0.2, 16)
 _TAILS = np.geomspace(0.8, 1.25, 7)
 _LOG_PRIOR = -0.5 * (np.log(_TAILS) / 0.07) ** 2  # the marginals are about calibrated already
 _SLIPS = (0.0, 0.5, 1.0)
+_RUN_TEMPERING = 0.25  # a model's error over a span adds up with its length, and thins the tail
 _LEAST = 1e-12  # for a marginal, so that a sum less its greatest term is still above 0
 _SCORES_AT_A_TIME = 2**16
 
@@ -42,21 +43,23 @@ def doubts(folds: Iterable[HeldOut], is_outside: Booleans) -> list[Doubt]:
     channels = _Channel(), _Channel()
     for words, labels, marginals in folds:
         best = marginals.argmax(axis=1)
-        weights = _shares_of_runs((labels >= 0) & (best != labels))
+        lengths = _run_lengths((labels >= 0) & (best != labels))
+        temperatures = lengths ** (_RUN_TEMPERING * is_outside.any())
         step = max(_SCORES_AT_A_TIME // marginals.shape[1], 1)
         for side, channel in enumerate(channels):
             rows = np.flatnonzero((labels >= 0) & (is_outside[best] == side))
             for own in (rows[n : n + step] for n in range(0, len(rows), step)):
-                channel.add(HeldOut(words[own], labels[own], marginals[own]), weights[own])
+                part = HeldOut(words[own], labels[own], marginals[own])
+                channel.add(part, 1 / lengths[own], temperatures[own])
     found = (doubt for channel in channels for doubt in channel.doubts())
     return sorted(found, key=lambda x: (-x.probability, x.word))
 
 
-def _shares_of_runs(differs: Booleans) -> Array:
+def _run_lengths(differs: Booleans) -> Integers:
     """Neighbours that all differ are one piece of evidence, as a long span is one decision."""
     runs = np.cumsum(~(differs & np.append(False, differs[:-1])))
-    lengths: Array = np.bincount(runs)[runs]
-    return 1 / lengths
+    lengths: Integers = np.bincount(runs)[runs]
+    return lengths
 
 
 class _Channel:
@@ -64,11 +67,12 @@ class _Channel:
         self._log_posterior = np.zeros((len(_RATES), len(_SLIPS), len(_TAILS))) + _LOG_PRIOR
         self._doubted: list[tuple[Array, ...]] = []
 
-    def add(self, held_out: HeldOut, weights: Array) -> None:
+    def add(self, held_out: HeldOut, weights: Array, temperatures: Array) -> None:
         words, labels, marginals = held_out
         rows, best = np.arange(len(words)), marginals.argmax(axis=1)
         logs = np.log(marginals.astype(np.float64).clip(_LEAST))
-        truth = np.exp(np.multiply.outer(_TAILS, logs))  # [tails, words, tags]
+        tempered = logs / temperatures[:, None]
+        truth = np.exp(np.multiply.outer(_TAILS, tempered))  # [tails, words, tags]
         truth /= truth.sum(axis=2, keepdims=True)
         pull = np.exp(np.multiply.outer(_SLIPS, logs))
         # The chance that a slip from each tag ends at the label.
