@@ -226,7 +226,7 @@ def test_in_spacy(tmp_path):
     assert of_rules((x.text, x.label_) for x in nlp(TEXT).ents) == of_rules(FOUND)
 
 
-def test_the_commands(run, write):
+def test_the_commands(run, write, tmp_path):
     write("drugs.txt", "folic acid\n")
     rules = "--rules", "DRUG=drugs.txt", "--rules", r"TICKET=/#\d+/", "--rules", "EMAIL,PHONE"
     record = json.loads(run("extract", "-m", "none", *rules, stdin=TEXT))
@@ -244,4 +244,9 @@ def test_the_commands(run, write):
     said = run("train", "a.tsv", *rules[:2], "--epochs", 2, "-o", "m", errors=True)
     assert "Rule DRUG: 2 matches, of which the labels disagree with 1" in said
     assert "DRUG" in run("info", "m")
+    assert json.loads(run("evaluate", "a.tsv", "-m", "none", *rules[:2], "--json"))["f1"] == 0.5
+    write("pool.txt", "".join(f"{x} was sent on day {n}\n" for n, x in enumerate(["It"] * 9 + ["#7"])))
+    run("suggest", "pool.txt", "-m", "none", *rules, "-n", 2, "-o", "next.jsonl")
+    picked = map(json.loads, (tmp_path / "next.jsonl").read_text().splitlines())
+    assert sorted(x["label"] for x in picked) == [[], [[0, 2, "TICKET"]]]
     assert "destroy an input" in run("extract", *rules, "-o", "drugs.txt", fails=True)

@@ -160,18 +160,29 @@ def test_nor_do_bad_gazetteers_or_word_clusters():
     check_bad_values("knowledge", 2)
 
 
-def test_nor_does_a_bad_encoder_or_bad_weights_for_one():
-    contents, refused = contents_of("v4-encoder"), 0
-    dense = next(iter(contents.layers.values()))["model"]["dense"]
-    for parent, name in [*places_in(contents.encoder), *places_in(dense)]:
+def n_refused(contents, *parts):
+    """Of the files in which one value of those parts is spoilt."""
+    refused = 0
+    for parent, name in [place for part in parts for place in places_in(part)]:
         original = parent[name]
         for value in spoilt_forms(original):
             parent[name] = value
             storage.write(file := io.BytesIO(), contents, compression=0)
             refused += is_refused(file.getvalue())
         parent[name] = original
+    return refused
+
+
+def test_nor_does_a_bad_encoder_or_bad_weights_for_one():
+    contents = contents_of("v4-encoder")
+    assert n_refused(contents, contents.encoder, contents.layers["tag"]["model"]["dense"]) > 100
     storage.write(file := io.BytesIO(), contents._replace(encoder=None))
-    assert refused > 100 and is_refused(file.getvalue())
+    assert is_refused(file.getvalue())
+
+
+def test_nor_do_bad_rules():
+    contents = contents_of("v4-rules")
+    assert n_refused(contents, contents.layers["tag"]["rules"]) > 50
 
 
 def check_bad_values(kind, version):

@@ -33,6 +33,7 @@ def evaluate(
     decoder: Annotated[str, Option(f"{options.DECODER_HELP}, or all.", "NAME")] = "viterbi",
     strict: options.Strict = False,
     threshold: options.Threshold = None,
+    rules: options.Rules = None,
     errors: Annotated[bool, Option("Show each error in its sentence.")] = False,
     html: Annotated[str | None, Option("Also write a page of the errors.", "FILE")] = None,
     json: options.Json = False,
@@ -49,10 +50,10 @@ def evaluate(
     """Score a model on a tagged corpus."""
     outputs.check_printing(corpus, model)
     if html is not None:
-        outputs.check_page(html, overwrite, corpus, model)
+        outputs.check_page(html, overwrite, corpus, model, *options.rule_files(rules))
     if (errors or html) and decoder == "all":
         raise ValueError("--errors and --html show the errors of one decoder, not of all")
-    tagger = options.load(model, layers)
+    tagger = options.load(model, layers, rules=rules)
     bad, names = inputs.BadSentences(skip_bad), options.names(labels)
     items: Iterable[Any] = read_items(
         corpus, format, column, encoding, names, bad.add, tagger.tagset
@@ -141,18 +142,19 @@ def suggest(
     exclude: Annotated[
         list[str] | None, Option("Leave out the texts of this corpus. Repeatable.", "FILE")
     ] = None,
+    rules: options.Rules = None,
     format: options.Format = None,
     column: options.TextColumn = None,
     encoding: options.Encoding = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Active learning: pick the items most worth labelling, best first."""
-    read_from = pool, model, *(exclude or ())
+    read_from = pool, model, *(exclude or ()), *options.rule_files(rules)
     outputs.check_printing(*read_from)
     if read_from.count("-") > 1:
         raise ValueError("standard input can be only one of the files")
     target = outputs.Target(output, "suggest", overwrite, pool, read_from)
-    tagger = options.load(model, layers)
+    tagger = options.load(model, layers, rules=rules)
     read = read_pool(pool, tagger.models.tokenizer.split, tagger.tagset, format, column, encoding)
     order, n_done = ranked(tagger.models, read.items, exclude or ())
     chosen = order[:n]

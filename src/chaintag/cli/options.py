@@ -97,8 +97,9 @@ def load(
     usual: str | None = "upos",
     rules: list[str] | None = None,
 ) -> Tagger:
-    """`usual` is the layer to take of the English model, or None for all."""
+    """`usual` is the layer to take of the English model, or None for all. Rules need its ner."""
     is_english = model is None or is_included(model)
+    usual = "ner" if rules and usual else usual
     chosen = names(usual if layers is None and is_english else layers)
     if model == "none" and not Path(model).is_file():
         if not rules:
