@@ -1,6 +1,5 @@
 """Rules in training: their matches are an input column, and are checked against the labels."""
 
-import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -13,9 +12,6 @@ from chaintag.data.spans import Spans, SpanTags
 from chaintag.models.training_set import Labels, TrainingSet
 from chaintag.rules import Rules
 from chaintag.training.job import Job
-
-# The share of the matched names that are not shown as such, so that a model learns their contexts.
-_HIDDEN = 0.5
 
 
 def with_matches(sentences: Iterable[Sentence], rules: Rules) -> Iterator[Sentence]:
@@ -39,9 +35,7 @@ def compare_rules(job: Job) -> Job:
         and job.given.teacher is None
         and len(matches.first) > 0
     )
-    columns = {name: x for name, x in whole.columns.items() if name != MATCHES}
-    if is_read:
-        columns[MATCHES] = _partly_hidden(whole, matches)
+    columns = {name: x for name, x in whole.columns.items() if is_read or name != MATCHES}
     return job._replace(whole=replace(whole, columns=columns))
 
 
@@ -70,12 +64,3 @@ def _disagreements(
             agrees = as_gold.among(gold, len(tags))
         found[label] = {"matches": len(first), "disagreements": int((~agrees).sum())}
     return found
-
-
-def _partly_hidden(corpus: TrainingSet, matches: Spans) -> list[str | None]:
-    column = list(corpus.columns[MATCHES])
-    for first, last in zip(matches.first.tolist(), matches.last.tolist(), strict=True):
-        name = " ".join(corpus.vocabulary[n] for n in corpus.words[first : last + 1]).lower()
-        if zlib.crc32(name.encode(errors="replace")) < _HIDDEN * 2**32:
-            column[first : last + 1] = [None] * (last + 1 - first)
-    return column
