@@ -7,10 +7,10 @@ COMPILED := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.h')
 # Each is a script in benchmarks/, and after a colon one of its parts.
 SLOW ?= accuracy:bilstm accuracy:bilstm_confidence untagged:transformer untagged:student raw_text:plot
 BENCHMARKS ?= accuracy english entities untagged raw_text tagging training crfsuite estimator \
-	recurrences layer scaling files robustness fields $(SLOW)
+	recurrences layer scaling files robustness fields rules $(SLOW)
 FLOOR_TESTS := tests/adapters tests/storage/test_saved.py tests/test_english.py tests/models/test_lemmas.py \
 	tests/tokenizer/test_sentences.py tests/training/test_untagged.py tests/training/test_clusters.py \
-	tests/training/test_distill.py tests/cli/test_parser.py tests/cli/test_commands.py tests/chain/test_inputs.py
+	tests/training/test_distill.py tests/rules tests/redaction tests/cli/test_parser.py tests/cli/test_commands.py tests/chain/test_inputs.py
 
 .PHONY: demo test test-floors test-oldest-torch lint bench sanitize fuzz install-check clean
 .PRECIOUS: $(VENV)/has-%
