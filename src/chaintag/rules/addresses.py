@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from chaintag._support.patterns import pattern
-from chaintag.rules.cues import Cue, cue_before
+from chaintag.rules.cues import Cue, cue_before, is_next_in_list
 
 Span = tuple[int, int]
 
@@ -86,17 +86,21 @@ _RESOLVERS = "0.0.0.0", "1.0.0.1", "1.1.1.1", "8.8.4.4", "8.8.8.8", "9.9.9.9"
 
 
 def ips(text: str, start: int, end: int) -> Iterator[Span]:
+    cue, last_end = None, -1
     for match in _IP.finditer(text, start, end):
-        if _is_ipv4(text, match) if match["four"] else _is_ipv6(match[0]):
+        if not is_next_in_list(text, last_end, match.start()):
+            cue = cue_before(text, match.start())
+        last_end = match.end()
+        if _is_ipv4(text, match, cue) if match["four"] else _is_ipv6(match[0]):
             yield match.span()
 
 
-def _is_ipv4(text: str, match: re.Match[str]) -> bool:
+def _is_ipv4(text: str, match: re.Match[str], cue: Cue | None) -> bool:
     """A version may have four parts too, which are mostly small."""
     (first, *rest), start = map(int, match[0].split(".")), match.start()
     if max(first, *rest) > 255 or _PRODUCT.search(text, max(start - 2, 0), start):
         return False
-    cue, is_large = cue_before(text, start), first >= 10 or sorted(rest)[1] > 31
+    is_large = first >= 10 or sorted(rest)[1] > 31
     if cue is Cue.VERSION:
         return first in _PRIVATE
     return is_large or cue is Cue.IP or match[0] in _RESOLVERS

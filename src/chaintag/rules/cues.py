@@ -21,10 +21,12 @@ class Cue(Enum):
     VERSION = r"""versions?|ver|v|firmware|fw|bios|kernel|build|release|driver
         |(?:updat|upgrad)(?:e[ds]?|ing)|patch|installed|section|clause"""
     ID = r"id"
+    PREFIX = r"(?!)"  # any word that is joined to the number, as in AB-1234
     OTHER = r"""orders?|invoices?|inv|tracking|ticket|case|ref(?:erence)?|serial|s/n|sku|isbn|po|rma
         |acc(?:oun)?t|policy|claim|booking|confirmation|transaction|txn|imei|code|part|model|item
         |member(?:ship)?|licen[cs]e|passport|receipt|routing|barcode|ean|upc|vat|meter|parcel|error
-        |shipment|batch|lot|quote|permit|mrn|nhs|timestamp|asset|(?:micro)?chip|trk|seq|certificate|registration"""
+        |shipment|batch|lot|quote|permit|mrn|nhs|timestamp|asset|(?:micro)?chip|trk|seq
+        |certificate|registration"""
 
 
 _ANY = pattern(
@@ -44,7 +46,13 @@ def cue_before(text: str, start: int) -> Cue | None:
     *_, last = None, *_ANY.finditer(text, first, start)
     if last is None or len(_WORD.findall(text, last.end(), start)) >= _MOST_WORDS:
         return None
-    return Cue[last.lastgroup or ""]
+    cue = Cue[last.lastgroup or ""]
+    return None if cue is Cue.OTHER and "," in text[last.end() : start] else cue
+
+
+def is_next_in_list(text: str, end: int, start: int) -> bool:
+    """Whether a number follows on from the one that ends there, if any does."""
+    return 0 <= end > start - _AFTER and text[end:start].strip(" ,;/") in ("", "or", "and", "to")
 
 
 def names_a_line(text: str, end: int) -> bool:

@@ -4,14 +4,17 @@ import re
 from collections.abc import Iterator
 
 from chaintag._support.patterns import pattern
-from chaintag.rules.cues import Cue, cue_before, names_a_line
+from chaintag.rules.cues import Cue, cue_before, is_next_in_list, names_a_line
 
 Span = tuple[int, int]
 
 _SPACE, _DASH = " \xa0\u202f\u2009", "\u2010-\u2013-"
+_IN_WORD = r"\dA-Za-z_\xc0-\u052f"  # of a script with spaces
 # A number is not the tail of a longer code, decimal or price, nor the head of one.
-_OPENS = rf"(?<![\w$€£¥₹+])(?<!\w[{_DASH}/])(?<!\d[.,])"
-_CLOSES = rf"(?![\w%]|[.,:/{_DASH}]\d)"
+# A slash after a long run of digits stands between two numbers.
+_OPENS = rf"(?<![{_IN_WORD}$€£¥₹+])(?:(?<!\d[./{_DASH}])|(?<=\d{{9}}/))"
+_CLOSES = rf"(?:(?![{_IN_WORD}%]|[.:/{_DASH}]\d)|(?<=\d{{9}})(?=/))"
+_PREFIX = pattern(rf"(?!\d)[{_IN_WORD}][/{_DASH}]")
 _DIGIT = pattern(r"\d")
 
 _CARD = pattern(
@@ -34,11 +37,21 @@ def cards(text: str, start: int, end: int) -> Iterator[Span]:
         ):
             digits = _digits(text[match.start() : last])
             if _passes_luhn(digits):
-                cue, is_usual = cue_before(text, match.start()), _OF_A_NETWORK.fullmatch(digits)
+                cue, is_usual = (
+                    _cue_of(text, match.start(), Cue.CARD),
+                    _OF_A_NETWORK.fullmatch(digits),
+                )
                 is_other = cue in (Cue.OTHER, Cue.ID, Cue.PHONE) and not (is_usual and match["gap"])
+                is_other |= cue is Cue.PREFIX
                 if cue is Cue.CARD or not (is_other or (len(digits) < 15 and not is_usual)):
                     yield match.start(), last
                     break
+
+
+def _cue_of(text: str, start: int, own: Cue) -> Cue | None:
+    """A number that is joined to a prefix is part of a code, unless that is its cue: SSN-123..."""
+    cue = cue_before(text, start)
+    return Cue.PREFIX if cue is not own and _PREFIX.match(text, max(start - 2, 0), start) else cue
 
 
 def _digits(text: str) -> str:
@@ -91,8 +104,8 @@ _SSN = pattern(rf"(?=\d){_OPENS}(\d{{3}})([{_SPACE}.{_DASH}]?)(\d\d)\2(\d{{4}}){
 def ssns(text: str, start: int, end: int) -> Iterator[Span]:
     """Nine digits in a row need a cue. One that could not be issued counts too."""
     for match in _SSN.finditer(text, start, end):
-        cue = cue_before(text, match.start())
-        if cue is Cue.SSN or (match[2] and cue not in (Cue.OTHER, Cue.PHONE)):
+        cue = _cue_of(text, match.start(), Cue.SSN)
+        if cue is Cue.SSN or (match[2] and cue not in (Cue.OTHER, Cue.PHONE, Cue.PREFIX)):
             yield match.span()
 
 
@@ -101,7 +114,8 @@ _PHONE = pattern(
     rf"""(?=[\d(+]){_OPENS}(?<!\#)
     (?P<number> (?: \+[{_SPACE}]? | \(\+\d{{1,3}}\){_GAP}? )?
         (?: \d{{1,15}} | \(\d{{1,5}}\){_GAP}?\d{{1,10}} ) (?!\d)
-        (?: (?: {_GAP}?\(\d{{1,5}}\){_GAP}? | {_GAP} ) \d{{1,10}} (?!\d) ){{0,9}} )
+        (?: (?!(?<=\d{{9}})/)
+            (?: {_GAP}?\(\d{{1,5}}\){_GAP}? | {_GAP} ) \d{{1,10}} (?!\d) ){{0,9}} )
     (?: ,?[ ]?(?i:x|ext\.?|extension)[ ]?\d{{1,6}} )?{_CLOSES}""",
     re.VERBOSE,
 )
@@ -119,46 +133,51 @@ _PLAINLY_A_PHONE = pattern(
 # Dates, ranges of years, decimals, IP addresses and round amounts.
 _NEVER_A_PHONE = pattern(
     rf"""(?: \d\d?{_GAP}\d\d?{_GAP}{_YEAR} | {_YEAR}{_GAP}[01]?\d{_GAP}[0-3]?\d ) (?:\ \d+)?
+      | \d\d?[./-]\d\d?[./-]\d\d\ [\d.]+ | {_YEAR}(?:0\d|1[0-2])[0-3]\d(?:{_GAP}\d{{4,6}})?
       | {_YEAR}[{_DASH}/]{_YEAR} | \+?\d+\.\d{{1,7}} | \d+\.\d+ | \d{{1,3}}(?:\.\d{{1,3}}){{3}}
       | \+?\d{{1,3}}(?:[{_SPACE}.]\d{{3}})*[{_SPACE}.]000""",
     re.VERBOSE,
 )
-_TEN_DIGITS = pattern(r"[2-9]\d\d[2-9]\d{6}|[6-9]\d{9}")  # as in North America and India
+_BARE = pattern(r"[2-9]\d\d[2-9]\d{6}|[6-9]\d{9}|1[3-9]\d{9}")  # North America, India and China
+_CURRENCY = pattern(r"(?:[€$£¥₹]|\b(?i:eur|usd|gbp|inr|chf|jpy|cny|rs\.?)) ?\Z")
 _UNIT = pattern(r"(?i) ?(?:[€$£]|(?:eur|usd|gbp|euros?|dollars|pounds|bytes|units|kwh|km|miles)\b)")
 
 
 def phones(text: str, start: int, end: int) -> Iterator[Span]:
     """Whether or not they are assigned. A spelling that other numbers share needs a cue."""
-    last_end = -1
+    last, last_end, was_phone = "", -1, False
     while match := _PHONE.search(text, start, end):
-        first, start = match.span()
-        if len(_DIGIT.findall(match["number"])) in _PHONE_SIZES and _is_phone(
-            text, match, last_end
-        ):
-            yield first, (last_end := start)
-        else:
+        start, is_next = match.end(), is_next_in_list(text, last_end, match.start())
+        if len(_DIGIT.findall(match["number"])) not in _PHONE_SIZES:
             yield from _phones_among(text, *match.span("number"))
+            continue
+        # In a list of numbers that are spelt alike, the first one's cue serves for all.
+        shape = _DIGIT.sub("0", match[0])
+        if was_phone or not (is_next and shape == last):
+            was_phone = _is_phone(text, match, was_phone and is_next)
+        last, last_end = shape, start
+        yield from [match.span()] if was_phone else _phones_among(text, *match.span("number"))
 
 
-def _is_phone(text: str, match: re.Match[str], last_end: int) -> bool:
+def _is_phone(text: str, match: re.Match[str], follows_one: bool) -> bool:
     number, first = match["number"], match.start()
-    if _NEVER_A_PHONE.fullmatch(number) or _UNIT.match(text, match.end()):
+    is_amount = _UNIT.match(text, match.end()) or _CURRENCY.search(text, max(first - 5, 0), first)
+    if is_amount or _NEVER_A_PHONE.fullmatch(number):
         return False
-    cue = cue_before(text, first)
+    cue = _cue_of(text, first, Cue.PHONE)
     if _PLAINLY_A_PHONE.fullmatch(number):
-        return cue not in (Cue.OTHER, Cue.ID, Cue.SSN) or number[0] in "+("
-    is_next = last_end >= 0 and text[last_end:first].strip(" ,;/") in ("", "or", "and")
-    is_bare = _TEN_DIGITS.fullmatch(number) and text[first - 1 : first] != "="
+        return cue not in (Cue.OTHER, Cue.ID, Cue.SSN, Cue.PREFIX) or number[0] in "+("
+    is_bare = _BARE.fullmatch(number) and text[first - 1 : first] != "="
     is_likely = cue is None and bool(is_bare or names_a_line(text, match.end()))
-    return cue is Cue.PHONE or is_next or is_likely
+    return cue is Cue.PHONE or follows_one or is_likely
 
 
 _WITHOUT_SPACES = pattern(
-    r"(?<!\S)(?:1-)?(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[.-]\d{4}(?!\S)|\+\d{9,14}(?!\S)"
+    r"(?<![\d.(-])(?:(?:1-)?(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[.-]\d{4}|\+\d{9,14})(?![^\s/])"
 )
 
 
 def _phones_among(text: str, start: int, end: int) -> Iterator[Span]:
     """In a run of several numbers, such as a postcode and then a phone number."""
-    if " " in text[start:end]:
+    if {" ", "/"} & {*text[start:end]}:
         yield from (x.span() for x in _WITHOUT_SPACES.finditer(text, start, end))
