@@ -88,6 +88,23 @@ def test_the_longest_match_wins_then_the_leftmost():
     assert found_in(Tagger.from_rules({"A": ["b c"], "B": ["a b"]}), "a b c") == [("a b", "B")]
 
 
+@pytest.mark.parametrize("term", ["3M", "64GB", "cannot", "don't go", "iPhone 5s 16GB"])
+def test_a_term_matches_where_the_tokenizer_cuts_its_letters(term):
+    tagger = Tagger.from_rules({"X": [term]})
+    assert found_in(tagger, f"We cannot? No, {term} is it.")[-1] == (term, "X")
+    assert found_in(tagger, f"It's a{term}z.") == []
+
+
+def test_labels_that_differ_in_case_are_one_and_braces_are_literal():
+    tagger = Tagger.from_rules({"Drug": re.compile(r"ab{e<=1}"), "DRUG": ["zinc"]})
+    assert found_in(tagger, "ax ab{e<=1} zinc") == [("ab{e<=1}", "Drug"), ("zinc", "Drug")]
+
+
+def test_patterns_are_limited_in_number():
+    with pytest.raises(ValueError, match="at most 1,000 patterns"):
+        Tagger.from_rules({"X": [re.compile(f"a{n}") for n in range(1001)]})
+
+
 def test_a_match_inside_a_token_keeps_its_offsets():
     tagger = Tagger.from_rules({"N": re.compile(r"\d+ ?")})
     assert [x[:4] for x in tagger.extract("é ab12cd 34 x")] == [
@@ -135,7 +152,7 @@ def test_skipping_texts_loses_no_match(source):
 def test_a_pattern_cannot_hang_tagging_or_fill_memory(monkeypatch):
     monkeypatch.setattr(patterns, "_SECONDS", 0.05)
     tagger = Tagger.from_rules({"X": re.compile(r"(?:(a|aa|a?a)+)+\1\d$")})
-    with pytest.raises(ValueError, match="pattern for X took over"):
+    with pytest.raises(ValueError, match="pattern for X ran out of time"):
         tagger.extract("a" * 200 + "1 1x")
     contents = storage.read(io.BytesIO(tagger.to_bytes()))
     for source in "((a{999}){999}){999}", "(" * 5000, "(?R)", "a" * 200_000:
@@ -245,7 +262,9 @@ def test_the_commands(run, write, tmp_path):
     assert "Rule DRUG: 2 matches, of which the labels disagree with 1" in said
     assert "DRUG" in run("info", "m")
     assert json.loads(run("evaluate", "a.tsv", "-m", "none", *rules[:2], "--json"))["f1"] == 0.5
-    write("pool.txt", "".join(f"{x} was sent on day {n}\n" for n, x in enumerate(["It"] * 9 + ["#7"])))
+    write(
+        "pool.txt", "".join(f"{x} was sent on day {n}\n" for n, x in enumerate(["It"] * 9 + ["#7"]))
+    )
     run("suggest", "pool.txt", "-m", "none", *rules, "-n", 2, "-o", "next.jsonl")
     picked = map(json.loads, (tmp_path / "next.jsonl").read_text().splitlines())
     assert sorted(x["label"] for x in picked) == [[], [[0, 2, "TICKET"]]]

@@ -6,6 +6,7 @@ MAX_SENTENCE_SCORES = 2**28  # words times tags in one sentence: 1 GiB of float3
 MAX_LINE_CHARACTERS = 2**25
 MAX_UNPACKED_BYTES = 2**31  # from the compressed blocks of a model file; the others have no limit
 MAX_SAMPLED_TAGS = 2**28  # samples times words in one call
+MAX_PATTERNS = 1000  # in a model
 MAX_PATTERN_SIZE = 100_000  # characters of a regular expression, and parts with its repeats
 MAX_TEMPLATE_TERMS = 65_536  # in one model, where each template counts as one too
 

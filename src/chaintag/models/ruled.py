@@ -47,8 +47,8 @@ class Ruled(Model):
     def __init__(self, inner: Model, rules: Rules) -> None:
         self.inner, self.rules, self.resources = inner, rules, inner.resources
         self.kind, self.scores_in_threads = inner.kind, inner.scores_in_threads  # type: ignore[misc]
-        known = inner.layer.spans.labels
-        labels = [find_name(label, known) or label for label in rules.labels]
+        known = {x.lower(): x for x in reversed(rules.labels)}  # labels may differ only in case
+        labels = [find_name(x, inner.layer.spans.labels) or known[x.lower()] for x in rules.labels]
         layer = _with_types(inner.layer, labels)
         super().__init__(
             inner.state._replace(layer=layer, moves=_moves(inner, layer)), inner.lexicon

@@ -5,6 +5,7 @@ They have the syntax of `re`, and run on the `regex` package, which can be given
 
 import re
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -19,7 +20,22 @@ else:
 
 _FLAGS = {"a": re.ASCII, "i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL, "x": re.VERBOSE}
 _SECONDS, _SECONDS_A_CHARACTER = 1.0, 2e-5  # a sound pattern takes a thousandth of the second
+_PATTERNS_A_BUDGET = 50
+_ESCAPE_OR_BRACE = re.compile(r"(\\N\{|\\.)|\{(?!\d*,\d*\}|\d+\})", re.DOTALL)
 _REPEATS = ("MAX_REPEAT", "MIN_REPEAT", "POSSESSIVE_REPEAT")
+
+
+class Budget:
+    """The processor time that all of a model's patterns share on one batch of text."""
+
+    def __init__(self, n_characters: int, n_patterns: int) -> None:
+        share = _SECONDS_A_CHARACTER * (1 + n_patterns // _PATTERNS_A_BUDGET)
+        self._end = time.thread_time() + _SECONDS + share * n_characters
+
+    def left(self) -> float:
+        if (seconds := self._end - time.thread_time()) <= 0:
+            raise TimeoutError
+        return seconds
 
 
 class Pattern:
@@ -32,6 +48,8 @@ class Pattern:
             tree = parser.parse(source, sum(_FLAGS[x] for x in {*flags}))
             if _size(tree) > MAX_PATTERN_SIZE:
                 raise ValueError(f"with its repeats it has over {MAX_PATTERN_SIZE:,} parts")
+            # A brace that `re` takes as it is could ask `regex` for fuzzy matching.
+            source = _ESCAPE_OR_BRACE.sub(lambda x: x[1] or r"\{", source)
             self._compiled = regex.compile(f"(?{flags}V0){source}", cache_pattern=False)
         except (re.error, regex.error, ValueError, OverflowError, RecursionError) as error:
             raise ValueError(f"the pattern for {label:.40} cannot be used: {error}") from None
@@ -44,7 +62,9 @@ class Pattern:
         flags = "".join(letter for letter, flag in _FLAGS.items() if compiled.flags & flag)
         return cls(label, compiled.pattern, flags)
 
-    def spans(self, text: str, bounds: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    def spans(
+        self, text: str, bounds: Sequence[tuple[int, int]], budget: Budget
+    ) -> Iterator[tuple[int, int]]:
         """In each of the texts that lie within those `bounds` of one."""
         next_sign, waits = -1, self._sign is not None
         for start, end in bounds:
@@ -54,15 +74,15 @@ class Pattern:
                     return
                 next_sign = sign.start()
             if next_sign < end:
-                yield from ((start + a, start + b) for a, b in self._in_one(text[start:end]))
+                found = self._in_one(text[start:end], budget)
+                yield from ((start + a, start + b) for a, b in found)
 
-    def _in_one(self, text: str) -> list[tuple[int, int]]:
-        seconds = _SECONDS + _SECONDS_A_CHARACTER * len(text)
+    def _in_one(self, text: str, budget: Budget) -> list[tuple[int, int]]:
         try:
-            return [x.span() for x in self._compiled.finditer(text, timeout=seconds)]
+            return [x.span() for x in self._compiled.finditer(text, timeout=budget.left())]
         except (TimeoutError, MemoryError):
             raise ValueError(
-                f"the pattern for {self.label:.40} took over {seconds:.0f} s on a text of "
+                f"the pattern for {self.label:.40} ran out of time on a text of "
                 f"{len(text):,} characters; rewrite it so that it backtracks less"
             ) from None
 

@@ -1,28 +1,26 @@
 """`Rules`: a model's rules, where they match in a text, and how they are saved."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from chaintag._support.arrays import Integers
-from chaintag._support.patterns import pattern
+from chaintag._support.limits import MAX_PATTERNS
 from chaintag.data import Sentence
 from chaintag.data.column import Column
 from chaintag.data.segmentation import BETWEEN_TEXTS, Segmentation
-from chaintag.data.source import Values
-from chaintag.data.words import read, word_types, words_in
+from chaintag.data.source import Values, find_name
+from chaintag.data.words import word_types, words_in
 from chaintag.features.gazetteer import Gazetteer
 from chaintag.rules import built_in
 from chaintag.rules.matches import Matches, as_column, kept_whole, longest, spelt_out, tokens_of
+from chaintag.rules.terms import finest_tokens, term_matches
 from chaintag.storage import Fields, Record
 
 if TYPE_CHECKING:
     from chaintag.rules.patterns import Pattern
-
-_LINE_BREAK = pattern(r"[\n\r\u2028\u2029]")
 
 
 @dataclass(frozen=True)
@@ -34,6 +32,7 @@ class Rules:
     built_ins: Sequence[str] = ()
 
     def __post_init__(self) -> None:
+        _check_count(len(self.patterns))
         for name in (x for x in self.built_ins if x not in built_in.NAMES):
             raise ValueError(f"no built-in rule is named {name!r:.40}: {', '.join(built_in.NAMES)}")
         for label in (x for x in self.labels if not x or x != x.strip() or not x.isprintable()):
@@ -46,14 +45,24 @@ class Rules:
         )
 
     def plus(self, more: "Rules") -> "Rules":
-        terms = {
-            label: Gazetteer(*(x.terms[label].keys for x in (self, more) if label in x.terms))
-            for label in {**self.terms, **more.terms}
-        }
+        both = self.terms.keys() & more.terms.keys()
+        joined = {x: Gazetteer(self.terms[x].keys, more.terms[x].keys) for x in both}
+        terms = {**self.terms, **more.terms, **joined}
         patterns = {(x.label, x.source, x.flags): x for x in (*self.patterns, *more.patterns)}
         return Rules(
             terms, [*patterns.values()], [*dict.fromkeys([*self.built_ins, *more.built_ins])]
         )
+
+    def only(self, labels: Collection[str]) -> "Rules":
+        """Those with one of the labels, in any case."""
+        kept = {x for x in self.labels if find_name(x, labels)}
+        terms = {label: x for label, x in self.terms.items() if label in kept}
+        patterns = [x for x in self.patterns if x.label in kept]
+        return Rules(terms, patterns, [x for x in self.built_ins if x in kept])
+
+    def everywhere(self, text: str, starts: Sequence[int]) -> Matches:
+        """With those that overlap, and the terms that are inside tokens or markup."""
+        return self._matches(text, starts, finest_tokens(text if self.terms else ""))
 
     def split(
         self, text: str, starts: Sequence[int], found: Segmentation
@@ -62,7 +71,7 @@ class Rules:
 
         Also returns the column of matches. The `starts` are those of the texts in `text`.
         """
-        matches = self._matches(text, starts, found)
+        matches = longest(self._matches(text, starts, found))
         found = kept_whole(found, matches)
         return found, as_column(found.spans, matches, self.labels)
 
@@ -70,27 +79,26 @@ class Rules:
         """For words that are cut already. A match takes every word that it touches."""
         text, starts, found = spelt_out(sentences)
         words = word_types([x.words for x in sentences]) if self.terms else None
-        matches = self._matches(text, starts, found, words)
+        matches = longest(self._matches(text, starts, found, words))
         return as_column(found.spans, longest(tokens_of(matches, found.spans)), self.labels)
 
     def _matches(
         self, text: str, starts: Sequence[int], found: Segmentation, words: Column | None = None
     ) -> Matches:
-        number, parts = self.labels.index, list[Matches]()
-        ends = [*(x - len(BETWEEN_TEXTS) for x in starts[1:]), len(text)] if self.patterns else []
-        for own in self.patterns:
-            spans = own.spans(text, list(zip(starts, ends, strict=True)))
-            parts.append(Matches.of(text, spans, number(own.label)))
+        number, parts = {x: n for n, x in enumerate(self.labels)}, [Matches.of(text, [], 0)]
+        if self.patterns:
+            from chaintag.rules.patterns import Budget
+
+            ends = [*(x - len(BETWEEN_TEXTS) for x in starts[1:]), len(text)]
+            bounds = list(zip(starts, ends, strict=True))
+            budget = Budget(len(text), len(self.patterns))
+            for own in self.patterns:
+                parts.append(Matches.of(text, own.spans(text, bounds, budget), number[own.label]))
         if self.terms:
-            types, markup = read(words_in(text, found) if words is None else words)
-            kept = np.delete(np.arange(len(types)), [] if markup is None else markup)
-            types = types if markup is None else types.taken(kept)
-            for label, names in self.terms.items():
-                first, last = _in_one_line(text, found, *kept[names.matches(types)])
-                labels = np.full(len(first), number(label))
-                parts.append(Matches(found.spans[first, 0], found.spans[last, 1], labels))
-        parts += (Matches.of(text, y, number(x)) for x, y in built_in.find(self.built_ins, text))
-        return longest(Matches(*np.hstack(parts)))
+            lists = {number[label]: names for label, names in self.terms.items()}
+            parts += term_matches(lists, text, found, words or words_in(text, found))
+        parts += (Matches.of(text, y, number[x]) for x, y in built_in.find(self.built_ins, text))
+        return Matches(*np.hstack(parts))
 
     def describe(self) -> dict[str, dict[str, object]]:
         return {
@@ -118,6 +126,7 @@ class Rules:
             for x in record.parts("terms")
         }
         patterns = []
+        _check_count(len(record.value("patterns", list)))
         for part in record.parts("patterns"):
             from chaintag.rules.patterns import Pattern  # which is slow to import
 
@@ -127,15 +136,6 @@ class Rules:
         return rules
 
 
-def _in_one_line(
-    text: str, found: Segmentation, first: Integers, last: Integers
-) -> tuple[Integers, Integers]:
-    """A term may run across a supposed sentence end, as J. Crew does, but not to another line."""
-    crosses = found.offsets.searchsorted(first, "right") != found.offsets.searchsorted(
-        last, "right"
-    )
-    for n in np.flatnonzero(crosses).tolist():
-        crosses[n] = bool(
-            _LINE_BREAK.search(text, found.spans[first[n], 0], found.spans[last[n], 1])
-        )
-    return first[~crosses], last[~crosses]
+def _check_count(n_patterns: int) -> None:
+    if n_patterns > MAX_PATTERNS:
+        raise ValueError(f"rules have at most {MAX_PATTERNS:,} patterns; join some, or use terms")
