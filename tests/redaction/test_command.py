@@ -63,6 +63,17 @@ def test_named_fields_are_one_document_and_the_others_are_reported(run):
     assert "repeat what was removed, and were not redacted: subject, [PER_1];" in said
 
 
+def test_a_key_that_was_removed_from_another_record_is_not_shown(run, write):
+    path = write("a.jsonl", '{"text": "Hi", "Fenn": "a b c d"}\n{"text": "Bo Fenn"}\n')
+    assert "were not redacted: [a name];" in run("redact", path, *RULES, errors=True)
+
+
+@pytest.mark.parametrize("name", [x for x in FILES if x.endswith((".jsonl", ".json", ".csv"))])
+def test_lines_keep_the_format_of_a_named_file(run, write, name):
+    path = write(name, before_and_after(FILES[name])[0])
+    assert run("redact", path, *RULES, "--lines") == run("redact", path, *RULES)
+
+
 def test_a_long_text_is_one_document_and_lines_are_not(run):
     text = "Kiln came.\n\n" + "Nothing happened on that day.\n\n" * 20_000 + "Zoë Kiln left.\n"
     assert "Kiln" not in run("redact", *RULES, stdin=text)

@@ -52,6 +52,24 @@ def test_a_rules_match_goes_at_any_threshold_and_inside_markup():
     assert TOY.redact(text, types="EMAIL", threshold=1, style="pseudonym") == expected
 
 
+def test_every_match_of_a_chosen_type_goes_whatever_else_lies_there():
+    rules = {"PER": ["Keller", "Ann Lee"], "ORG": ["Lee Fenn Ltd"], "KEY": re.compile("<k>.</k>")}
+    tagger = Tagger.from_rules([rules, "URL"])
+    assert tagger.redact("Ann Lee Fenn Ltd!", style="mask") == "*" * 16 + "!"
+    assert tagger.redact("See x.com/Keller", types="PER") == "See x.com/[PER]"
+    assert tagger.redact("Ask @Keller") == "Ask @[PER]"
+    assert tagger.redact('<a title="Keller">Hi</a> <k>7</k>') == '<a title="[PER]">Hi</a> [KEY]'
+
+
+def test_mentions_go_through_escapes_and_titles():
+    text = "Prof. Anna Müller (née Roth): ?q=Anna%20M%C3%BCller, M&uuml;ller &amp; Roth"
+    gone = with_found(text, ("Prof. Anna Müller (née Roth)", "PER"), style="label")
+    assert gone == "[PER]: ?q=[PER]%20[PER], [PER] &amp; [PER]"
+    assert (
+        with_found("王小明来了。小明说", ("王小明", "PER"), style="label") == "[PER]来了。[PER]说"
+    )
+
+
 def test_a_name_takes_its_other_mentions_and_its_parts():
     text = (
         "keller? Anna Keller wrote. ANNA  KELLER, Anna's dog, anna_keller, Annabel. <b id='Keller'>"

@@ -23,9 +23,12 @@ from chaintag.formats.text import TEXT
 from chaintag.formats.verbatim import Record, open_verbatim
 from chaintag.inference import TextEntity
 from chaintag.redaction import Redactor
+from chaintag.redaction.names import key_of
+from chaintag.redaction.redactor import Redaction
 
 _SPACES_IN_PROSE = 3
 _MOST_NAMED = 20  # fields
+_HASHES = 2**24
 
 
 def redact(
@@ -56,7 +59,8 @@ def redact(
     target.losing("its original text" if target.is_in_place else None)
     pipeline = options.load(model, layers, abbreviations, "ner", rules).models
     redactor, tally = Redactor(pipeline, options.names(types), style, threshold), _Tally()
-    format, how = format or ("text" if lines else None), (inputs.live(lines), lines)
+    is_plain = lines and not column and registry.to_write(file) in (None, TEXT)
+    format, how = format or ("text" if is_plain else None), (inputs.live(lines), lines)
     opened = open_verbatim(file, format, column or (), encoding, *how, pipeline.tokenizer.split)
     is_shown = target.path == "-" and os.isatty(1)
     with opened as (found, source, records), progress_bar(not is_shown) as progress:
@@ -70,11 +74,22 @@ def redact(
 
 
 class _Tally:
-    """It holds nothing that was removed."""
+    """It holds only hashes of what was removed."""
 
     def __init__(self) -> None:
         self.counts = Counter[str]()
         self.prose, self.with_mentions = dict[str, None](), dict[str, None]()  # of other fields
+        self._was_removed = bytearray(_HASHES)
+
+    def add(self, redaction: Redaction) -> None:
+        self.counts.update(redaction.counts)
+        for part in redaction.names.parts:
+            self._was_removed[hash(part) % _HASHES] = True
+
+    def _shown(self, field: str) -> str:
+        """A key may be a name that was removed from another record."""
+        is_removed = any(self._was_removed[hash(x) % _HASHES] for x in key_of(field))
+        return "[a name]" if is_removed else field
 
     def report(self) -> None:
         by_label = ", ".join(f"{label} {n:,}" for label, n in self.counts.most_common())
@@ -83,7 +98,7 @@ class _Tally:
             ("hold prose", self.prose),
             ("repeat what was removed", self.with_mentions),
         ):
-            if listed := ", ".join(islice(names, _MOST_NAMED)):
+            if listed := ", ".join(map(self._shown, islice(names, _MOST_NAMED))):
                 cause = f"these fields {what}, and were not redacted: {listed}"
                 warnings.warn(f"{cause}; add each with `column=`", stacklevel=1)
 
@@ -108,7 +123,7 @@ def _each_record(
         own = [first, *islice(found, max(len(record.fields) - 1, 0))][: len(record.fields)]
         redaction.names.add(x for _, entities in own for x in entities)
         yield record.rewritten(redaction.replacements(*x) for x in own)
-        tally.counts.update(redaction.counts)
+        tally.add(redaction)
         for name, value in record.others:
             is_prose = name not in tally.prose and value.count(" ") >= _SPACES_IN_PROSE
             repeats = name not in tally.with_mentions and any(redaction.names.mentions(value))

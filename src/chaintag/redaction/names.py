@@ -8,6 +8,7 @@ import regex
 
 from chaintag._support.unicode import composed
 from chaintag.inference import TextEntity
+from chaintag.redaction.escapes import Unescaped
 
 Key: TypeAlias = tuple[str, ...]  # a name's words, in no case
 
@@ -15,7 +16,8 @@ Key: TypeAlias = tuple[str, ...]  # a name's words, in no case
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _WORD = regex.compile(rf"[{_UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+", regex.V1)
 _PLAIN_WORD = regex.compile(r"[A-Za-z0-9]+")
-_NAME = regex.compile(r"(?:[\p{L}\p{M}\s,'’&-]|(?<=\b\p{L}{1,3})\.(?!\p{L}{2}))+")
+_WITHOUT_PARTS = regex.compile(r"[\p{N}@/\\:_=]|\.\p{L}{2}")  # addresses, codes and amounts
+_CHINESE_NAME = regex.compile(r"\p{Han}{3}")
 
 # Ranks among a model's commonest words. A part of a name is left alone if it ranks before these:
 _NEVER_A_PART = 30  # wherever it stands, as "of" does
@@ -29,7 +31,8 @@ class Mention(NamedTuple):
     key: Key
 
 
-def key_of(text: str) -> Key:
+def key_of(written: str) -> Key:
+    text = Unescaped(written).text
     return tuple(_finder(text).findall(composed(text).casefold())) or (text,)
 
 
@@ -45,24 +48,37 @@ class Names:
         self._sizes: dict[str, set[int]] = defaultdict(set)  # of the names with that first word
         self._as_written: set[str] = set()
         self._owners: dict[str, dict[Key, None]] = defaultdict(dict)  # of each part
-        self._with_capitals: set[Key] = set()
+        self._of_lower_case_names: set[str] = set()  # the parts
+        self._identities: dict[Key, tuple[str, Key]] = {}
 
     def add(self, entities: Iterable[TextEntity]) -> None:
-        for text, label, _, _, probability in entities:
-            key = key_of(text)
-            self._votes[key][label] += probability  # type: ignore[assignment]
-            self._sizes[key[0]].add(len(key))
-            self._as_written.add(composed(text))
+        self._identities.clear()
+        for written, label, _, _, probability in entities:
+            key, text = key_of(written), composed(Unescaped(written).text)
+            for own in [key, key[1:]] if _CHINESE_NAME.fullmatch(text) else [key]:  # a given name
+                self._votes[own][label] += probability  # type: ignore[assignment]
+                self._sizes[own[0]].add(len(own))
+            self._as_written.add(text)
             has_capitals = text != text.lower()
-            self._with_capitals.update([key] * has_capitals)
-            if len(key) == 1 or _NAME.fullmatch(text):  # an address has no parts that name anyone
-                for word in _finder(text).findall(composed(text)):
+            if len(key) == 1 or not _WITHOUT_PARTS.search(text):
+                for word in _finder(text).findall(text):
                     if len(word) > 1 and not (has_capitals and word.islower()):
                         self._owners[word.casefold()][key] = None
+                        self._of_lower_case_names.update([word.casefold()] * (not has_capitals))
+
+    @property
+    def parts(self) -> Iterable[str]:
+        return self._owners.keys()
 
     def mentions(self, text: str) -> Iterator[Mention]:
         """Of each name, in any case and however it is punctuated, and of its parts."""
-        found = list(_finder(text).finditer(text)) if self._votes else []
+        if self._votes:
+            read = Unescaped(text)
+            for start, end, key in self._mentions(read.text):
+                yield Mention(read.in_original(start), read.in_original(end), key)
+
+    def _mentions(self, text: str) -> Iterator[Mention]:
+        found = list(_finder(text).finditer(text))
         words = [composed(x[0]) for x in found]
         folded = list(map(str.casefold, words))
         for n, word in enumerate(folded):
@@ -80,13 +96,18 @@ class Names:
     def _is_a_part(self, word: str, folded: str) -> bool:
         least = _NEVER_A_PART
         if word.islower():
-            is_unlike = self._with_capitals.issuperset(self._owners[folded])
-            least = COMMON_WORDS if is_unlike else _IN_LOWER_CASE
+            least = _IN_LOWER_CASE if folded in self._of_lower_case_names else COMMON_WORDS
         return self._ranks.get(folded, least) >= least
 
     def identity(self, key: Key) -> tuple[str, Key]:
         """Its label, and the one longer name of that label that it is a part of, or else itself."""
-        owners = [x for x in self._owners.get(key[0], ()) if {*key} <= {*x}]
+        if key not in self._identities:
+            self._identities[key] = self._identity(key)
+        return self._identities[key]
+
+    def _identity(self, key: Key) -> tuple[str, Key]:
+        fewest = min((self._owners[x] for x in key if x in self._owners), key=len, default={})
+        owners = [x for x in fewest if {*key} <= {*x}]
         label = self._label(key if key in self._votes else owners[0])
         longer = [x for x in owners if len(x) > len(key) and self._label(x) == label]
         fullest = max(longer, key=len, default=key)

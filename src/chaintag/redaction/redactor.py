@@ -1,16 +1,23 @@
 """`Redactor`: finds what is to go from texts, and what stands in its place."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from chaintag._support.arguments import real_number
 from chaintag._support.limits import REDACTION_STYLES, REDACTION_THRESHOLD
+from chaintag._support.unicode import exact
 from chaintag.data.replacements import Replacement, replaced
+from chaintag.data.segmentation import as_one_text
+from chaintag.data.source import find_name
 from chaintag.inference import DecodingOptions, TextEntity
 from chaintag.inference.documents import Annotator, Text
 from chaintag.inference.pipeline import Pipeline, entities_in
+from chaintag.models.ruled import Ruled
 from chaintag.redaction.likely import LikelyWords
 from chaintag.redaction.names import COMMON_WORDS, Key, Mention, Names, key_of
 
@@ -25,16 +32,32 @@ class Redactor:
         if not _LEAST_THRESHOLD <= real_number("threshold", threshold) <= 1:
             raise ValueError(f"threshold must be from {_LEAST_THRESHOLD} to 1, not {threshold}")
         model, self._style = pipeline.span_model(), style
-        wanted = LikelyWords(model.layer, pipeline.types_among(types), threshold)
+        self._types, self._rules = pipeline.types_among(types), None
+        if isinstance(model, Ruled):  # a match of another type would shield what lies inside it
+            self._rules = model.rules.only(self._types)
+            model = Ruled(model.inner, self._rules)
+        wanted = LikelyWords(model.layer, self._types, threshold)
         self._annotator = Annotator(pipeline.tokenizer, [model], wanted, DecodingOptions())
         self._ranks = model.lexicon.ranks(COMMON_WORDS)
 
     def found(
         self, texts: Iterable[Text], threads: int | None, one_document: bool = False
     ) -> Iterator[tuple[str, list[TextEntity]]]:
-        """Each text, with the runs of words that the model would remove."""
+        """Each text, with the runs of words that the model would remove, and every rule's match."""
         for own, shares in self._annotator.stream(texts, threads, one_document):
-            yield from zip(own, map(entities_in, own, shares), strict=True)
+            found = list(map(entities_in, own, shares))
+            for n, match in self._matches(own):
+                found[n].append(match)
+            yield from zip(own, found, strict=True)
+
+    def _matches(self, texts: list[str]) -> Iterator[tuple[int, TextEntity]]:
+        """The chain holds none that lost to a longer one, or that lies in markup."""
+        if self._rules is not None:
+            text, starts = as_one_text(texts)
+            labels = [find_name(x, self._types) or x for x in self._rules.labels]
+            for start, end, n in np.transpose(self._rules.everywhere(exact(text), starts)).tolist():
+                shift = starts[owner := bisect_right(starts, start) - 1]
+                yield owner, TextEntity(text[start:end], labels[n], start - shift, end - shift, 1.0)
 
     def document(self) -> "Redaction":
         return Redaction(Names(self._ranks), self._style)
