@@ -73,6 +73,12 @@ def test_suggestions_are_no_labels(name, run):
     assert (counts["texts"], counts["unreviewed_texts"]) == (120, 3)
 
 
+def test_what_another_model_adds_is_no_review():
+    added = [x | {"entities": [[0, 3, "PER"]]} for x in suggestions(own={})]
+    with pytest.warns(UnreviewedWarning):
+        assert labels(lines("more.jsonl", added)) == {}
+
+
 @pytest.mark.parametrize("own", [{}, OWN])
 @pytest.mark.parametrize("column", [None, "label"])
 def test_prodigys_export(own, column):

@@ -34,6 +34,8 @@ def reviewed_key(
     changed = [key for key in checksums if key not in stale]
     if chosen in changed:
         return chosen
+    if not (record.get("annotation_id") or "relations" in record):  # as in these tools' exports
+        changed = [key for key in changed if key in (PRODIGYS, DOCCANOS)]  # not another model's
     if others := [key for key in changed if record[key] != record[changed[0]]]:
         raise ValueError(
             f"both {changed[0]!r} and {others[0]!r} hold spans that were not suggested; choose "
