@@ -66,9 +66,14 @@ def terms() -> None:
     def entity_ruler() -> Callable[[list[str]], list[list[Span]]]:
         nlp = spacy.blank("en")
         nlp.add_pipe("entity_ruler").add_patterns(list(map(json.loads, path.open())))
-        return lambda own: [[(x.start_char, x.end_char, x.label_) for x in y.ents] for y in nlp.pipe(own)]
+        return lambda own: [
+            [(x.start_char, x.end_char, x.label_) for x in y.ents] for y in nlp.pipe(own)
+        ]
 
-    finders = {"`from_rules`": lambda: partial(ours, Tagger.from_bytes(file)), "EntityRuler": entity_ruler}
+    finders = {
+        "`from_rules`": lambda: partial(ours, Tagger.from_bytes(file)),
+        "EntityRuler": entity_ruler,
+    }
     times = best_prepared(*(lambda x=x: partial(x(), texts) for x in finders.values()), rounds=5)
     rows = []
     for (name, new), seconds in zip(finders.items(), times, strict=True):
@@ -131,8 +136,14 @@ def personal() -> None:
         return [[x for x in own if not any(is_inside(x, y) for y in own)] for own in every]
 
     for name, records in sets.items():
-        spans = [[(y["start"], y["end"], OF_PRESIDIO.get(y["label"], y["label"])) for y in x["spans"]] for x in records]
-        gold, texts = [[x for x in own if x[2] in NAMES] for own in spans], [x["text"] for x in records]
+        spans = [
+            [(y["start"], y["end"], OF_PRESIDIO.get(y["label"], y["label"])) for y in x["spans"]]
+            for x in records
+        ]
+        gold, texts = (
+            [[x for x in own if x[2] in NAMES] for own in spans],
+            [x["text"] for x in records],
+        )
         cells = []
         for found in ours(tagger, texts), theirs(texts):
             right, n_gold, n_found = counts(gold, found)
@@ -155,7 +166,9 @@ def left_and_lost(records: list[dict], masked: Iterable[str], labels: set[str]) 
             is_item[span["start"] : span["end"]] = True
             if span["label"] in labels:
                 items.append(any(map(str.isalnum, text[span["start"] : span["end"]])))
-        others = (x for x in re.finditer(r"\w+", record["text"]) if not is_item[slice(*x.span())].any())
+        others = (
+            x for x in re.finditer(r"\w+", record["text"]) if not is_item[slice(*x.span())].any()
+        )
         words += (text[slice(*x.span())] != x[0] for x in others)
     return [f"{sum(items)} of {len(items)}", f"{mean(words):.1%}"]
 
