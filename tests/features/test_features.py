@@ -57,7 +57,7 @@ def test_the_crfs_fast_scores_are_the_sum_of_its_features(n_tags, more):
     tagger = Tagger.train(corpus, templates=more, features=["kind"] if more else [])
     assert tagger.evaluate(corpus).word_accuracy > 0.99
 
-    model, (templates, columns, classes, weights, _) = tagger._first, tagger._first._own
+    model, (templates, columns, classes, weights, *_) = tagger._first, tagger._first._own
     unseen = Sentence(["Zork-12", "NEW"], columns={"kind": ["z", "x"]})
     test = [unseen, Sentence([]), *corpus[:3], *ideograms(n_tags, 9, seed=1)]
     types = ambiguity.word_types(class_keys(model.lexicon.words), classes, None)

@@ -138,7 +138,9 @@ def test_the_temperature_is_fitted_anew_when_the_encoder_goes(tagger):
     few = [[(x, y if n % 3 else "O") for x, y in own] for n, own in enumerate(toy.entities(40))]
 
     def temperature(**options):
-        return Tagger.train(few, base=tagger, **options).models.main.state.temperature
+        return Tagger.train(
+            few, base=tagger, unmarked="keep", **options
+        ).models.main.state.temperature
 
     assert temperature(encoder=False) != temperature() == tagger.models.main.state.temperature
 
