@@ -95,6 +95,12 @@ def test_a_term_matches_where_the_tokenizer_cuts_its_letters(term):
     assert found_in(tagger, f"It's a{term}z.") == []
 
 
+@pytest.mark.parametrize("spellings", [("H&M", "H&amp;M"), ("Levi's", "Levi&#39;s", "Levi´s")])
+def test_terms_are_read_as_texts_are(spellings):
+    for term, written in product(spellings, repeat=2):
+        assert found_in(Tagger.from_rules({"X": [term]}), f"At {written} now") == [(written, "X")]
+
+
 def test_labels_that_differ_in_case_are_one_and_braces_are_literal():
     tagger = Tagger.from_rules({"Drug": re.compile(r"ab{e<=1}"), "DRUG": ["zinc"]})
     assert found_in(tagger, "ax ab{e<=1} zinc") == [("ab{e<=1}", "Drug"), ("zinc", "Drug")]

@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from chaintag._support.arrays import Array
+from chaintag._support.patterns import pattern
 from chaintag._support.tables import is_table, values_in
+from chaintag.data.stand_ins import FIRST_CHARACTERS, STAND_IN, characters_for
 from chaintag.features.attributes import gazetteer_attribute
 from chaintag.features.gazetteer import Gazetteer, keys_of
 from chaintag.formats.resources.gazetteers import names_of_pattern, read_names
@@ -19,6 +21,7 @@ from chaintag.models.training_set import TrainingSet
 
 Gazetteers: TypeAlias = Mapping[str, Gazetteer]
 
+_MAY_STAND_IN = pattern(f"[{FIRST_CHARACTERS}]")
 _NAMES_AT_A_TIME = 2**16
 
 
@@ -83,6 +86,8 @@ def keys_by_label(names: Iterator[tuple[str | None, str]]) -> dict[str | None, l
     while batch := list(islice(names, _NAMES_AT_A_TIME)):
         by_label = defaultdict(list)
         for label, name in batch:
+            if isinstance(name, str) and _MAY_STAND_IN.search(name):  # read as texts are
+                name = STAND_IN.sub(characters_for, name)
             by_label[label].append(name)
         for label, own in by_label.items():
             keys[label].append(keys_of(own))
