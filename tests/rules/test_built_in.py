@@ -1,3 +1,5 @@
+from unicodedata import normalize
+
 import pytest
 
 from chaintag import Tagger
@@ -117,3 +119,10 @@ def test_no_text_is_a_cue_for_the_next():
 )
 def test_a_long_run_ends(unit):
     assert TAGGER.extract(f"{unit * 20_000}\nann@example.org")[-1].text == "ann@example.org"
+
+
+def test_they_match_alike_in_nfd():
+    tagger, text = Tagger.from_rules(["EMAIL", "URL"]), "Café: josé@example.org or www.caféx"
+    for form in "NFC", "NFD":
+        found = [x.text for x in tagger.extract(normalize(form, text))]
+        assert found == [normalize(form, "josé@example.org")]

@@ -7,9 +7,9 @@ from chaintag._support.patterns import pattern
 from chaintag._support.unicode import SPACE, composed
 
 FIRST_CHARACTERS = "&´ʼ`ﬀ-ﬆ"  # as the inside of a regular expression's set
-_OTHERS = r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,31});|[ﬀ-ﬆ]"
+REFERENCE = r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,31});"
 _LETTER, _LATIN = r"[^\W\d_]", r"[A-Za-zÀ-ɏ]"  # in other scripts, U+02BC is a letter
-STAND_IN = pattern(rf"{_OTHERS}|(?<=[^\W_])[´`](?={_LETTER})|(?<={_LATIN})ʼ(?={_LATIN})")
+STAND_IN = pattern(rf"{REFERENCE}|[ﬀ-ﬆ]|(?<=[^\W_])[´`](?={_LETTER})|(?<={_LATIN})ʼ(?={_LATIN})")
 # A clitic may have been cut off with its apostrophe.
 _CLITIC = rf"\A[´ʼ]\Z|\A[´`ʼ](?={_LATIN}{{1,2}}\Z)|(?<={_LATIN})[´ʼ]\Z|(?<=\A{_LATIN})`\Z"
 _IN_TOKEN = pattern(f"{STAND_IN.pattern}|{_CLITIC}")

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 
 from chaintag._support.patterns import pattern
 from chaintag.rules.cues import Cue, cue_before, is_next_in_list
-
-Span = tuple[int, int]
+from chaintag.rules.matches import Span
 
 # Letters of scripts with spaces, so that an address ends where Chinese or Japanese goes on.
 _LETTER = "A-Za-z\xc0-\xd6\xd8-\xf6\xf8-\u052f"

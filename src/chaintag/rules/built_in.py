@@ -7,11 +7,12 @@ line, so texts may be joined. Every repeat is bounded or cannot backtrack, so th
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
+from unicodedata import is_normalized
 
 from chaintag._support.patterns import pattern
 from chaintag.rules import addresses, numbers
-
-Span = tuple[int, int]
+from chaintag.rules.matches import Span
+from chaintag.tokenizer.nfc import in_nfc
 
 _DIGITS = pattern(r"\d(?:[^\w\n]{0,3}\d){5}")
 
@@ -35,6 +36,14 @@ NAMES = tuple(_RULES)
 
 
 def find(names: Sequence[str], text: str) -> Iterator[tuple[str, list[Span]]]:
+    """As in the text's NFC, since their matches cut tokens, which no encoding may change."""
+    if not names or is_normalized("NFC", text):
+        return _find(names, text)
+    text, places = in_nfc(text)
+    return ((x, [(places.item(a), places.item(b)) for a, b in y]) for x, y in _find(names, text))
+
+
+def _find(names: Sequence[str], text: str) -> Iterator[tuple[str, list[Span]]]:
     lines: dict[str, list[Span]] = {}
     for name, (sign, find_in) in _RULES.items():
         if name in names:

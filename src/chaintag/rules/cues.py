@@ -21,7 +21,6 @@ class Cue(Enum):
     VERSION = r"""versions?|ver|v|firmware|fw|bios|kernel|build|release|driver
         |(?:updat|upgrad)(?:e[ds]?|ing)|patch|installed|section|clause"""
     ID = r"id"
-    PREFIX = r"(?!)"  # any word that is joined to the number, as in AB-1234
     OTHER = r"""orders?|invoices?|inv|tracking|ticket|case|ref(?:erence)?|serial|s/n|sku|isbn|po|rma
         |acc(?:oun)?t|policy|claim|booking|confirmation|transaction|txn|imei|code|part|model|item
         |member(?:ship)?|licen[cs]e|passport|receipt|routing|barcode|ean|upc|vat|meter|parcel|error

@@ -12,6 +12,8 @@ from chaintag.data.document import trim
 from chaintag.data.segmentation import BETWEEN_TEXTS, Segmentation
 from chaintag.data.source import Values
 
+Span = tuple[int, int]
+
 
 class Matches(NamedTuple):
     starts: Integers
@@ -19,7 +21,7 @@ class Matches(NamedTuple):
     labels: Integers
 
     @classmethod
-    def of(cls, text: str, spans: Iterable[tuple[int, int]], label: int) -> "Matches":
+    def of(cls, text: str, spans: Iterable[Span], label: int) -> "Matches":
         """Without white space at their ends."""
         trimmed = (trim(text, *span) for span in spans)
         rows = [(start, end, label) for start, end in trimmed if start < end]
@@ -84,7 +86,7 @@ def spelt_out(sentences: Sequence[Sentence]) -> tuple[str, list[int], Segmentati
 
     A sentence is as it was written, if that is known, and otherwise has a space between its words.
     """
-    parts, starts, spans, size, gap = list[str](), list[int](), list[tuple[int, int]](), 0, ""
+    parts, starts, spans, size, gap = list[str](), list[int](), list[Span](), 0, ""
     for sentence, starts_document in document_starts(sentences):
         if (written := sentence.written) is not None and len(written.tokens) == len(sentence):
             text, own = written.text, written.spans()

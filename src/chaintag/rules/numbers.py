@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from chaintag._support.patterns import pattern
 from chaintag.rules.cues import Cue, cue_before, is_next_in_list, names_a_line
-
-Span = tuple[int, int]
+from chaintag.rules.matches import Span
 
 _SPACE, _DASH = " \xa0\u202f\u2009", "\u2010-\u2013-"
 _IN_WORD = r"\dA-Za-z_\xc0-\u052f"  # of a script with spaces
@@ -37,21 +36,17 @@ def cards(text: str, start: int, end: int) -> Iterator[Span]:
         ):
             digits = _digits(text[match.start() : last])
             if _passes_luhn(digits):
-                cue, is_usual = (
-                    _cue_of(text, match.start(), Cue.CARD),
-                    _OF_A_NETWORK.fullmatch(digits),
-                )
+                cue, is_usual = cue_before(text, match.start()), _OF_A_NETWORK.fullmatch(digits)
                 is_other = cue in (Cue.OTHER, Cue.ID, Cue.PHONE) and not (is_usual and match["gap"])
-                is_other |= cue is Cue.PREFIX
+                is_other |= _has_prefix(text, match.start())
                 if cue is Cue.CARD or not (is_other or (len(digits) < 15 and not is_usual)):
                     yield match.start(), last
                     break
 
 
-def _cue_of(text: str, start: int, own: Cue) -> Cue | None:
-    """A number that is joined to a prefix is part of a code, unless that is its cue: SSN-123..."""
-    cue = cue_before(text, start)
-    return Cue.PREFIX if cue is not own and _PREFIX.match(text, max(start - 2, 0), start) else cue
+def _has_prefix(text: str, start: int) -> bool:
+    """Such a number is part of a code, as in AB-1234, unless the prefix is its cue: SSN-123..."""
+    return bool(_PREFIX.match(text, max(start - 2, 0), start))
 
 
 def _digits(text: str) -> str:
@@ -104,8 +99,9 @@ _SSN = pattern(rf"(?=\d){_OPENS}(\d{{3}})([{_SPACE}.{_DASH}]?)(\d\d)\2(\d{{4}}){
 def ssns(text: str, start: int, end: int) -> Iterator[Span]:
     """Nine digits in a row need a cue. One that could not be issued counts too."""
     for match in _SSN.finditer(text, start, end):
-        cue = _cue_of(text, match.start(), Cue.SSN)
-        if cue is Cue.SSN or (match[2] and cue not in (Cue.OTHER, Cue.PHONE, Cue.PREFIX)):
+        cue = cue_before(text, match.start())
+        is_other = cue in (Cue.OTHER, Cue.PHONE) or _has_prefix(text, match.start())
+        if cue is Cue.SSN or (match[2] and not is_other):
             yield match.span()
 
 
@@ -164,9 +160,11 @@ def _is_phone(text: str, match: re.Match[str], follows_one: bool) -> bool:
     is_amount = _UNIT.match(text, match.end()) or _CURRENCY.search(text, max(first - 5, 0), first)
     if is_amount or _NEVER_A_PHONE.fullmatch(number):
         return False
-    cue = _cue_of(text, first, Cue.PHONE)
+    cue = cue_before(text, first)
+    if cue is not Cue.PHONE and _has_prefix(text, first):
+        cue = Cue.OTHER
     if _PLAINLY_A_PHONE.fullmatch(number):
-        return cue not in (Cue.OTHER, Cue.ID, Cue.SSN, Cue.PREFIX) or number[0] in "+("
+        return cue not in (Cue.OTHER, Cue.ID, Cue.SSN) or number[0] in "+("
     is_bare = _BARE.fullmatch(number) and text[first - 1 : first] != "="
     is_likely = cue is None and bool(is_bare or names_a_line(text, match.end()))
     return cue is Cue.PHONE or follows_one or is_likely
