@@ -12,6 +12,7 @@ import toy
 import chaintag
 from chaintag import Tagger
 from chaintag.data.segmentation import words_at
+from chaintag.redaction.values import types_of_values
 
 CASES = Path(__file__).parent / "cases" / "english"
 ENGLISH = Tagger.pretrained("en")
@@ -122,22 +123,57 @@ def test_extract_needs_no_model(run):
     assert pairs == [("Alice Lane", "PER"), ("London", "LOC"), ("Japan", "LOC")]
 
 
-def test_as_a_base_it_lends_its_types_only_beside_some_of_them():
+def test_as_a_base_it_lends_the_corpuss_types_and_its_three_of_names_together(run, write):
     def types(corpus):
         tagger = Tagger.train(corpus, base="en")
-        assert tagger.describe()["word_classes"] and split("Sen. Lane left.", tagger)[1:] == []
-        return {tag[2:] for tag in tagger.tagset if tag != "O"}
+        facts = tagger.describe()
+        assert facts["word_classes"] and split("Sen. Lane left.", tagger)[1:] == []
+        assert facts["encoder"] and not facts["rules"]
+        found = {x.label for x in tagger.extract("Bob left Oslo on May 5 with $40 for a@b.org.")}
+        assert found <= {*facts["layers"][tagger.layers[0]]["types"]}
+        return facts["layers"][tagger.layers[0]]["types"]
 
     corpus = toy.entities(10)
-    assert types(corpus) == {"PER", "LOC", "ORG"}
-    assert types([[(x, y if y == "O" else y + "X") for x, y in s] for s in corpus]) == {
-        "PERX",
+    assert types(corpus) == ["LOC", "ORG", "PER"]
+    assert types([[(x, y if y == "O" else y + "X") for x, y in s] for s in corpus]) == [
         "LOCX",
-    }
+        "PERX",
+    ]
+    assert types([[("Go", "O"), ("today", "B-DATE")]] * 5) == ["DATE"]
+    path = write("a.conll", "Bob B-PER\nleft O\ntoday O\n")
+    said = run("train", path, "--base", "en", "-o", "m", errors=True)
+    assert "this model has: LOC, ORG, PER\n" in said and "B-DATE" not in said
+    assert re.search("does not find: .*DATE, EMAIL", said)
+
+
+def test_a_layer_without_the_encoder_is_fine_tuned_without_it():
+    facts = Tagger.train(toy.parts_of_speech(10), base="en").describe()
+    assert (list(facts["layers"]), facts["encoder"], facts["rules"]) == (["upos"], None, {})
+
+
+def test_as_a_teacher_it_labels_only_the_corpuss_types():
+    untagged = ["Anna Keller left London on May 5 with $40 for a@b.org.", "It rained in Paris."]
+    student = Tagger.train(toy.entities(10), teacher="en", untagged=untagged)
+    assert {x[2:] for x in student.tagset} == {"", "PER", "LOC"}
+    assert student.describe()["corpus"]["taught_words"] > 10
+
+
+def test_its_rules_join_a_users_but_stay_out_of_rules_alone():
+    text, rule = "Write to a@b.org by Q3/24.", {"DATE": re.compile(r"Q\d/\d\d")}
+    found = ENGLISH.with_rules(["EMAIL", rule]).extract(text, types=["EMAIL", "DATE"])
+    assert [x[:2] for x in found] == [("a@b.org", "EMAIL"), ("Q3/24", "DATE")]
+    assert [x.text for x in Tagger.from_rules(rule).extract(text)] == ["Q3/24"]
+
+
+def test_redact_knows_its_values_from_its_names():
+    values = types_of_values(Tagger.pretrained("en", "ner").models.main)
+    assert values >= {"DATE", "TIME", "MONEY", "ADDRESS"} and not values & {"PER", "LOC", "ORG"}
+    kept = Tagger.pretrained("en", "ner").describe()["layers"]["ner"]["unredacted"]
+    assert kept == ["EVENT", "NORP", "PERCENT", "PRODUCT", "QUANTITY", "WORK_OF_ART"]
 
 
 def test_it_is_small_and_holds_no_contact_details():
-    assert (Path(chaintag.__file__).parent / "pretrained/en.chaintag").stat().st_size <= 25e6
+    assert (Path(chaintag.__file__).parent / "pretrained/en.chaintag").stat().st_size <= 35e6
     (model,) = Tagger.pretrained("en", "lemma").models.models
     dictionary, listed = model.fields()["dictionary"], model.layer.edits.listed
     words = [

@@ -1,13 +1,10 @@
 """The included encoder."""
 
-from pathlib import Path
-
-import chaintag
 from chaintag import Tagger, WordEncoder, read_corpus
 
 
-def test_it_is_small_and_credited():
-    assert (Path(chaintag.__file__).parent / "pretrained/en.encoder").stat().st_size <= 12e6
+def test_it_is_the_english_models_own_and_is_credited():
+    assert WordEncoder.named("en") is Tagger.pretrained("en", "ner").models.encoder
     assert "CC BY-SA 4.0" in WordEncoder.named("en").credit
 
 

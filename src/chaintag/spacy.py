@@ -25,6 +25,7 @@ from spacy.util import minibatch  # noqa: E402
 
 if TYPE_CHECKING:
     from chaintag.data import Layer, Sentence
+    from chaintag.inference.pipeline import Pipeline
     from chaintag.tagger import Tagger
 
 _MODEL_FILE, _SOURCE_FILE = "model.chaintag", "source.txt"
@@ -50,6 +51,7 @@ class Component:
         model: str | None = None,
         attribute: str | None = None,
         layers: list[str] | None = None,
+        types: list[str] | None = None,
     ) -> None:
         """`attribute` is the first layer's."""
         if attribute not in (None, *_ATTRIBUTES):
@@ -57,6 +59,7 @@ class Component:
                 f"attribute must be one of {', '.join(_ATTRIBUTES)}, not {attribute!r}"
             )
         self._model, self._attribute, self._layers = model, attribute, layers
+        self._types = types
         self._tagger: Tagger | None = None
 
     @property
@@ -71,10 +74,16 @@ class Component:
         self._tagger = tagger
 
     @property
+    def _pipeline(self) -> "Pipeline":
+        """The saved copy keeps every type, so that another config can choose others."""
+        pipeline = self.tagger.models
+        return pipeline if self._types is None else pipeline.with_spans().with_types(self._types)
+
+    @property
     def attributes(self) -> "dict[str, Layer]":
         """The layer that sets each."""
         found: dict[str, Layer] = {}
-        for model in self.tagger.models.models:
+        for model in self._pipeline.models:
             name = fitting = _fitting(model.layer)
             if not found and (name := self._attribute or fitting) not in ("tag", fitting):
                 raise ValueError(f"this model's tags cannot set {name}; use {fitting}")
@@ -98,7 +107,8 @@ class Component:
         ):
             return ()  # spaCy asks while it loads a pipeline, before the saved copy is read
         layers = [x for name, x in self.attributes.items() if name not in ("morph", "lemma")]
-        found = (label for x in layers for label in (x.spans.labels if x.scheme else x.tags))
+        types = {x.layer.name: x.types for x in self._pipeline.models}
+        found = (label for x in layers for label in (types[x.name] if x.scheme else x.tags))
         return tuple(dict.fromkeys(label or "ENTITY" for label in found))
 
     def __call__(self, doc: Doc) -> Doc:
@@ -107,10 +117,10 @@ class Component:
     def pipe(self, docs: Iterable[Doc], batch_size: int = 128) -> Iterator[Doc]:
         from chaintag.inference import DecodingOptions, decode_stream
 
-        attributes, models = self.attributes, self.tagger.models.models
+        attributes, models = self.attributes, self._pipeline.models
         for batch in minibatch(docs, batch_size):
             words = self._words(batch)
-            has_rules = self.tagger.models.rules is not None
+            has_rules = self._pipeline.rules is not None
             given = (x for n, own in enumerate(words) for x in _sentences(own, n, has_rules))
             tags: dict[str, list[list[str]]] = {x.layer.name: [] for x in models}
             for _, decodings in decode_stream(models, given, DecodingOptions()):
@@ -131,7 +141,7 @@ class Component:
 
         They are in the pipeline's own sentences if it has found any, and else in the tagger's.
         """
-        pipeline, result, shift = self.tagger.models, [], 0
+        pipeline, result, shift = self._pipeline, [], 0
         takes_spacys = pipeline.tokenizer.sentences and pipeline.tokenizer.parted_marks is None
         every = [list(doc) for doc in docs]
         are_split = [takes_spacys and doc.has_annotation("SENT_START") for doc in docs]
@@ -259,11 +269,16 @@ def _set_entities(doc: Doc, words: _Words, tags: list[list[str]], scheme: str | 
 
 @Language.factory(
     "chaintag",
-    default_config={"model": None, "attribute": None, "layers": None},
+    default_config={"model": None, "attribute": None, "layers": None, "types": None},
     assigns=[*(f"token.{x}" for x in (*_ATTRIBUTES[:-1], "ent_iob", "ent_type")), "doc.ents"],
     default_score_weights=dict.fromkeys(_SCORES),
 )
 def make_component(
-    nlp: Language, name: str, model: str | None, attribute: str | None, layers: list[str] | None
+    nlp: Language,
+    name: str,
+    model: str | None,
+    attribute: str | None,
+    layers: list[str] | None,
+    types: list[str] | None,
 ) -> Component:
-    return Component(model, attribute, layers)
+    return Component(model, attribute, layers, types)

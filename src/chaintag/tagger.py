@@ -6,7 +6,7 @@ import io
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -26,18 +26,19 @@ from chaintag.data.schemes import scheme_named
 from chaintag.data.segmentation import TokenSpans
 from chaintag.formats import sentences_of
 from chaintag.formats.resources.abbreviations import read_abbreviations
-from chaintag.formats.standoff.sentences import whole_texts
 from chaintag.inference import (
     Decoding,
     DecodingOptions,
     Entity,
     TextEntity,
     check_decoder,
+    included,
 )
 from chaintag.inference.inputs import check_text, checked_pool, checked_sentences, checked_texts
 from chaintag.inference.last_sentence import LastSentence
 from chaintag.inference.pipeline import Pipeline
 from chaintag.models import Run
+from chaintag.storage.included import is_included
 
 if TYPE_CHECKING:  # what only training and scoring need is imported when they begin
     from chaintag.encoder import WordEncoder
@@ -46,9 +47,6 @@ if TYPE_CHECKING:  # what only training and scoring need is imported when they b
 
 Words = Iterable[str] | Sentence
 Names = Iterable[str] | str
-
-ENGLISH_LAYERS = ("upos", "xpos", "feats", "lemma", "ner")
-_PRETRAINED = Path(__file__).with_name("pretrained")
 
 
 class Tagger:
@@ -62,6 +60,7 @@ class Tagger:
         """Use `train`, `load` or `pretrained`."""
         self._set, self._first = models, models.models[0]
         self._tagset = self._first.layer.tags
+        self._tags_are_the_chains = not (self._first.layer.edits or self._first.state.hidden_types)
 
     @classmethod
     def train(
@@ -199,7 +198,7 @@ class Tagger:
         if isinstance(model, Tagger):
             return model
         if is_included(model):
-            return cls.pretrained("en", ENGLISH_LAYERS if layers is None else layers)
+            return cls.pretrained("en", included.LAYERS if layers is None else layers)
         return cls.load(model, layers)
 
     @classmethod
@@ -218,7 +217,11 @@ class Tagger:
         """
         from chaintag.training.rule_reading import read_rules
 
-        return Tagger(self._set.with_rules(read_rules(rules)))
+        return Tagger(self._set.with_spans().with_rules(read_rules(rules)))
+
+    def with_types(self, types: Names) -> Tagger:
+        """A tagger whose tags and entities are this one's, without the other types of span."""
+        return Tagger(self._set.with_spans().with_types(types))
 
     def with_abbreviations(self, abbreviations: FilePath | Iterable[str]) -> Tagger:
         """A tagger in whose raw text these keep their full stops too: a list, or its file."""
@@ -243,13 +246,12 @@ class Tagger:
 
     @classmethod
     def pretrained(cls, language: str = "en", layers: Names | None = None) -> Tagger:
-        """A model that comes with the package. "en" has upos, which is the default, and xpos,
-        feats, lemma and ner.
+        """A model that comes with the package. "en" has upos, xpos, feats, lemma and ner.
+
+        Without `layers` it tags with upos, and loads each of the others when it is first needed.
         """
-        available = sorted(path.stem for path in _PRETRAINED.glob("*.chaintag"))
-        if language not in available:
-            raise ValueError(f"no model for {language!r} is included, only: {', '.join(available)}")
-        return cls(_pretrained(language, *(_layer_names(layers) or ["upos"])))
+        names = _layer_names(layers)
+        return cls(included.with_layers(language, *names) if names else included.on_need(language))
 
     def to_bytes(self) -> bytes:
         """The contents of a model file, compressed for speed."""
@@ -262,12 +264,14 @@ class Tagger:
         return cls._read(io.BytesIO(content), "the model's bytes", layers)
 
     @classmethod
-    def _read(cls, file: BinaryIO, name: str, layers: Names | None = None) -> Tagger:
+    def _read(
+        cls, file: BinaryIO, name: str, layers: Names | None = None, unloaded: Any = None
+    ) -> Tagger:
         """Pickles call this by name."""
-        return cls(Pipeline.read(file, name, _layer_names(layers)))
+        return cls(replace(Pipeline.read(file, name, _layer_names(layers)), unloaded=unloaded))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._read, (io.BytesIO(self.to_bytes()), "pickled Tagger")
+        return self._read, (io.BytesIO(self.to_bytes()), "pickled Tagger", None, self._set.unloaded)
 
     def __repr__(self) -> str:
         layers = (f"{len(x.layer.tags)} tags for {x.layer.name}" for x in self._set.models)
@@ -317,7 +321,7 @@ class Tagger:
 
     def tag(self, words: Words, **options: Any) -> list[tuple[str, str]]:
         """(word, tag) pairs for one sentence. Takes the options of `predict`."""
-        if options or self._first.layer.edits or type(words) not in (list, tuple):
+        if options or not self._tags_are_the_chains or type(words) not in (list, tuple):
             return self.tag_sents([words], **options)[0]
         batch = Batch.of((words,), len(self._tagset), self._first.needs)
         return tag_pairs(batch.words[0], self._first.chain(batch).viterbi()[0], self._tagset)
@@ -359,8 +363,9 @@ class Tagger:
     ) -> Iterator[Sentence]:
         """A copy of each Sentence with every layer in its own column, lazily and in flat memory."""
         settings = self._settings([decoder], threshold, sweeps, burn_in, seed)
-        stream = sentences_of(as_rows(sentences), self._set.tokenizer.split)
-        return inference.tag_stream(self._set.models, stream, decoder, confidence, settings)
+        pipeline = self._set if threshold is None else self._set.with_spans()
+        stream = sentences_of(as_rows(sentences), pipeline.tokenizer.split)
+        return inference.tag_stream(pipeline.models, stream, decoder, confidence, settings)
 
     def chain(self, sentences: Iterable[Words]) -> Chain:
         """The distribution over taggings that every other method draws on."""
@@ -400,30 +405,37 @@ class Tagger:
         decoding = self._decoding(self._batch([words]), options)
         return [decoding.named(tags)[0] for tags in decoding.samples(n, method)]
 
-    def entities(self, words: Words, *, threshold: float | None = None) -> list[Entity]:
+    def entities(
+        self, words: Words, *, threshold: float | None = None, types: Names | None = None
+    ) -> list[Entity]:
         """The spans of the best tagging, each with the probability of exactly that span.
 
         With a `threshold`, they are instead the likeliest spans that are at least so likely.
+        `types` is as in `with_types`.
         """
         settings = DecodingOptions.checked(threshold=threshold)
-        models, batch = [self._set.span_model()], self._batch([words])
-        return inference.decodings_of(models, batch, settings, None)[0].entities()[0]
+        model = self._for_spans(types).span_model()
+        batch = Batch.of(checked_sentences([words]), len(model.layer.tags), model.needs)
+        return inference.decodings_of([model], batch, settings, None)[0].entities()[0]
 
-    def extract(self, text: str, *, threshold: float | None = None) -> list[TextEntity]:
+    def extract(
+        self, text: str, *, threshold: float | None = None, types: Names | None = None
+    ) -> list[TextEntity]:
         """As `entities`, for raw text: `text[start:end]` is each entity."""
         options = None if threshold is None else DecodingOptions.checked(threshold=threshold)
-        return self._set.extract_one(check_text(text), options)
+        return self._for_spans(types).extract_one(check_text(text), options)
 
     def extract_many(
         self,
         texts: Iterable[str | Document],
         *,
         threshold: float | None = None,
+        types: Names | None = None,
         threads: int | None = None,
     ) -> Iterator[list[TextEntity]]:
         """The entities of each text, lazily and in flat memory."""
-        options = DecodingOptions.checked(threshold=threshold)
-        return self._set.extract(checked_texts(texts, "extract"), options, check_threads(threads))
+        options, pipeline = DecodingOptions.checked(threshold=threshold), self._for_spans(types)
+        return pipeline.extract(checked_texts(texts, "extract"), options, check_threads(threads))
 
     def redact(
         self,
@@ -435,6 +447,7 @@ class Tagger:
     ) -> str:
         """The text with its entities of those `types` replaced, and their other mentions too.
 
+        By default they are all but the layer's `unredacted` ones, and every rule's match.
         A word goes if its probability of lying in such an entity reaches the `threshold`.
         `style` is "label" ([PER]), "mask" (a * for each character) or "pseudonym" ([PER_1]).
         """
@@ -453,7 +466,7 @@ class Tagger:
         """As `redact` for each text, lazily and in flat memory."""
         from chaintag.redaction import Redactor
 
-        redactor = Redactor(self._set, types, style, threshold)
+        redactor = Redactor(self._for_spans(), types, style, threshold)
         return redactor.texts(checked_texts(texts, "redact"), check_threads(threads))
 
     def split(self, text: str, *, threads: int | None = None) -> list[TokenSpans]:
@@ -482,27 +495,29 @@ class Tagger:
         *,
         strict: bool = False,
         threshold: float | None = None,
+        types: Names | None = None,
         seed: int | None = 0,
         sweeps: int = DEFAULT_SWEEPS,
         burn_in: int | None = None,
     ) -> dict[str, Report]:
-        """A report for each decoder, from one pass and one Gibbs run."""
-        from chaintag.evaluation.decoders import score_decoders
-        from chaintag.evaluation.texts import gold_items, score_texts
+        """A report for each decoder, from one pass and one Gibbs run.
+
+        With `types`, the model's spans and the gold ones of any other type are left out.
+        """
+        from chaintag.evaluation.corpus import GoldCorpus
 
         settings = self._settings(decoders, threshold, sweeps, burn_in, seed)
-        are_texts, items = gold_items(as_rows(corpus), self._set)
-        if not are_texts:
-            items = items if self._set.tokenizer.sentences else whole_texts(items)
-            return score_decoders(self._set.models, items, list(decoders), strict, settings)
-        documents = list(items) if len(decoders) > 1 else items
-        return {x: score_texts(self._set, documents, x, settings) for x in decoders}
+        gold = GoldCorpus.of(as_rows(corpus), self._set, settings, types)
+        return gold.reports(list(decoders), strict, settings)
 
-    def mistakes(self, corpus: Any, *, threshold: float | None = None) -> list[Mistake]:
+    def mistakes(
+        self, corpus: Any, *, threshold: float | None = None, types: Names | None = None
+    ) -> list[Mistake]:
         """Where the first layer, or for texts the first with spans, differs from a corpus."""
         from chaintag import review
 
-        return review.judge(self._set, as_rows(corpus), self._settings([], threshold)).mistakes
+        settings = self._settings([], threshold)
+        return review.judge(self._set, as_rows(corpus), settings, types=types).mistakes
 
     def suggest(self, pool: Iterable[Any], n: int = 200, *, exclude: Any = None) -> list[Any]:
         """The `n` items most worth labelling, best first: texts, Sentences or lists of words.
@@ -541,8 +556,11 @@ class Tagger:
         if {*map(check_decoder, decoders)} - {"viterbi"} and threshold is not None:
             raise ValueError("`threshold=` chooses the spans itself, and goes with no `decoder=`")
         if threshold is not None:
-            self._set.span_model()
+            self._for_spans().span_model()
         return DecodingOptions.checked(sweeps, burn_in, seed, threshold)
+
+    def _for_spans(self, types: Names | None = None) -> Pipeline:
+        return self._set.with_spans(alone=True).with_types(types)
 
     def _decoding(self, batch: Batch, options: DecodingOptions | None = None) -> Decoding:
         return inference.decodings_of([self._first], batch, options or DecodingOptions(), None)[0]
@@ -553,18 +571,8 @@ class Tagger:
         return Batch.of(checked_sentences(sentences), len(self._tagset), self._first.needs)
 
 
-def is_included(model: object) -> bool:
-    return model == "en" and not Path("en").is_file()
-
-
 def _layer_names(layers: Names | None) -> list[str] | None:
     names = None if layers is None else names_in("layers", layers)
     if names == []:
         raise ValueError("layers must name at least one layer")
     return names
-
-
-@cache
-def _pretrained(language: str, *layers: str) -> Pipeline:
-    with (_PRETRAINED / f"{language}.chaintag").open("rb") as file:
-        return Pipeline.read(file, language, layers)

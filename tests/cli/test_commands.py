@@ -29,7 +29,7 @@ def test_train_evaluate_and_info(run, treebank):
 def test_info_is_a_screenful_and_its_json_has_every_tag(run):
     lines = (shown := run("info")).splitlines()
     assert len(lines) <= 24 and max(map(len, lines)) <= 80
-    assert "17 tags: ADJ ADP" in shown and "49 tags\n" in shown and "3 types: LOC ORG PER" in shown
+    assert "17 tags: ADJ ADP" in shown and "49 tags\n" in shown and "20 types: ADDRESS" in shown
     assert len(json.loads(run("info", "--json"))["layers"]["xpos"]["tags"]) == 49
 
 

@@ -38,7 +38,7 @@ def test_many_texts_are_read_lazily_and_give_what_each_does_alone():
     with pytest.raises(TypeError, match="one string"):
         FINDER.extract_many(TEXT)
     with pytest.raises(ValueError, match="do not mark spans"):
-        Tagger.pretrained().extract_many([])
+        Tagger.pretrained("en", "upos").extract_many([])
 
 
 def test_spacys_pairs_are_a_corpus():

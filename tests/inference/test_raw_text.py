@@ -11,7 +11,7 @@ import toy
 from chaintag import Document, Tagger
 from chaintag.inference import documents
 
-ENGLISH = Tagger.pretrained("en", ["upos", "lemma", "ner"])
+ENGLISH = Tagger.pretrained("en", ["upos", "lemma", "ner"]).with_types(["PER", "LOC", "ORG"])
 LINES = (Path(__file__).parents[1] / "cases/text.jsonl").read_text(encoding="utf-8").splitlines()
 KINDS = "html", "other apostrophes", "pdf ligatures"
 CASES = [x for x in map(json.loads, LINES) if x["kind"].startswith(KINDS)]

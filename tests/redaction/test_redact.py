@@ -8,14 +8,15 @@ from chaintag.data.replacements import replaced
 from chaintag.inference import TextEntity
 from chaintag.redaction.names import Names
 from chaintag.redaction.redactor import Redaction
+from chaintag.redaction.values import types_of_values
 
 TOY = Tagger.train(toy.entities()).with_rules("EMAIL")
 ENGLISH = Tagger.pretrained("en", "ner")
 
 
-def with_found(text, *found, style="pseudonym"):
+def with_found(text, *found, style="pseudonym", values=()):
     """As if a model had found the first mention of each (name, label)."""
-    redaction = Redaction(Names(ENGLISH.models.main.lexicon.ranks(5000)), style)
+    redaction = Redaction(Names(ENGLISH.models.main.lexicon.ranks(5000), values), style)
     entities = [TextEntity(x, y, text.index(x), text.index(x) + len(x), 0.9) for x, y in found]
     redaction.names.add(entities)
     return replaced(text, redaction.replacements(text, entities))
@@ -125,3 +126,31 @@ def test_many_texts_are_each_a_document():
 def test_mistakes_are_named_at_once(options, message):
     with pytest.raises(ValueError, match=message):
         TOY.redact_many([], **options)
+
+
+def test_values_have_numerals_or_lack_the_capitals_that_names_have():
+    def values(corpus):
+        return types_of_values(Tagger.train(corpus).models.main)
+
+    more = [("May", "B-DATE"), ("5", "I-DATE"), ("two", "B-TIME"), ("hours", "I-TIME")]
+    corpus = [pairs + more for pairs in toy.entities(30)]
+    assert values(corpus) == {"DATE", "TIME"}
+    assert values([[(x.lower(), y) for x, y in pairs] for pairs in corpus]) == {"DATE"}
+
+
+@pytest.mark.parametrize(
+    ("found", "rest", "expected"),
+    [
+        ("May 5", "May I? It may be 5, on may 5", "May I? It may be 5, on [X]"),
+        ("May", "May I? You may", "May I? You may"),
+        ("Two Weeks", "Two dogs, for weeks, in two weeks", "Two dogs, for weeks, in [X]"),
+        ("forty dollars", "dollars", "dollars"),
+        ("12 High Street", "Wall Street is high, at 12", "Wall Street is high, at 12"),
+        ("$50", "50 boxes", "50 boxes"),
+        ("$4417", "I paid 4417", "I paid [X]"),
+        ("next Michaelmas", "the next one, by Michaelmas", "the next one, by [X]"),
+    ],
+)
+def test_a_value_goes_again_whole_or_by_its_rare_words(found, rest, expected):
+    text = f"{found}; {rest}"
+    assert with_found(text, (found, "X"), style="label", values=["X"]) == f"[X]; {expected}"

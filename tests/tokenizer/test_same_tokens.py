@@ -43,7 +43,7 @@ def model(request, tmp_path_factory):
 
 def fresh(tagger):
     """The same model with an empty cache."""
-    return Tagger(replace(tagger.models))
+    return Tagger(replace(tagger.models, tokenizer=replace(tagger.models.tokenizer)))
 
 
 def places(sentences):

@@ -122,13 +122,14 @@ def summary_of(tagger):
 
 def test_the_summary_names_the_types_that_are_lost():
     summary = summary_of(Tagger.train(DATES, base="en"))
-    assert "Layers of the base that are not in this model: upos, xpos, feats, lemma, ner" in summary
-    assert "Types of the base that this model has: none" in summary
-    assert "Types of the base that it does not find: LOC, ORG, PER" in summary
+    assert "Layers of the base that are not in this model: upos, xpos, feats, lemma" in summary
+    assert "Types of the base that this model has: DATE" in summary
+    (lost,) = (x for x in summary if x.startswith("Types of the base that it does not find: "))
+    assert "LOC, MONEY, NORP, ORG, PER" in lost
 
 
-def test_a_type_is_added_and_the_others_are_kept():
+def test_the_english_model_itself_lends_every_type():
     tagger = Tagger.train(DATES, base=Tagger.pretrained("en", "ner"))
-    assert "Types of the base that this model has: LOC, ORG, PER" in summary_of(tagger)
+    assert "does not find" not in "".join(summary_of(tagger)) and tagger.describe()["rules"]
     found = tagger.extract("John Baker flew to London on July 17.")
     assert [x.label for x in found] == ["PER", "LOC", "DATE"]

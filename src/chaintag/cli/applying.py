@@ -43,6 +43,7 @@ def tag(
     ] = None,
     confidence: Annotated[bool, Option("Add each tag's probability.")] = False,
     threshold: options.Threshold = None,
+    types: options.Types = None,
     rules: options.Rules = None,
     output: options.Output = "-",
     seed: options.Seed = 0,
@@ -60,7 +61,8 @@ def tag(
         raise ValueError(f"--to must be one of {', '.join(registry.writable())}, not {to!r}")
     read = model, abbreviations, *options.rule_files(rules)
     target = outputs.Target(output, "tag", overwrite, file, read)
-    tagger, output = options.load(model, layers, abbreviations, rules=rules), target.path
+    usual = None if threshold is None else options.SPANS
+    tagger, output = options.load(model, layers, abbreviations, usual, rules, types), target.path
     DecodingOptions.checked(sweeps, burn_in, seed)
     models = tagger.models.models
     is_plain = (
@@ -141,6 +143,7 @@ def extract(
     model: options.Model = None,
     layers: options.Layers = None,
     threshold: options.Threshold = None,
+    types: options.Types = None,
     rules: options.Rules = None,
     output: options.Output = "-",
     format: Annotated[
@@ -159,7 +162,7 @@ def extract(
     read = model, abbreviations, *options.rule_files(rules)
     target = outputs.Target(output, "extract", overwrite, file, read)
     delimiter, bad = table_delimiter(target.path), inputs.BadSentences(skip_bad, "record")
-    tagger = options.load(model, layers, abbreviations, "ner", rules)
+    tagger = options.load(model, layers, abbreviations, options.SPANS, rules, types)
     settings = DecodingOptions.checked(threshold=threshold)
     pipeline, waiting = tagger.models, deque[Text]()
     pipeline.span_model()  # raises before any file is opened

@@ -10,6 +10,7 @@ from chaintag.cli import display, listings, options, outputs, summary
 from chaintag.cli.messages import inert
 from chaintag.cli.parser import Argument, Option
 from chaintag.explain import explain_text, html_page
+from chaintag.inference import included
 
 _MARGIN = 16
 _WRAPPER = textwrap.TextWrapper(
@@ -43,7 +44,7 @@ def info(
 ) -> None:
     """Describe a model, and name the kernels in use."""
     outputs.check_printing(model)
-    facts = options.load(model, None, usual=None).describe()
+    facts = options.load(model, None, usual=included.LAYERS).describe()
     if json:
         display.print_json(facts)
         return

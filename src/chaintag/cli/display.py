@@ -99,6 +99,9 @@ def _print_omissions(report: Report, label: str = "") -> None:
         print(inert(f"{label}Words left out for having no gold tag: {report.n_left_out:,}"))
     if strays := " ".join(report.stray_tags[:_MOST_TAG_ROWS]):
         print(inert(f"{label}Gold tags that mark no span, counted as outside: {strays}"))
+    if absent := ", ".join(report.absent_types[:_MOST_TAG_ROWS]):
+        advice = "any that the model finds count as errors, unless --types names only the others"
+        print(inert(f"{label}The corpus has no {absent}; {advice}"))
 
 
 def _rates(reports: Collection[Report]) -> dict[str, str]:

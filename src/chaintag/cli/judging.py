@@ -22,7 +22,7 @@ from chaintag.formats.corpus import open_two_columns, read_items
 from chaintag.formats.pools import read_pool
 from chaintag.formats.tagging import may_hold_labels
 from chaintag.inference import DECODERS, DecodingOptions
-from chaintag.review.suggestions import found_in, ranked
+from chaintag.review.suggestions import for_pool, found_in, ranked
 from chaintag.tagger import Tagger
 
 
@@ -33,6 +33,7 @@ def evaluate(
     decoder: Annotated[str, Option(f"{options.DECODER_HELP}, or all.", "NAME")] = "viterbi",
     strict: options.Strict = False,
     threshold: options.Threshold = None,
+    types: options.Types = None,
     rules: options.Rules = None,
     errors: Annotated[bool, Option("Show each error in its sentence.")] = False,
     html: Annotated[str | None, Option("Also write a page of the errors.", "FILE")] = None,
@@ -53,7 +54,8 @@ def evaluate(
         outputs.check_page(html, overwrite, corpus, model, *options.rule_files(rules))
     if (errors or html) and decoder == "all":
         raise ValueError("--errors and --html show the errors of one decoder, not of all")
-    tagger = options.load(model, layers, rules=rules)
+    usual = None if types is None and threshold is None else options.SPANS
+    tagger = options.load(model, layers, usual=usual, rules=rules)
     bad, names = inputs.BadSentences(skip_bad), options.names(labels)
     items: Iterable[Any] = read_items(
         corpus, format, column, encoding, names, bad.add, tagger.tagset
@@ -65,6 +67,7 @@ def evaluate(
             DECODERS if decoder == "all" else [decoder],
             strict=strict,
             threshold=threshold,
+            types=options.names(types),
             seed=seed,
             sweeps=sweeps,
             burn_in=burn_in,
@@ -73,7 +76,7 @@ def evaluate(
     if errors or html:
         settings = DecodingOptions.checked(sweeps, burn_in, seed, threshold)
         with without_span_warnings():
-            judgement = review.judge(tagger.models, items, settings, decoder)
+            judgement = review.judge(tagger.models, items, settings, decoder, options.names(types))
         mistakes = judgement.mistakes if errors else []
         if html is not None:
             outputs.write_page(html, errors_page(judgement, reports[decoder], corpus))
@@ -142,6 +145,7 @@ def suggest(
     exclude: Annotated[
         list[str] | None, Option("Leave out the texts of this corpus. Repeatable.", "FILE")
     ] = None,
+    types: options.Types = None,
     rules: options.Rules = None,
     format: options.Format = None,
     column: options.TextColumn = None,
@@ -154,18 +158,19 @@ def suggest(
     if read_from.count("-") > 1:
         raise ValueError("standard input can be only one of the files")
     target = outputs.Target(output, "suggest", overwrite, pool, read_from)
-    tagger = options.load(model, layers, rules=rules)
+    tagger = options.load(model, layers, rules=rules, types=types)
     read = read_pool(pool, tagger.models.tokenizer.split, tagger.tagset, format, column, encoding)
-    order, n_done = ranked(tagger.models, read.items, exclude or ())
+    pipeline = for_pool(tagger.models, read.items)
+    order, n_done = ranked(pipeline, read.items, exclude or ())
     chosen = order[:n]
     target.carries_labels = any(
         may_hold_labels(read.items[n]) or may_hold_labels(read.pieces[n]) for n in chosen
     )
     note = f"Picked {len(chosen):,} of {len(read.items):,}"
     note += f", leaving out {n_done:,} already done" * bool(exclude)
-    texts = read.texts(chosen) if any(x.layer.scheme for x in tagger.models.models) else None
+    texts = read.texts(chosen) if pipeline.has_spans else None
     if texts is not None and read.has_room_for_spans(target.path):
-        target.write(read.with_spans(chosen, found_in(tagger.models, texts), target.path))
+        target.write(read.with_spans(chosen, found_in(pipeline, texts), target.path))
     else:
         target.write(read.written(chosen, target.path))
         note += ". An output named .jsonl or .json would have their entities too" * bool(texts)

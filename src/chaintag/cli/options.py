@@ -3,6 +3,7 @@
 import gc
 import os
 from argparse import ArgumentTypeError
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,9 +12,11 @@ from chaintag.data.schemes import AUTO, NONE
 from chaintag.data.spans import SCHEMES
 from chaintag.formats import registry
 from chaintag.inference import DECODERS
-from chaintag.tagger import ENGLISH_LAYERS, Tagger, is_included
+from chaintag.storage.included import is_included
+from chaintag.tagger import Tagger
 
 DECODER_HELP = f"One of {', '.join(DECODERS)}"
+SPANS = ("ner",)  # of the English model's layers
 
 Corpus = Annotated[str, Argument("A tagged file. Default: standard input.", "CORPUS")]
 Corpora = Annotated[list[str], Argument("Tagged files, or - for standard input.", "CORPUS")]
@@ -94,24 +97,23 @@ def load(
     model: str | None,
     layers: str | None,
     abbreviations: str | None = None,
-    usual: str | None = "upos",
+    usual: Sequence[str] | None = None,
     rules: list[str] | None = None,
+    types: str | None = None,
 ) -> Tagger:
-    """`usual` is the layer to take of the English model, or None for all. Rules need its ner."""
-    is_english = model is None or is_included(model)
-    usual = "ner" if rules and usual else usual
-    chosen = names(usual if layers is None and is_english else layers)
+    """`usual` are the layers to take of the English model. Rules and types need its ner."""
     if model == "none" and not Path(model).is_file():
         if not rules:
             raise ValueError("with no model, give some `rules=`")
         tagger = Tagger.from_rules(rules_of(rules))
     else:
-        tagger = (
-            Tagger.pretrained("en", chosen or ENGLISH_LAYERS)
-            if model is None
-            else Tagger.named(model, chosen)
-        )
+        if model is None or is_included(model):
+            usual = SPANS if rules or types is not None else usual
+            tagger = Tagger.pretrained("en", names(layers) or usual)
+        else:
+            tagger = Tagger.load(model, names(layers))
         tagger = tagger.with_rules(rules_of(rules)) if rules else tagger
+    tagger = tagger if types is None else tagger.with_types(names(types) or ())
     tagger = tagger if abbreviations is None else tagger.with_abbreviations(abbreviations)
     gc.freeze()  # all that is loaded stays to the end, so the collector need not keep visiting it
     return tagger

@@ -35,7 +35,9 @@ def redact(
     file: options.Input = "-",
     model: options.Model = None,
     layers: options.Layers = None,
-    types: options.Types = None,
+    types: Annotated[
+        str | None, Option("The types to remove. Default: all but those that `info` names.", "A,B")
+    ] = None,
     style: Annotated[str, Option(f"One of {', '.join(REDACTION_STYLES)}.", "NAME")] = "label",
     threshold: Annotated[
         float, Option("Remove a word of this probability; lower misses less.", "P")
@@ -57,7 +59,7 @@ def redact(
     read = model, abbreviations, *options.rule_files(rules)
     target = outputs.Target(output, "redact", overwrite, file, read)
     target.losing("its original text" if target.is_in_place else None)
-    pipeline = options.load(model, layers, abbreviations, "ner", rules).models
+    pipeline = options.load(model, layers, abbreviations, options.SPANS, rules).models
     redactor, tally = Redactor(pipeline, options.names(types), style, threshold), _Tally()
     is_plain = lines and not column and registry.to_write(file) in (None, TEXT)
     format, how = format or ("text" if is_plain else None), (inputs.live(lines), lines)

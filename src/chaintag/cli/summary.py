@@ -8,7 +8,7 @@ from chaintag.data.edits import is_lemma
 from chaintag.data.spans import SpanTags
 
 _MOST_TAGS = 12
-_LONGEST_LIST = 110  # characters; a longer one is only counted
+_LONGEST_LIST = 140  # characters; a longer one is only counted
 
 
 def model_summary(facts: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
@@ -33,10 +33,20 @@ def _layer(name: str, layer: Mapping[str, Any]) -> str:
     tags, scheme = layer["tags"], layer["scheme"]
     if is_lemma(name):
         return f"{len(tags):,} edit scripts"
-    said = _counted(SpanTags(tags, scheme).labels, "type") if scheme else _counted(tags, "tag")
+    said = _counted(layer["types"], "type") if scheme else _counted(tags, "tag")
     said = f"{scheme} spans of {said}" if scheme else said
     said += f"; {layer['blank']} means no value" * (layer["blank"] is not None)
+    if layer["unredacted"]:
+        said += f"; by default, redact keeps {' '.join(layer['unredacted'])}"
+    said += "; uses the encoder" * bool(layer["uses_encoder"])
     return said + "; uses other mentions in the document" * bool(layer["uses_mentions"])
+
+
+def _shown_tags(layer: Mapping[str, Any]) -> list[str]:
+    """Without those of hidden types."""
+    marks = SpanTags(layer["tags"], layer["scheme"]).marks
+    hidden = {x.tag for x in marks if layer["scheme"] and x and x.label not in layer["types"]}
+    return [tag for tag in layer["tags"] if tag not in hidden]
 
 
 def _counted(names: Sequence[str], noun: str) -> str:
@@ -86,7 +96,7 @@ def training_summary(facts: Mapping[str, Any], formats: Iterable[str]) -> Iterat
     if n_copies := corpus.get("dev_copies"):
         yield f"Dev sentences left out as near-duplicates of training ones: {n_copies:,}"
     for name, layer in facts["layers"].items():
-        read, tags = corpus["layers"][name], layer["tags"]
+        read, tags = corpus["layers"][name], _shown_tags(layer)
         source = "" if read["column"] in (None, name) else f", from column {read['column']}"
         shown = [*tags[:_MOST_TAGS], *["..."] * (len(tags) > _MOST_TAGS)]
         yield f"Layer {name}{source}"
@@ -111,8 +121,7 @@ def training_summary(facts: Mapping[str, Any], formats: Iterable[str]) -> Iterat
         yield f"Types of the base that this model has: {', '.join(kept) or 'none'}"
         if lost:
             yield f"Types of the base that it does not find: {', '.join(lost)}"
-            if not kept:
-                yield "  docs/knowledge.md shows how to add a type and keep the others"
+            yield "  docs/knowledge.md shows how to keep them"
     for label, n in corpus.get("words_in_names", {}).items():
         size = facts["gazetteers"][label]
         yield f"Gazetteer {label}: {size:,} names, which cover {n:,} of the words"

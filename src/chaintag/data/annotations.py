@@ -1,7 +1,7 @@
 """What a tagger says of a batch of texts, in columns. Strings are made when they are asked for."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -32,11 +32,20 @@ def values_of(layer: Layer, words: Column, tags: Integers) -> Column:
     return Column(map(layer.edits.rewrites.lemma, own, tags[firsts].tolist()), numbers)
 
 
+class MoreLayers(Protocol):
+    """Those that a tagger has not loaded, which tag its tokens once they are asked for."""
+
+    @property
+    def names(self) -> Sequence[str]: ...
+
+    def column(self, name: str, annotations: "Annotations") -> Column: ...
+
+
 class Annotations:
     """The texts of a batch share one."""
 
     __slots__ = (
-        *("segmentation", "words", "markup", "layers"),
+        *("segmentation", "words", "markup", "layers", "matches", "more", "texts"),
         *("_columns", "_named", "_confidences", "_spans", "_rows"),
     )
 
@@ -60,6 +69,9 @@ class Annotations:
         self._columns, self._confidences, self._spans = columns, confidences, spans
         self._named: dict[str, Column] = {}
         self._rows: Column | None = None
+        self.matches: Sequence[Integers] = ()  # the starts, ends and labels of all rules' matches
+        self.more: MoreLayers | None = None
+        self.texts: Sequence[str] = ()  # if there are more
 
     @classmethod
     def alone(
@@ -80,11 +92,17 @@ class Annotations:
 
     def named(self, name: str) -> Column:
         if (column := self._named.get(name)) is None:
-            names = [layer.name for layer in self.layers]
-            if (found := name if name in names else find_name(str(name), names)) is None:
-                raise KeyError(f"no layer is named {name!r}, only {', '.join(names)}")
-            column = self._named[name] = self._columns[names.index(found)]
+            column = self._named[name] = self._find(name)
         return column
+
+    def _find(self, name: str) -> Column:
+        own = [layer.name for layer in self.layers]
+        names = dict.fromkeys([*own, *(self.more.names if self.more else ())])
+        if (found := find_name(str(name), names)) is None:
+            raise KeyError(f"no layer is named {name!r}, only {', '.join(names)}")
+        if self.more and found not in own:
+            return self.more.column(found, self)
+        return self._columns[own.index(found)]
 
     @property
     def confidences(self) -> Floats:

@@ -31,7 +31,9 @@ class Matcher(Protocol):
 
     def split(
         self, text: str, starts: Sequence[int], found: Segmentation
-    ) -> tuple[Segmentation, Values]: ...
+    ) -> tuple[Segmentation, Values, Sequence[Integers]]: ...
+
+    def on_tokens(self, text: str, starts: Sequence[int], found: Segmentation) -> Values: ...
 
 
 class Needs(NamedTuple):

@@ -12,6 +12,7 @@ from chaintag._support.arrays import Integers
 from chaintag._support.patterns import pattern
 from chaintag._support.unicode import WHITE_SPACE, exact
 from chaintag.data.adjustments import warn_of
+from chaintag.data.annotations import MoreLayers
 from chaintag.data.corrections import corrected
 from chaintag.data.layer import UNNAMED
 from chaintag.data.passage import Excerpt, written_at
@@ -174,11 +175,18 @@ class Document:
             raise TypeError("this Document has no tokens; `Tagger.annotate` gives one that has")
         if self._entities != self._applied:  # the user has corrected them
             adjustments = Counter[str]()
-            flat = self.flat_entities(adjustments)
+            flat, more = self.flat_entities(adjustments), self.token_columns.annotations.more
             self.token_columns = corrected(exact(self.text), self.token_columns, flat)
+            self._offer(more)
             self._applied, self._sentences, self._tokens = self.entities.copy(), None, None
             warn_of(adjustments)
         return self.token_columns
+
+    def _offer(self, more: MoreLayers | None) -> None:
+        """To columns that are now its own, and no longer a share of a batch's."""
+        if more and self.token_columns is not None:
+            annotations = self.token_columns.annotations
+            annotations.more, annotations.texts = more, [self.text]
 
     @property
     def offsets(self) -> Integers:
@@ -186,7 +194,7 @@ class Document:
         return self._annotations().offsets()
 
     def column(self, name: str) -> list[str]:
-        """A layer's value for each token."""
+        """A layer's value for each token. One that the tagger loads on need is found now."""
         return self._annotations().column(name)
 
     def _as_tokens(self) -> list[list[Token]]:
@@ -213,7 +221,15 @@ class Document:
 
     def __reduce__(self) -> tuple[Any, ...]:
         names = (x for x in self.__slots__ if x != "_tokens")
-        return Document, (self.text,), (None, {name: getattr(self, name) for name in names})
+        more = None if self.token_columns is None else self.token_columns.annotations.more
+        return Document, (self.text,), (more, {name: getattr(self, name) for name in names})
+
+    def __setstate__(self, state: tuple[MoreLayers | None, dict[str, Any]]) -> None:
+        more, slots = state
+        for name, value in slots.items():
+            setattr(self, name, value)
+        if self.token_columns is not None and not self.token_columns.annotations.more:
+            self._offer(more)  # but a shallow copy still shares its batch's
 
     @property
     def place(self) -> str | None:

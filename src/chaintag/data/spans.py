@@ -1,6 +1,6 @@
 """A tag set read as spans: where they lie, and which tags and moves a scheme allows."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -59,10 +59,14 @@ class Spans(NamedTuple):
 class SpanTags:
     """Tag number -1 is an unlabelled word. A tag like NOUN counts as O, except in the IO scheme."""
 
-    def __init__(self, tagset: Sequence[str], scheme: str | None = None) -> None:
+    def __init__(
+        self, tagset: Sequence[str], scheme: str | None = None, hidden: Collection[str] = ()
+    ) -> None:
+        """The `hidden` types keep their numbers, but their tags count as O."""
         self.tagset = tagset
-        self.marks = marks = [mark_of(tag, bare_types=scheme == "IO") for tag in tagset]
+        marks = [mark_of(tag, bare_types=scheme == "IO") for tag in tagset]
         self.labels = sorted({mark.label for mark in marks if mark})
+        self.marks = marks = [None if x and x.label in hidden else x for x in marks]
         number = {label: n for n, label in enumerate(self.labels)}
         self.role = np.array([x.role if x else OUTSIDE for x in marks] + [UNKNOWN], np.int8)
         self.label = np.array([number[x.label] if x else -1 for x in marks] + [-1], np.int32)

@@ -3,7 +3,6 @@
 import io
 import os
 from collections.abc import Callable, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -12,17 +11,18 @@ import numpy as np
 from chaintag import storage
 from chaintag._support.arrays import Array, Floats
 from chaintag._support.files import FilePath, replacing
+from chaintag._support.once import once
 from chaintag.data import Batch
 from chaintag.encoder import builds
 from chaintag.encoder.learnt import share_among, sketch
 from chaintag.encoder.quantized import Quantized
 from chaintag.encoder.vocabulary import Vocabulary
 from chaintag.storage import Contents, Fields, ModelFileError, Record
+from chaintag.storage.included import is_included, path_of
 
 ZERO, STEPS = 64, 16  # a vector's value x has the code ZERO + STEPS * x
 BLOCK, MOST_DEPTH = 32, 16  # a width is a multiple of the first
 _N_TAPS = 3
-_INCLUDED = Path(__file__).parents[1] / "pretrained"
 
 
 class Affine(NamedTuple):
@@ -147,12 +147,13 @@ class WordEncoder:
         """An encoder as it is, or that of a path, or for "en" the included one."""
         if isinstance(encoder, WordEncoder):
             return encoder
-        return _english() if encoder == "en" and not Path("en").is_file() else cls.load(encoder)
+        return included_encoder("en") if is_included(encoder) else cls.load(encoder)
 
 
-@cache
-def _english() -> WordEncoder:
-    return WordEncoder.load(_INCLUDED / "en.encoder")
+@once
+def included_encoder(language: str) -> WordEncoder:
+    """The included model's layers share it with every model that is trained on it here."""
+    return WordEncoder.load(path_of(language))
 
 
 def _by_tap(convolution: Affine) -> Affine:

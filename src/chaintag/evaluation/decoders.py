@@ -15,6 +15,7 @@ from chaintag.data.matching import gold_columns
 from chaintag.data.schemes import AUTO, NONE
 from chaintag.data.source import NO_VALUE, Values
 from chaintag.evaluation.gold import in_terms_of
+from chaintag.evaluation.gold_types import GoldTypes
 from chaintag.evaluation.report import Report, share
 from chaintag.evaluation.tally import Tally
 from chaintag.inference import Decoding, DecodingOptions, decode_stream
@@ -31,10 +32,14 @@ def score_decoders(
     decoders: Sequence[str],
     strict: bool,
     options: DecodingOptions,
+    types: GoldTypes,
 ) -> dict[str, Report]:
     """For each decoder, the first layer's report, which holds those of all the layers."""
     names, lexicon = [model.layer.name for model in models], models[0].lexicon
-    scores = [_LayerScores(model.layer, decoders, strict) for model in models]
+    spans = next((x for x in models if x.layer.scheme), None)
+    scores = [
+        _LayerScores(x, decoders, strict, types if x is spans else GoldTypes()) for x in models
+    ]
     for items, decodings in decode_stream(models, sentences, options):
         known = lexicon.knows(decodings[0].batch.types)
         columns = [gold_columns(names, x) if x.words else [None] * len(names) for x in items]
@@ -71,16 +76,21 @@ def log_probabilities(chain: Chain, log_z: Floats, tags: Values, layer: Layer) -
 
 
 class _LayerScores:
-    def __init__(self, layer: Layer, decoders: Sequence[str], strict: bool) -> None:
-        self.layer = layer
+    def __init__(
+        self, model: Model, decoders: Sequence[str], strict: bool, types: GoldTypes
+    ) -> None:
+        self.layer = layer = model.layer
+        self._types = types
         scheme = {None: NONE, "IO": "IO"}.get(layer.scheme, AUTO)
         self._tallies = {decoder: Tally(strict=strict, scheme=scheme) for decoder in decoders}
-        self._has_log_probs = len(layer.tags) <= _MOST_TAGS_TO_SUM
+        is_whole = types.names is None and not model.state.hidden_types  # as the chain is
+        self._has_log_probs = is_whole and len(layer.tags) <= _MOST_TAGS_TO_SUM
         self._log_probs = dict.fromkeys(decoders, 0.0)
         self._gold_log_prob, self._impossible, self._has_values = 0.0, 0, False
 
     def add(self, cells: list[Values], decoding: Decoding, known: Booleans) -> None:
         self._has_values = self._has_values or any(set(x) - _NO_VALUES for x in cells)
+        cells = self._types.in_cells(cells, self.layer)
         cells = in_terms_of(self.layer, list(map(self.layer.tags_for, decoding.batch.words, cells)))
         gold = counted = list(map(self.layer.tags_of, cells))
         if self.layer.scheme and not self.layer.blank and gold != cells:
@@ -111,7 +121,8 @@ class _LayerScores:
             )
         report = self._tallies[decoder].report()
         counts = {tag: row.gold for tag, row in report.per_tag.items() if row.gold}
-        self.layer.check_fits(counts, "corpus")
+        if self._types.names is None:
+            self.layer.check_fits(counts, "corpus")
         if not self._has_log_probs:
             return report
         return replace(

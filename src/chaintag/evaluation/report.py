@@ -71,6 +71,7 @@ class Report:
     weighted_f1: float | None = None  # the same, weighted by their gold counts
     n_left_out: int = 0  # words without a gold tag
     stray_tags: list[str] = field(default_factory=list)  # gold ones among spans, counted as outside
+    absent_types: list[str] = field(default_factory=list)  # the model's, that the corpus lacks
     mean_log_prob: float | None = None  # of log p(tags | words), over sentences
     gold_log_prob: float | None = None  # the same, over the gold taggings that the model allows
     n_impossible_gold: int | None = None

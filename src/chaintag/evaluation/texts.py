@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice, zip_longest
+from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,9 +15,9 @@ from chaintag.data.column import Column
 from chaintag.data.document import TextSpan, documents_in, trim
 from chaintag.data.segmentation import Segmentation
 from chaintag.data.words import word_types
+from chaintag.evaluation.gold_types import GoldTypes
 from chaintag.evaluation.report import Report, Row, span_scores
 from chaintag.evaluation.tally import Tally
-from chaintag.formats import items_of, sentences_of
 from chaintag.formats.standoff.sentences import counted_in
 from chaintag.inference import DecodingOptions, TextEntity
 from chaintag.inference.pipeline import Pipeline, entities_in
@@ -34,16 +34,6 @@ class Compared(NamedTuple):
     flat: list[TextSpan]  # those of them that one tag a word can show
     sentences: Segmentation
     found: list[TextEntity]
-
-
-def gold_items(corpus: Any, models: Pipeline) -> tuple[bool, Iterator[Any]]:
-    """Whether it is to be scored as texts, and then its Documents or else its Sentences."""
-    items = items_of(corpus)
-    first = list(islice(items, 1))
-    has_spans = any(model.layer.scheme for model in models.models)
-    if has_spans and first and isinstance(first[0], Document):
-        return True, documents_in(chain(first, items))
-    return False, sentences_of(chain(first, items), models.tokenizer.split)
 
 
 def compared(
@@ -93,12 +83,18 @@ def _every_span(document: Document) -> list[TextSpan]:
 
 
 def score_texts(
-    pipeline: Pipeline, documents: Iterable[Document], decoder: str, options: DecodingOptions
+    pipeline: Pipeline,
+    documents: Iterable[Document],
+    decoder: str,
+    options: DecodingOptions,
+    types: GoldTypes,
 ) -> Report:
     """The figures for words and tags are over the model's own words, in IOB2."""
     adjustments, model = Counter[str](), pipeline.span_model()
-    stream = compared(pipeline, documents, decoder, options, adjustments)
+    stream = compared(pipeline, map(types.in_text, documents), decoder, options, adjustments)
     report = _report(stream, adjustments, model)
+    if types.names is None:
+        _check_fits(report, model)
     return replace(report, layers={model.layer.name: report})
 
 
@@ -121,7 +117,20 @@ def score_documents(
                 found = [TextEntity(text[a:b], x, a, b, 1.0) for a, b, x in _every_span(guess)]
                 yield Compared(truth, *spans, split_by_rule(text), found)
 
-    return _report(pairs(), adjustments, None)
+    report = _report(pairs(), adjustments, None)
+    _check_fits(report, None)
+    return report
+
+
+def _check_fits(report: Report, model: Model | None) -> None:
+    gold = {label: row.gold for label, row in report.per_span.items() if row.gold}
+    if not gold:
+        raise ValueError(
+            "the corpus has no tagged words: its texts have no spans. If they are under another "
+            "key, name that with `column=`"
+        )
+    if model is not None and not gold.keys() & {*model.layer.spans.labels}:
+        model.layer.check_fits({f"B-{label}": n for label, n in gold.items()}, "corpus")
 
 
 def _moved(spans: Iterable[Iterable[Any]], shifts: list[int]) -> list[TextSpan]:
@@ -160,12 +169,5 @@ def _report(stream: Iterator[Compared], adjustments: Counter[str], model: Model 
         if model is not None:
             known = model.lexicon.knows(word_types([[text[a:b] for a, b in own.spans.tolist()]]))
         tally.add(_tags(own, _moved((x.flat for x in batch), shifts)), _tags(own, found), known)
-    if not gold:
-        raise ValueError(
-            "the corpus has no tagged words: its texts have no spans. If they are under another "
-            "key, name that with `column=`"
-        )
-    if model is not None and not gold.keys() & {*model.layer.spans.labels}:
-        model.layer.check_fits({f"B-{label}": n for label, n in gold.items()}, "corpus")
     rows = {x: Row.from_counts(gold[x], predicted[x], correct[x]) for x in sorted(gold | predicted)}
     return replace(tally.report(), **span_scores(rows), texts=dict(+adjustments))

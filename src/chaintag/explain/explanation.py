@@ -59,8 +59,8 @@ class Explanation:
 
 
 def explain_text(tagger: Tagger, text: str) -> list[Explanation]:
-    """For the first layer. The text is one document, as it is to `annotate` and `extract`."""
-    model, sentences = tagger.models.models[0], tagger.models.sentences_in(text)
+    """For the first layer, with any hidden types. The text is one document, as in `annotate`."""
+    model, sentences = tagger.models.models[0].hiding(()), tagger.models.sentences_in(text)
     batch, tagset = Batch.of(sentences, len(model.layer.tags), model.needs), tagger.tagset
     batch, _ = without_markup(batch, model.lexicon)
     decoding, reasons = Decoding(model, batch, DecodingOptions()), model.reasons(batch)

@@ -16,6 +16,9 @@ class Lexicon:
         self.words = list(words)
         self._ranks: dict[int, dict[str, int]] = {}
 
+    def listed(self) -> list[str]:
+        return self.words
+
     @cached_property
     def _known(self) -> frozenset[str]:
         return frozenset(self.words)

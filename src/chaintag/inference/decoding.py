@@ -90,6 +90,9 @@ class Decoding:
         return values_of(layer, batch.types, tags).by_sentence(batch.offsets)
 
     def tags(self, decoder: str) -> Integers:
+        return self._decoded(decoder)
+
+    def _decoded(self, decoder: str) -> Integers:
         if decoder == "viterbi":
             if self.options.threshold is not None and self.model.layer.scheme is not None:
                 if not (self.model.layer.spans.label[:-1] < 0).any():
@@ -125,7 +128,7 @@ class Decoding:
         if decoder == "viterbi" and threshold is not None:
             spans, found = model.span_probabilities.at_least(self.emissions, offsets, threshold)
         else:
-            spans = model.layer.spans.find(self.tags(decoder), offsets)
+            spans = model.spans.find(self._decoded(decoder), offsets)
             found = model.span_probabilities.of(self.emissions, offsets, spans)
         return LabelledSpans(spans, found, model.layer.spans.labels)
 
@@ -150,7 +153,7 @@ class Decoding:
     def _gibbs(self, samples: int) -> GibbsResult:
         sweeps, burn_in, seed, _ = self.options
         return self.chain.gibbs(
-            sweeps=sweeps, burn_in=burn_in, samples=samples, init=self.tags("naive"), seed=seed
+            sweeps=sweeps, burn_in=burn_in, samples=samples, init=self._decoded("naive"), seed=seed
         )
 
     @cached_property

@@ -2,18 +2,22 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, repeat
 from typing import TypeAlias
 
+import numpy as np
+
+from chaintag._support.arrays import Integers
 from chaintag._support.limits import MAX_SENTENCE_SCORES, MAX_TAGS, check_sentence_size
 from chaintag._support.threads import map_ahead
 from chaintag._support.unicode import exact
 from chaintag.data import Batch
-from chaintag.data.annotations import Annotations, values_of
+from chaintag.data.annotations import Annotations, MoreLayers, values_of
 from chaintag.data.batch import MATCHES, Needs, document_bounds
 from chaintag.data.column import Column
 from chaintag.data.segmentation import Segmentation, as_one_text
+from chaintag.data.source import Values
 from chaintag.data.token_columns import TokenColumns, shares_of
 from chaintag.data.words import read, words_in
 from chaintag.inference.decoding import DecodingOptions
@@ -38,6 +42,7 @@ class _Tokenized:
     segmentation: Segmentation
     words: Column  # as they are shown
     batch: Batch  # as models read them
+    matches: Sequence[Integers]
 
 
 class Annotator:
@@ -49,8 +54,9 @@ class Annotator:
         models: Sequence[Model],
         wanted: Wanted,
         options: DecodingOptions,
+        more: MoreLayers | None = None,
     ) -> None:
-        self._tokenizer = replace(tokenizer, matcher=None) if tokenizer.matcher else tokenizer
+        self._tokenizer, self._more = tokenizer, more
         self._models, self._wanted, self._options = models, wanted, options
         self._needs, self._n_tags = needs_of(models), max(len(x.layer.tags) for x in models)
 
@@ -72,23 +78,14 @@ class Annotator:
             (text, found), texts, shifts = texts, [texts[0]], [0]
         else:
             text, shifts = as_one_text(texts)
-            found = self._tokenizer.split(text, shifts, threads)
-        columns = {}
-        if self._needs.rules:
-            found, columns[MATCHES] = self._needs.rules.split(exact(text), shifts, found)
-        words, offsets = words_in(exact(text), found), found.offsets
-        if len(words) > _SURELY_FITS:
-            check_sentence_size(found.longest(), self._n_tags)
-        types, markup = read(words)
-        batch = Batch(types, offsets, None, columns, markup=markup)
-        if self._needs.columns:  # it will do only if they may be empty
-            columns |= Batch.of(batch.words, self._n_tags, Needs(self._needs.columns)).columns
-        if self._needs.documents and len(offsets) > 2:
-            starts = (
-                found.spans[offsets[:-1], 0].searchsorted(shifts).tolist() if shifts[1:] else [0]
-            )
-            batch.documents = document_bounds(offsets, starts)
-        return _Tokenized(texts, shifts, found, words, batch)
+            found = self._tokenizer.split_before_rules(text, shifts, threads)
+        columns: dict[str, Values] = {}
+        matches: Sequence[Integers] = ()
+        if rules := self._needs.rules:
+            found, columns[MATCHES], matches = rules.split(exact(text), shifts, found)
+        words = words_in(exact(text), found)
+        batch = _batch_of(words, found, shifts, columns, self._needs, self._n_tags)
+        return _Tokenized(texts, shifts, found, words, batch, matches)
 
     def _decoded(self, batch: Batch, threads: int | None) -> Results:
         runs = decode_batch(self._models, batch, self._options, self._wanted, threads)
@@ -99,6 +96,9 @@ class Annotator:
         columns = list(map(values_of, layers, repeat(batch.types), results.tags))
         found = batch.markup, layers, columns, results.confidences, results.spans
         annotations = Annotations(tokenized.segmentation, tokenized.words, *found)
+        annotations.matches = tokenized.matches
+        if self._more:
+            annotations.more, annotations.texts = self._more, tokenized.texts
         return tokenized.texts, shares_of(annotations, tokenized.shifts)
 
     def _in_turn(
@@ -128,6 +128,36 @@ class Annotator:
                 yield self._annotated(waiting.popleft(), results.part(0, size))
                 results = results.part(size, results.n_words)
             ready = [results]
+
+
+def another_column(model: Model, annotations: Annotations) -> Column:
+    """The model's values for the tokens of an earlier batch, which no rule may cut now."""
+    (text, shifts), found = as_one_text(annotations.texts), annotations.segmentation
+    rules = model.needs.rules
+    columns = {MATCHES: rules.on_tokens(exact(text), shifts, found)} if rules else {}
+    batch = _batch_of(annotations.words, found, shifts, columns, model.needs, len(model.layer.tags))
+    runs = decode_batch([model], batch, DecodingOptions(), lambda x: x[0].tags("viterbi"), None)
+    return values_of(model.layer, batch.types, np.concatenate(runs))
+
+
+def _batch_of(
+    words: Column,
+    found: Segmentation,
+    shifts: list[int],
+    columns: dict[str, Values],
+    needs: Needs,
+    n_tags: int,
+) -> Batch:
+    if len(words) > _SURELY_FITS:
+        check_sentence_size(found.longest(), n_tags)
+    (types, markup), offsets = read(words), found.offsets
+    batch = Batch(types, offsets, None, columns, markup=markup)
+    if needs.columns:  # it will do only if they may be empty
+        columns |= Batch.of(batch.words, n_tags, Needs(needs.columns)).columns
+    if needs.documents and len(offsets) > 2:
+        starts = found.spans[offsets[:-1], 0].searchsorted(shifts).tolist() if shifts[1:] else [0]
+        batch.documents = document_bounds(offsets, starts)
+    return batch
 
 
 def _batches(texts: Iterable[Text]) -> Iterator[_Texts | None]:

@@ -55,7 +55,8 @@ class AroundMarkup(Decoding):
         return scores
 
     def tags(self, decoder: str) -> Integers:
-        if self._is_in_span.all():  # with no tag for what lies outside, they join a span
+        # With no tag for what lies outside, they join a span.
+        if self._is_in_span.all() and not self.model.state.hidden_types:
             return super().tags(decoder)
         layer, decoded = self.model.layer, self._inner.tags(decoder)
         tags = np.empty_like(decoded)

@@ -1,31 +1,30 @@
 """`Pipeline`: a tokenizer and a model for each layer, and their place in a model file."""
 
 import copy
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, pairwise, repeat
-from typing import TYPE_CHECKING, Any, BinaryIO, cast
+from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, cast
 
 from chaintag import storage
 from chaintag._support.arguments import names_in
 from chaintag._support.unicode import exact
 from chaintag.data import Document, Sentence
+from chaintag.data.annotations import MoreLayers
 from chaintag.data.matching import unused_name
 from chaintag.data.passage import RAW_WORDS, Passage, written_at
 from chaintag.data.segmentation import Segmentation, as_one_text
 from chaintag.data.source import find_name
 from chaintag.data.token_columns import TokenColumns
-from chaintag.features.lexicon import Lexicon
 from chaintag.inference.decoding import DecodingOptions
 from chaintag.inference.documents import Annotator, Text
 from chaintag.inference.entities import TextEntity
+from chaintag.inference.loading import models_in
 from chaintag.inference.results import BestTags, Entities
 from chaintag.inference.streams import needs_of
-from chaintag.models import Model, model_class
+from chaintag.models import Model
 from chaintag.models.base import RULES_ALONE
-from chaintag.models.resources import ENCODER
-from chaintag.models.state import LayerState
 from chaintag.storage import Contents, Fields, ModelFileError, Record
 from chaintag.tokenizer import Tokenizer
 from chaintag.tokenizer.saving import learnt_fields, saved_tokenizer, settings_fields
@@ -35,20 +34,17 @@ if TYPE_CHECKING:
     from chaintag.rules import Rules
 
 _OF_RULES = "ner"  # the layer of rules that stand alone
+_MOST_CHOICES = 32  # of types, whose pipelines are kept
 
 
 def entities_in(text: str, columns: TokenColumns) -> list[TextEntity]:
     return columns.entities(TextEntity, exact(text))
 
 
-def _with_saved_rules(models: Sequence[Model], record: Record) -> Model:
-    """The last of them."""
-    from chaintag.models.ruled import Ruled  # most models have none
-    from chaintag.rules import Rules
+class Unloaded(MoreLayers, Protocol):
+    """The layers of a pipeline's file that are to be loaded when they are first needed."""
 
-    if models[-1].layer.scheme is None or needs_of(models).rules:
-        raise ValueError("only one layer, of spans, may have rules")
-    return Ruled(models[-1], Rules.from_record(record))
+    def span_model(self) -> Model: ...
 
 
 @dataclass(frozen=True)
@@ -57,11 +53,14 @@ class Pipeline:
     tokenizer: Tokenizer = Tokenizer()  # noqa: RUF009
     credit: str | None = None  # for the data, where its licence asks for that
     summary: Mapping[str, Any] | None = None  # of the corpus, if these were just trained
+    unloaded: Unloaded | None = None
 
     def __post_init__(self) -> None:
-        lexicon = self.models[0].lexicon
-        tokenizer = self.tokenizer.with_vocabulary(lambda: lexicon.words)
-        object.__setattr__(self, "tokenizer", replace(tokenizer, matcher=self.rules))
+        """A tokenizer that suits the models already keeps its cache."""
+        tokenizer, vocabulary = self.tokenizer, self.models[0].lexicon.listed
+        if tokenizer.matcher is not self.rules or tokenizer.rules.vocabulary != vocabulary:
+            tokenizer = replace(tokenizer.with_vocabulary(vocabulary), matcher=self.rules)
+            object.__setattr__(self, "tokenizer", tokenizer)
 
     @property
     def rules(self) -> "Rules | None":
@@ -71,12 +70,59 @@ class Pipeline:
         """Beside any that it has. They go to the first layer of spans, or else to a new one."""
         from chaintag.models.ruled import Blank, Ruled
 
-        rules, models = self.rules.plus(rules) if self.rules else rules, [*self.plain_models]
+        new, models = rules.labels, self.plain_models
+        rules = self.rules.plus(rules) if self.rules else rules
         if not any(x.layer.scheme for x in models):
             name = unused_name(_OF_RULES, [x.layer.name for x in self.all_models])
             models.append(Blank(name, models[0].lexicon))
         n = next(n for n, x in enumerate(models) if x.layer.scheme)
-        return replace(self, models=(*models[:n], Ruled(models[n], rules), *models[n + 1 :]))
+        hidden = (x for x in models[n].state.hidden_types if not find_name(x, new))
+        models[n] = Ruled(models[n].hiding(hidden), rules)
+        return replace(self, models=tuple(models))
+
+    def without_rules(self) -> "Pipeline":
+        return replace(self, models=tuple(self.plain_models))
+
+    @property
+    def has_spans(self) -> bool:
+        return any(model.layer.scheme for model in self.models)
+
+    def with_spans(self, alone: bool = False) -> "Pipeline":
+        """With its unloaded layer of spans, if it has no other: after the rest, or `alone`."""
+        if self.unloaded is None or self.has_spans:
+            return self
+        return self._spans_alone if alone else self._spans_last
+
+    @cached_property
+    def _spans_alone(self) -> "Pipeline":
+        assert self.unloaded is not None
+        return replace(self, models=(self.unloaded.span_model(),))
+
+    @cached_property
+    def _spans_last(self) -> "Pipeline":
+        return replace(self, models=(*self.models, *self._spans_alone.models))
+
+    def with_types(self, names: Any) -> "Pipeline":
+        """Its first layer of spans hides all others. None leaves it as it is."""
+        if names is None:
+            return self
+        key = tuple(names_in("types", names, distinct=False))
+        if (found := self._by_types.get(key)) is None:
+            if len(self._by_types) >= _MOST_CHOICES:
+                self._by_types.clear()
+            found = self._by_types[key] = self.showing(self.types_among(key))
+        return found
+
+    def showing(self, types: Sequence[str]) -> "Pipeline":
+        """As `with_types`, but they may be any."""
+        own = self.span_model()
+        hidden = (x for x in own.layer.spans.labels if x not in own.types or x not in types)
+        chosen = own.hiding(hidden)
+        return replace(self, models=tuple(chosen if x is own else x for x in self.models))
+
+    @cached_property
+    def _by_types(self) -> dict[tuple[str, ...], "Pipeline"]:
+        return {}
 
     def of_rules(self, rules: "Rules") -> "Pipeline":
         """With its tokenizer, and nothing but those rules."""
@@ -103,7 +149,7 @@ class Pipeline:
 
     @property
     def encoder(self) -> "WordEncoder | None":
-        return self.main.resources.encoder
+        return next((x.encoder for x in self.all_models if x.encoder), None)
 
     def describe(self) -> dict[str, Any]:
         first = self.main
@@ -129,6 +175,9 @@ class Pipeline:
                     "temperature": model.state.temperature,
                     "reads": [x.layer.name for x in model.helpers],
                     "uses_mentions": model.state.agreement > 0,
+                    "uses_encoder": model.encoder is not None,
+                    "types": model.types,
+                    "unredacted": [x for x in model.types if x in model.state.unredacted],
                 }
                 for model in self.models
             },
@@ -145,9 +194,8 @@ class Pipeline:
         )
 
     def types_among(self, names: Any) -> list[str]:
-        """Those of the first layer of spans, as it spells them. None stands for all."""
-        own = self.span_model().layer.spans.labels
-        chosen = own if names is None else names_in("types", names, distinct=False)
+        """Those of the first layer of spans, as it spells them."""
+        own, chosen = self.span_model().types, names_in("types", names, distinct=False)
         for name in (x for x in chosen if find_name(x, own) is None):
             raise ValueError(
                 f"the model has no type {name!r:.40}, only {', '.join(own):.300}; "
@@ -162,7 +210,7 @@ class Pipeline:
     ) -> Iterator[Document]:
         """With every layer's best tags. `Annotator.stream` explains the arguments."""
         wanted = BestTags([model.layer for model in self.models], one_document)
-        annotator = Annotator(self.tokenizer, self.models, wanted, DecodingOptions())
+        annotator = Annotator(self.tokenizer, self.models, wanted, DecodingOptions(), self.unloaded)
         batches = annotator.stream(texts, threads, one_document)
         return chain.from_iterable(map(Document.annotated, *batch) for batch in batches)
 
@@ -191,7 +239,7 @@ class Pipeline:
     @cached_property
     def _annotator(self) -> Annotator:
         wanted = BestTags([model.layer for model in self.models], learns=False)
-        return Annotator(self.tokenizer, self.models, wanted, DecodingOptions())
+        return Annotator(self.tokenizer, self.models, wanted, DecodingOptions(), self.unloaded)
 
     @cached_property
     def _extractor(self) -> Annotator:
@@ -249,54 +297,27 @@ class Pipeline:
         )
 
     @classmethod
-    def from_contents(cls, contents: Contents) -> "Pipeline":
-        shared, records = (
-            Record(contents.shared | {ENCODER: contents.encoder}),
-            {x: Record(y) for x, y in contents.layers.items()},
-        )
-        states = {name: LayerState.from_record(name, record) for name, record in records.items()}
-        plain = [
-            (x, records[name].part("model"))
-            for name, x in states.items()
-            if not (x.layer.edits or records[name].part("model").optional("is_blank", bool))
-        ]
-        loaded = model_class(shared.value("kind", str)).load(shared, plain) if plain else []
-        helpers = {model.layer.name: model for model in loaded}
-        lexicon, models = loaded[0].lexicon if loaded else Lexicon(shared.strings("words")), []
-        for name, record in records.items():
-            if record.optional("hidden", bool):
-                continue
-            if name in helpers:
-                models.append(helpers[name])
-            elif not states[name].layer.edits:
-                from chaintag.models.ruled import Blank
-
-                models.append(Blank(name, lexicon))
-            else:
-                from chaintag.models.lemmatizer import Lemmatizer  # most models have none
-
-                read = [Record(helpers).value(x, Model) for x in record.strings("reads")]  # type: ignore[type-abstract]
-                models.append(
-                    Lemmatizer.from_record(states[name], record.part("model"), lexicon, read)
-                )
-            if record.fields.get("rules") is not None:
-                models[-1] = _with_saved_rules(models, record.part("rules"))
-        if not models:
-            raise ValueError("all of its layers are hidden")
-        return cls(
-            tuple(models),
-            saved_tokenizer(shared, contents.tokenizer),
-            shared.optional("credit", str),
-        )
+    def from_contents(cls, contents: Contents, encoder: "WordEncoder | None" = None) -> "Pipeline":
+        """`encoder` is theirs, if it is loaded already."""
+        shared, models = Record(contents.shared), models_in(contents, encoder)
+        tokenizer = saved_tokenizer(shared, contents.tokenizer)
+        return cls(tuple(models), tokenizer, shared.optional("credit", str))
 
     @classmethod
-    def read(cls, file: BinaryIO, name: str, layers: Sequence[str] | None = None) -> "Pipeline":
-        """`name` is the file's, for messages."""
+    def read(
+        cls,
+        file: BinaryIO,
+        name: str,
+        layers: Sequence[str] | None = None,
+        encoder: "Callable[[], WordEncoder] | None" = None,
+    ) -> "Pipeline":
+        """`name` is the file's, for messages. `encoder` gives the file's own, to share it."""
         try:
-            contents = storage.read(file, layers)
+            contents = storage.read(file, layers, encoder is None)
         except ValueError as error:
             raise type(error)(f"{name}: {error}") from None
+        shared = encoder() if encoder and contents.needs_encoder else None
         try:
-            return cls.from_contents(contents)
+            return cls.from_contents(contents, shared)
         except (TypeError, ValueError) as error:
             raise ModelFileError(f"{name}: not a sound model: {error}") from None

@@ -10,6 +10,7 @@ from chaintag.data.batch import Needs, batches
 from chaintag.data.matching import Destinations
 from chaintag.data.sentence import Prediction
 from chaintag.inference.decoding import Decoding, DecodingOptions
+from chaintag.inference.hidden_types import WithoutHiddenTypes
 from chaintag.inference.markup import AroundMarkup, without_markup
 from chaintag.models import Model
 
@@ -68,7 +69,10 @@ def decodings_of(
         return [
             AroundMarkup(batch, x, order) for x in decodings_of(models, inner, options, threads)
         ]
-    decodings = [Decoding(model, batch, options, threads) for model in models]
+    decodings = [
+        (WithoutHiddenTypes if x.state.hidden_types else Decoding)(x, batch, options, threads)
+        for x in models
+    ]
     if len(models) > 1:
         helpers = {helper for model in models for helper in model.helpers}
         for model, decoding in zip(models, decodings, strict=True):

@@ -1,9 +1,10 @@
 """What every kind of model provides."""
 
+import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -12,12 +13,16 @@ from chaintag._support.progress import Progress
 from chaintag.chain import Chain, Moves
 from chaintag.data import Batch, Layer
 from chaintag.data.batch import Needs
+from chaintag.data.spans import SpanTags
 from chaintag.features.lexicon import Lexicon
 from chaintag.models.mentions import add_support
 from chaintag.models.resources import NO_RESOURCES, Resources
 from chaintag.models.span_probabilities import SpanProbabilities
 from chaintag.models.state import Counts, LayerState
 from chaintag.storage import Fields
+
+if TYPE_CHECKING:
+    from chaintag.encoder import WordEncoder
 
 RULES_ALONE = "rules"  # the kind of a model that has nothing else
 OF_ENCODER = "the encoder"  # among the reasons for a score
@@ -52,6 +57,7 @@ class Model(ABC):
     scores_in_threads = True
 
     resources = NO_RESOURCES
+    encoder: "WordEncoder | None" = None  # that of its resources, if this layer has weights for it
     helpers: tuple["Model", ...] = ()  # whose tags it reads
 
     def __init__(self, state: LayerState, lexicon: Lexicon) -> None:
@@ -62,6 +68,20 @@ class Model(ABC):
     @property
     def without_rules(self) -> "Model":
         return self
+
+    @property
+    def types(self) -> list[str]:
+        """Of span, but for the hidden ones."""
+        labels = self.layer.spans.labels if self.layer.scheme else []
+        return [x for x in labels if x not in self.state.hidden_types]
+
+    def hiding(self, types: Iterable[str]) -> "Model":
+        """A copy that shares its weights, and hides just those types."""
+        model = copy.copy(self)
+        model.state = self.state._replace(hidden_types=tuple(types))
+        for name in ("spans", "span_probabilities"):
+            vars(model).pop(name, None)
+        return model
 
     def use_mentions(self, agreement: float) -> None:
         """The last step of training."""
@@ -105,8 +125,13 @@ class Model(ABC):
         )
 
     @cached_property
+    def spans(self) -> SpanTags:
+        """As its layer's, without the hidden types."""
+        return SpanTags(self.layer.tags, self.layer.scheme, self.state.hidden_types)
+
+    @cached_property
     def span_probabilities(self) -> SpanProbabilities:
-        return SpanProbabilities(self.moves, self.layer.spans)
+        return SpanProbabilities(self.moves, self.spans)
 
     @cached_property
     def legal_moves(self) -> Moves:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:  # most models have none, and start sooner without it
     from chaintag.encoder import WordEncoder
 
 Entries = tuple[Array, Integers]  # words' keys, and two clusters in each value
-ENCODER = "word_encoder"  # among the shared fields, though a file keeps it apart
+ENCODER = "word_encoder"  # stands among the shared fields once it is loaded
 OUTSIDE, ALONE, FIRST, MIDDLE, LAST = range(1, 6)  # as `Gazetteer.places` has them
 
 
@@ -39,11 +39,7 @@ class Resources:
         for part in shared.parts("groups"):
             keys = part.array("keys", np.uint64, None)
             clusters[part.value("source", str)] = keys, part.array("values", np.int32, len(keys))
-        if shared.fields.get(ENCODER) is None:
-            return cls(gazetteers, clusters)
-        from chaintag.encoder import WordEncoder
-
-        return cls(gazetteers, clusters, WordEncoder.from_record(shared.part(ENCODER)))
+        return cls(gazetteers, clusters, shared.fields.get(ENCODER))
 
     def fields(self) -> Fields:
         return {

@@ -1,6 +1,6 @@
 """A model under rules. A match fixes its words' tags, and the chain decodes the rest around it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -45,7 +45,8 @@ class Ruled(Model):
     """
 
     def __init__(self, inner: Model, rules: Rules) -> None:
-        self.inner, self.rules, self.resources = inner, rules, inner.resources
+        self.inner, self.rules = inner, rules
+        self.resources, self.encoder = inner.resources, inner.encoder
         self.kind, self.scores_in_threads = inner.kind, inner.scores_in_threads  # type: ignore[misc]
         known = {x.lower(): x for x in reversed(rules.labels)}  # labels may differ only in case
         labels = [find_name(x, inner.layer.spans.labels) or known[x.lower()] for x in rules.labels]
@@ -65,6 +66,9 @@ class Ruled(Model):
     @property
     def without_rules(self) -> Model:
         return self.inner
+
+    def hiding(self, types: Iterable[str]) -> Model:
+        return Ruled(self.inner.hiding(types), self.rules)
 
     def shared_fields(self) -> Fields:
         return self.inner.shared_fields()

@@ -48,6 +48,8 @@ class LayerState(NamedTuple):
     temperature: float  # every score is divided by it; no weight is stored that way
     counts: Counts = NO_COUNTS  # lemmas need none
     agreement: float = 0.0  # how far a word's other mentions in its document count
+    hidden_types: tuple[str, ...] = ()  # of span: they are decoded, and then left out
+    unredacted: tuple[str, ...] = ()  # the types that `redact` keeps unless they are named
 
     def widened(self, square: Floats, layer: Layer) -> Floats:
         """Values for its transitions, placed among those of a layer with more tags."""
@@ -71,6 +73,8 @@ class LayerState(NamedTuple):
             "stop": moves[:-1, -1],
             "temperature": self.temperature,
             "agreement": self.agreement,
+            "hidden_types": list(self.hidden_types),
+            "unredacted": list(self.unredacted),
             "counts": None if self.layer.edits else counts,
         }
 
@@ -103,4 +107,8 @@ class LayerState(NamedTuple):
         agreement = record.optional("agreement", float) or 0.0
         if not 0 <= agreement <= 100:
             raise ValueError("its agreement is out of range")
-        return cls(layer, moves, temperature, counts, agreement)
+        hidden, unredacted = (
+            tuple(record.strings(x)) if scheme and x in record.fields else ()
+            for x in ("hidden_types", "unredacted")
+        )
+        return cls(layer, moves, temperature, counts, agreement, hidden, unredacted)

@@ -1,7 +1,7 @@
 """The names that were found in one document, and their other mentions in it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
 import regex
@@ -23,6 +23,7 @@ _CHINESE_NAME = regex.compile(r"\p{Han}{3}")
 _NEVER_A_PART = 30  # wherever it stands, as "of" does
 _IN_LOWER_CASE = 500  # in lower case, as "will" is
 COMMON_WORDS = 5000  # in lower case while the name had capitals, as "brown" is
+_LONGEST_COMMON_NUMBER = 3  # digits
 
 
 class Mention(NamedTuple):
@@ -32,8 +33,15 @@ class Mention(NamedTuple):
 
 
 def key_of(written: str) -> Key:
-    text = Unescaped(written).text
-    return tuple(_finder(text).findall(composed(text).casefold())) or (text,)
+    return _key(_read(written))
+
+
+def _read(written: str) -> str:
+    return composed(Unescaped(written).text)
+
+
+def _key(text: str) -> Key:
+    return tuple(_finder(text).findall(text.casefold())) or (text,)
 
 
 def _finder(text: str) -> "regex.Pattern[str]":
@@ -41,9 +49,12 @@ def _finder(text: str) -> "regex.Pattern[str]":
 
 
 class Names:
-    def __init__(self, ranks: Mapping[str, int]) -> None:
-        """`ranks` has the places of the commonest words, in lower case."""
-        self._ranks = ranks
+    def __init__(self, ranks: Mapping[str, int], values: Collection[str] = ()) -> None:
+        """`ranks` has the places of the commonest words, in lower case.
+
+        The types of `values` are made of common words, which do not stand for them elsewhere.
+        """
+        self._ranks, self._values = ranks, values
         self._votes: dict[Key, Counter[str]] = defaultdict(Counter)
         self._sizes: dict[str, set[int]] = defaultdict(set)  # of the names with that first word
         self._as_written: set[str] = set()
@@ -54,17 +65,25 @@ class Names:
     def add(self, entities: Iterable[TextEntity]) -> None:
         self._identities.clear()
         for written, label, _, _, probability in entities:
-            key, text = key_of(written), composed(Unescaped(written).text)
+            key = _key(text := _read(written))
             for own in [key, key[1:]] if _CHINESE_NAME.fullmatch(text) else [key]:  # a given name
                 self._votes[own][label] += probability  # type: ignore[assignment]
                 self._sizes[own[0]].add(len(own))
-            self._as_written.add(text)
+            if self._stands_alone(text, label):
+                self._as_written.add(text)
             has_capitals = text != text.lower()
             if len(key) == 1 or not _WITHOUT_PARTS.search(text):
                 for word in _finder(text).findall(text):
-                    if len(word) > 1 and not (has_capitals and word.islower()):
+                    is_part = len(word) > 1 and not (has_capitals and word.islower())
+                    if is_part and self._stands_alone(word, label):
                         self._owners[word.casefold()][key] = None
                         self._of_lower_case_names.update([word.casefold()] * (not has_capitals))
+
+    def _stands_alone(self, word: str, label: str) -> bool:
+        """Whether that word of an entity would give it away, as "May" and "50" would not."""
+        if word.isdecimal():
+            return len(word) > _LONGEST_COMMON_NUMBER
+        return label not in self._values or word.casefold() not in self._ranks
 
     @property
     def parts(self) -> Iterable[str]:

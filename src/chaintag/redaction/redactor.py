@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from chaintag._support.arguments import real_number
+from chaintag._support.arrays import Integers
 from chaintag._support.limits import REDACTION_STYLES, REDACTION_THRESHOLD
 from chaintag._support.unicode import exact
 from chaintag.data.replacements import Replacement, replaced
@@ -20,6 +21,7 @@ from chaintag.inference.pipeline import Pipeline, entities_in
 from chaintag.models.ruled import Ruled
 from chaintag.redaction.likely import LikelyWords
 from chaintag.redaction.names import COMMON_WORDS, Key, Mention, Names, key_of
+from chaintag.redaction.values import types_of_values
 
 _LEAST_THRESHOLD = 0.001
 
@@ -32,13 +34,21 @@ class Redactor:
         if not _LEAST_THRESHOLD <= real_number("threshold", threshold) <= 1:
             raise ValueError(f"threshold must be from {_LEAST_THRESHOLD} to 1, not {threshold}")
         model, self._style = pipeline.span_model(), style
-        self._types, self._rules = pipeline.types_among(types), None
+        if types is None:
+            of_rules = model.types
+            own = [x for x in model.types if x not in model.state.unredacted]
+        else:
+            own = of_rules = pipeline.types_among(types)
+        self._types, self._rules = of_rules, None
         if isinstance(model, Ruled):  # a match of another type would shield what lies inside it
-            self._rules = model.rules.only(self._types)
-            model = Ruled(model.inner, self._rules)
-        wanted = LikelyWords(model.layer, self._types, threshold)
+            self._rules = model.rules.only(of_rules)
+            if self._rules.labels != model.rules.labels:
+                model = Ruled(model.inner, self._rules)
+        if not own and not (self._rules and self._rules.labels):
+            raise ValueError("this model keeps all of its types by default; name some in `types=`")
+        wanted = LikelyWords(model.layer, own or model.types, threshold if own else np.inf)
         self._annotator = Annotator(pipeline.tokenizer, [model], wanted, DecodingOptions())
-        self._ranks = model.lexicon.ranks(COMMON_WORDS)
+        self._ranks, self._values = model.lexicon.ranks(COMMON_WORDS), types_of_values(model)
 
     def found(
         self, texts: Iterable[Text], threads: int | None, one_document: bool = False
@@ -46,21 +56,24 @@ class Redactor:
         """Each text, with the runs of words that the model would remove, and every rule's match."""
         for own, shares in self._annotator.stream(texts, threads, one_document):
             found = list(map(entities_in, own, shares))
-            for n, match in self._matches(own):
+            for n, match in self._matches(own, shares[0].annotations.matches):
                 found[n].append(match)
             yield from zip(own, found, strict=True)
 
-    def _matches(self, texts: list[str]) -> Iterator[tuple[int, TextEntity]]:
+    def _matches(
+        self, texts: list[str], matches: Sequence[Integers]
+    ) -> Iterator[tuple[int, TextEntity]]:
         """The chain holds none that lost to a longer one, or that lies in markup."""
         if self._rules is not None:
             text, starts = as_one_text(texts)
             labels = [find_name(x, self._types) or x for x in self._rules.labels]
-            for start, end, n in np.transpose(self._rules.everywhere(exact(text), starts)).tolist():
+            every = np.hstack([matches, self._rules.terms_anywhere(exact(text))])
+            for start, end, n in dict.fromkeys(zip(*every.tolist(), strict=True)):
                 shift = starts[owner := bisect_right(starts, start) - 1]
                 yield owner, TextEntity(text[start:end], labels[n], start - shift, end - shift, 1.0)
 
     def document(self) -> "Redaction":
-        return Redaction(Names(self._ranks), self._style)
+        return Redaction(Names(self._ranks, self._values), self._style)
 
     def texts(self, texts: Iterable[str], threads: int | None) -> Iterator[str]:
         for text, entities in self.found(texts, threads):

@@ -15,7 +15,9 @@ from chaintag.data.marks import OUTSIDE_TAGS
 from chaintag.data.matching import gold_columns
 from chaintag.data.source import NO_VALUE, Values
 from chaintag.data.spans import named_spans
-from chaintag.evaluation.texts import Compared, compared, gold_items
+from chaintag.evaluation.corpus import GoldCorpus
+from chaintag.evaluation.gold_types import GoldTypes
+from chaintag.evaluation.texts import Compared, compared
 from chaintag.inference import DecodingOptions, decode_stream
 from chaintag.inference.pipeline import Pipeline
 from chaintag.models import Model
@@ -59,16 +61,22 @@ class Judgement:
 
 
 def judge(
-    models: Pipeline, corpus: Any, options: DecodingOptions, decoder: str = "viterbi"
+    pipeline: Pipeline,
+    corpus: Any,
+    options: DecodingOptions,
+    decoder: str = "viterbi",
+    types: Any = None,
 ) -> Judgement:
-    are_texts, items = gold_items(corpus, models)
+    pipeline, are_texts, items, chosen = GoldCorpus.of(corpus, pipeline, options, types)
     judgement = Judgement()
     if are_texts:
-        for text in compared(models, items, decoder, options, Counter()):
+        for text in compared(pipeline, map(chosen.in_text, items), decoder, options, Counter()):
             _judge_text(text, judgement)
     else:
-        model = models.models[0] if options.threshold is None else models.span_model()
-        _judge_sentences(model, list(items), decoder, options, judgement)
+        is_of_spans = options.threshold is not None or types is not None
+        model = pipeline.span_model() if is_of_spans else pipeline.models[0]
+        _judge_sentences(model, list(items), chosen, decoder, options, judgement)
+    chosen.check_all_exist()
     return judgement
 
 
@@ -133,12 +141,13 @@ def _judge_text(text: Compared, judgement: Judgement) -> None:
 def _judge_sentences(
     model: Model,
     sentences: list[Sentence],
+    types: GoldTypes,
     decoder: str,
     options: DecodingOptions,
     judgement: Judgement,
 ) -> None:
     layer, sentences = model.layer, [x for x in sentences if x.words]
-    gold = iter(_gold_tags(layer, sentences))
+    gold = iter(types.in_cells(_gold_tags(layer, sentences), layer))
     for items, (decoding,) in decode_stream([model], sentences, options):
         if layer.scheme is not None:
             for sentence, entities in zip(items, decoding.entities(decoder), strict=True):

@@ -3,7 +3,8 @@
 import os
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -11,7 +12,10 @@ import numpy as np
 
 from chaintag._support.arrays import offsets_from
 from chaintag.data import Document, Sentence
+from chaintag.data.adjustments import without_span_warnings
 from chaintag.data.words import word_types
+from chaintag.evaluation.corpus import FIRST_ITEMS, are_of_spans
+from chaintag.formats import items_of
 from chaintag.formats.pools import item_of, read_pool
 from chaintag.formats.preannotation import Found
 from chaintag.formats.standoff.records import is_pair
@@ -28,9 +32,25 @@ _ITEMS_AT_A_TIME = 500
 
 def suggest(models: Pipeline, pool: Any, n: int, exclude: Any = ()) -> list[Any]:
     if isinstance(pool, str | os.PathLike):
-        pool = read_pool(pool, models.tokenizer.split, models.models[0].layer.tags).items
-    items = list(pool)
+        read = read_pool(pool, models.tokenizer.split, models.models[0].layer.tags)
+        items, models = read.items, for_pool(models, read.pieces)
+    else:
+        models = for_pool(models, items := list(pool))
     return [items[number] for number in ranked(models, items, exclude)[0][:n]]
+
+
+def for_pool(models: Pipeline, pool: Sequence[Any]) -> Pipeline:
+    """If the pool has spans, an unloaded layer of spans takes the others' place."""
+    if models.unloaded is None:
+        return models
+    given = (
+        x for x in pool[:FIRST_ITEMS] if isinstance(x, Sentence | Document | dict) or is_pair(x)
+    )
+    with suppress(ValueError), without_span_warnings():  # a pool need not be a sound corpus
+        items = (x for x in items_of(given) if isinstance(x, Sentence) or x.entities)
+        if are_of_spans(items, models):
+            return models.with_spans(alone=True)
+    return models
 
 
 def ranked(models: Pipeline, items: list[Any], exclude: Any = ()) -> tuple[list[int], int]:

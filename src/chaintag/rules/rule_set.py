@@ -60,27 +60,38 @@ class Rules:
         patterns = [x for x in self.patterns if x.label in kept]
         return Rules(terms, patterns, [x for x in self.built_ins if x in kept])
 
-    def everywhere(self, text: str, starts: Sequence[int]) -> Matches:
-        """With those that overlap, and the terms that are inside tokens or markup."""
-        return self._matches(text, starts, finest_tokens(text if self.terms else ""))
+    def terms_anywhere(self, text: str) -> Matches:
+        """With those that are inside tokens or markup."""
+        parts = self._terms(text, finest_tokens(text)) if self.terms else []
+        return Matches(*np.hstack([Matches.of(text, [], 0), *parts]))
 
     def split(
         self, text: str, starts: Sequence[int], found: Segmentation
-    ) -> tuple[Segmentation, Values]:
+    ) -> tuple[Segmentation, Values, Matches]:
         """With tokens that end where matches do, and no sentence's end inside a match.
 
-        Also returns the column of matches. The `starts` are those of the texts in `text`.
+        Also returns the column of matches, and every match, even one that lost to a longer one.
+        The `starts` are those of the texts in `text`.
         """
-        matches = longest(self._matches(text, starts, found))
+        matches = longest(every := self._matches(text, starts, found))
         found = kept_whole(found, matches)
-        return found, as_column(found.spans, matches, self.labels)
+        return found, as_column(found.spans, matches, self.labels), every
 
-    def column(self, sentences: Sequence[Sentence]) -> Values:
-        """For words that are cut already. A match takes every word that it touches."""
-        text, starts, found = spelt_out(sentences)
-        words = word_types([x.words for x in sentences]) if self.terms else None
+    def on_tokens(
+        self, text: str, starts: Sequence[int], found: Segmentation, words: Column | None = None
+    ) -> Values:
+        """The column for tokens that are to stay. A match takes every one that it touches."""
         matches = longest(self._matches(text, starts, found, words))
         return as_column(found.spans, longest(tokens_of(matches, found.spans)), self.labels)
+
+    def column(self, sentences: Sequence[Sentence]) -> Values:
+        """The same, for words without a text."""
+        words = word_types([x.words for x in sentences]) if self.terms else None
+        return self.on_tokens(*spelt_out(sentences), words)
+
+    def _terms(self, text: str, found: Segmentation, words: Column | None = None) -> list[Matches]:
+        lists = {self.labels.index(label): names for label, names in self.terms.items()}
+        return list(term_matches(lists, text, found, words or words_in(text, found)))
 
     def _matches(
         self, text: str, starts: Sequence[int], found: Segmentation, words: Column | None = None
@@ -95,8 +106,7 @@ class Rules:
             for own in self.patterns:
                 parts.append(Matches.of(text, own.spans(text, bounds, budget), number[own.label]))
         if self.terms:
-            lists = {number[label]: names for label, names in self.terms.items()}
-            parts += term_matches(lists, text, found, words or words_in(text, found))
+            parts += self._terms(text, found, words)
         parts += (Matches.of(text, y, number[x]) for x, y in built_in.find(self.built_ins, text))
         return Matches(*np.hstack(parts))
 

@@ -87,15 +87,18 @@ def _smaller(block: Any, compression: int) -> Any:
     return min(block, zlib.compress(block, compression), key=len)
 
 
-def read(file: BinaryIO, layers: Sequence[str] | None = None) -> Contents:
+def read(file: BinaryIO, layers: Sequence[str] | None = None, encoder: bool = True) -> Contents:
     """With those layers, in that order, or else all. Any others that they read come as hidden.
 
-    The encoder comes only if one of them has weights for it.
+    The encoder comes only if one of them has weights for it, and `encoder` is true.
     """
     start, version = _start(file)
     with _as_damage():
         if version >= 2:
-            contents = _read_parts(*_indexed(file, start), layers)
+            file, index = _indexed(file, start)
+            contents = _read_layers(file, index, layers)
+            if encoder and index.encoder is not None and contents.needs_encoder:
+                contents = contents._replace(encoder=_read_part(file, index.encoder))
         else:
             whole = migration.from_version1(Record(migration.unpack_version1(file, start)))
             contents = whole._replace(layers=_chosen(whole.layers, layers))
@@ -175,8 +178,8 @@ def _indexed(file: BinaryIO, start: bytes) -> tuple[BinaryIO, _Index]:
     return file, _index(text, file.tell(), end)
 
 
-def _read_parts(file: BinaryIO, index: _Index, names: Sequence[str] | None) -> Contents:
-    shared, tokenizer, layers, encoder = index
+def _read_layers(file: BinaryIO, index: _Index, names: Sequence[str] | None) -> Contents:
+    shared, tokenizer, layers, _ = index
     if not layers:
         raise ModelFileError("this is an encoder, not a tagger; train with it as `encoder=`")
     chosen = _chosen(layers, names)
@@ -192,10 +195,7 @@ def _read_parts(file: BinaryIO, index: _Index, names: Sequence[str] | None) -> C
             for name in Record(fields).strings("reads") if "reads" in fields else ():
                 if name in layers and name not in read:
                     read[name] = part(layers[name]) | {"hidden": True}
-    models = (Record(x).optional("model", dict) or {} for x in read.values())
-    if encoder is None or all(x.get("dense") is None for x in models):
-        return Contents(*common, read)
-    return Contents(*common, read, _read_part(file, encoder))
+    return Contents(*common, read)
 
 
 def _read_part(file: BinaryIO, blocks: list[Block]) -> Fields:

@@ -24,6 +24,12 @@ class Contents(NamedTuple):
     layers: dict[str, Fields]
     encoder: Fields | None = None  # which a file may hold alone
 
+    @property
+    def needs_encoder(self) -> bool:
+        """Whether any of its layers has weights for one."""
+        models = (Record(x).optional("model", dict) or {} for x in self.layers.values())
+        return any(x.get("dense") is not None for x in models)
+
 
 class ModelFileError(ValueError):
     """The file is not a model, is damaged, or is too new."""

@@ -55,6 +55,12 @@ class Tokenizer:
         self, text: str, starts: Sequence[int] = (0,), threads: int | None = 1
     ) -> Segmentation:
         """It may be several texts with blank lines between, which start at those offsets."""
+        found = self.split_before_rules(text, starts, threads)
+        return self.matcher.split(text, starts, found)[0] if self.matcher else found
+
+    def split_before_rules(
+        self, text: str, starts: Sequence[int], threads: int | None
+    ) -> Segmentation:
         if len(text) < 2 * _PIECE:
             found = self._split(text)
         else:  # no paragraph has a say in another
@@ -65,8 +71,7 @@ class Tokenizer:
             found = Segmentation.joined(
                 thread_map(lambda x: self._split(text[x]), pieces, threads), cuts
             )
-        found = found if self.sentences else found.grouped(starts).without_empty()
-        return self.matcher.split(text, starts, found)[0] if self.matcher else found
+        return found if self.sentences else found.grouped(starts).without_empty()
 
     def _split(self, text: str) -> Segmentation:
         canonical = Canonical(text)

@@ -1,19 +1,19 @@
 """The arguments of `Tagger.train`, which are checked before the corpus is read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any
 
 from chaintag._support.arguments import names_in, seed_or_random, whole_number
 from chaintag._support.files import FilePath
 from chaintag._support.progress import Progress, silent
 from chaintag._support.threads import check_threads
+from chaintag.data import Layer
 from chaintag.data.batch import MATCHES
 from chaintag.data.schemes import AUTO, scheme_named
 from chaintag.formats.resources.abbreviations import read_abbreviations
 from chaintag.inference.pipeline import Pipeline
-from chaintag.models.base import Run
+from chaintag.models.base import RULES_ALONE, Run
 from chaintag.models.kinds import Kind, kind_named
 from chaintag.models.resources import Resources
 from chaintag.rules import Rules
@@ -38,7 +38,7 @@ class Arguments:
     gazetteers: Any
     rules: Any  # then `Rules`, with those of the base, or None
     base: Pipeline | None
-    base_is_general: bool  # so that its types of span are wanted only beside some of them
+    base_is_general: bool  # so that it lends no rules, and only the types of span that are wanted
     mentions: bool
     untagged: Any
     teacher: Pipeline | None
@@ -54,9 +54,12 @@ class Arguments:
     def __post_init__(self) -> None:
         self.features = names_in("features", self.features or ())
         self.abbreviations = read_abbreviations(self.abbreviations)
-        rules = [self.base.rules] if self.base and self.base.rules else []
-        rules += [] if self.rules is None else [read_rules(self.rules)]
-        self.rules = reduce(Rules.plus, rules) if rules else None
+        self.base_types = [y for x in self.base.models for y in x.types] if self.base else []
+        if self.base and self.base_is_general:
+            self.base = self.base.without_rules()
+        own = self._own_rules = None if self.rules is None else read_rules(self.rules)
+        lent = self._rules_of_base()
+        self.rules = lent.plus(own) if lent and own else lent or own
         if self.sentences not in (AUTO, True, False):
             raise ValueError(f'sentences must be "auto", True or False, not {self.sentences!r}')
         if self.unmarked not in _UNMARKED:
@@ -74,6 +77,18 @@ class Arguments:
         inputs = {"features": self.features, "gazetteers": self.gazetteers, "untagged": to_cluster}
         unusable = {name: x for name, x in inputs.items() if name not in self.kind.inputs and x}
         self.options = self.kind.checked(self.options | unusable)
+
+    def _rules_of_base(self) -> Rules | None:
+        if not (self.base and self.base.rules):
+            return None
+        shown = self.base.rules.only(self.base_types)
+        return shown if shown.labels else None
+
+    def rules_for(self, layers: Sequence[Layer]) -> Rules | None:
+        """Those that a model keeps. A base's need a layer of spans, unless they stood alone."""
+        models = self.base.models if self.base else ()
+        has_place = any(x.scheme for x in layers) or any(x.kind == RULES_ALONE for x in models)
+        return self.rules if has_place else self._own_rules
 
     @property
     def kind(self) -> Kind:

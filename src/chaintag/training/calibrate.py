@@ -20,8 +20,8 @@ def find_temperatures(job: Job) -> Job:
     """They stay None if the kind fits its own as it trains, or if there is too little to go by."""
     corpus, kind, bases = job.corpus, job.given.kind, job.run.bases
     dev = job.dev if is_enough(job.dev) else None
-    has_encoder = job.run.resources.encoder is not None
-    is_alike = all(x and (x.resources.encoder is not None) == has_encoder for x in bases)
+    encoder = job.options.get("encoder")  # by default, each layer does as its base does
+    is_alike = all(x and (encoder is None or bool(x.encoder) == bool(encoder)) for x in bases)
     if is_alike and not dev and corpus.n_labelled < _FEWEST_BESIDE_A_BASE:
         return job.with_run(temperatures=[base.state.temperature for base in bases if base])
     n_words = len(corpus.words) - corpus.offsets[corpus.n_pseudo_labelled]

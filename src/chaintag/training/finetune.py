@@ -1,32 +1,26 @@
 """Fine-tuning: finds each layer's base, and puts the corpus in its terms."""
 
 import warnings
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from chaintag._support.arrays import Integers
-from chaintag._support.limits import check_tag_count
-from chaintag.data import Layer
 from chaintag.data.layer import UNNAMED
-from chaintag.data.marks import OUTSIDE_TAGS, mark_of
+from chaintag.data.marks import OUTSIDE_TAGS
 from chaintag.data.source import find_name
 from chaintag.models.base import RULES_ALONE, Model
 from chaintag.models.kinds import Kind
 from chaintag.models.resources import Resources
 from chaintag.models.training_set import Labels, TrainingSet
+from chaintag.training.base_types import for_corpus, in_terms_of, types_in, with_unmarked_types
 from chaintag.training.english import is_english
 from chaintag.training.gazetteers import merged
 from chaintag.training.job import Job
-from chaintag.training.label_reader import in_scheme, renumbered
 from chaintag.training.lemmas import with_edits_of
 from chaintag.training.sequences import SHARE_OF_CHUNKS
 
 _LEAST_SHARED = 0.25  # of the words, whose plain tags the base must have
-_MOST_MISTAKES = 15
 
 
 def match_base(job: Job) -> Job:
@@ -35,33 +29,39 @@ def match_base(job: Job) -> Job:
         return job
     corpus, are_general = job.whole, job.given.base_is_general
     bases = [x for x in job.given.base.plain_models if x.kind != RULES_ALONE]
-    marked = _types_in(x.layer for x in corpus.labels).keys()
+    marked = types_in(x.layer for x in corpus.labels).keys()
     lent = [
-        x for x in bases if not (are_general and x.layer.scheme) or marked & _types_in([x.layer])
+        x for x in bases if not (are_general and x.layer.scheme) or marked & types_in([x.layer])
     ]
     found, labels, read = dict[str, Model](), [], dict[str, Any]()
     for own in corpus.labels:
         taken = {x.layer.name.lower() for x in corpus.labels if x is not own}
-        free = [x for x in lent if x.layer.name.lower() not in taken and x not in found.values()]
+        taken |= {x.layer.name.lower() for x in found.values()}
+        free = [x for x in lent if x.layer.name.lower() not in taken]
         base, facts = _base_of(own, free), job.summary["layers"][own.layer.name]
         if base is not None and own.layer.edits:
             own = with_edits_of(own, corpus.vocabulary, corpus.words, base.layer)
             facts = facts | {"base": base.layer.name, "new_tags": [], "base_spans": {}}
         elif base is not None:
             _check_can_fine_tune(base, job.given.kind, corpus)
-            own = _in_terms_of(own, base.layer, corpus.offsets)
+            base = for_corpus(base, own.layer, are_general)
+            own = in_terms_of(own, base.layer, corpus.offsets)
             if own.layer.name == UNNAMED and base.layer.name not in job.summary["layers"]:
                 own = own._replace(layer=replace(own.layer, name=base.layer.name))
-            own, kept = _with_unmarked_types(own, base, corpus)
+            own, kept = with_unmarked_types(own, base, corpus)
             new = sorted({*own.layer.tags} - {*base.layer.tags})
             facts = facts | {"base": base.layer.name, "new_tags": new, "base_spans": kept}
         if base is not None:
             found[own.layer.name] = base
         labels.append(own)
         read[own.layer.name] = facts
-    left = [x.layer.name for x in bases if x not in found.values()]
-    kept_types = _types_in(x.layer for x in labels)
-    types = {name: key in kept_types for key, name in _types_in(x.layer for x in bases).items()}
+    used = {x.layer.name for x in found.values()}
+    left = [x.layer.name for x in bases if x.layer.name not in used]
+    hidden = {name.lower() for x in found.values() for name in x.state.hidden_types}
+    kept_types = types_in(x.layer for x in labels).keys() - hidden
+    rules = job.given.rules_for([x.layer for x in labels])
+    kept_types |= {x.lower() for x in (rules.labels if rules else ())}
+    types = {x: x.lower() in kept_types for x in job.given.base_types}
     job = job._replace(whole=replace(corpus, labels=labels), bases=found)
     return job.noting(layers=read, unused_base_layers=left, base_types=types)
 
@@ -77,15 +77,19 @@ def keep_base_resources(job: Job) -> Job:
 
 
 def choose_encoder(job: Job) -> Job:
-    """The one that is given, or else the base's. Only a CRF reads one."""
+    """The one that is given, or else the base's. Only a CRF reads one.
+
+    A layer that is fine-tuned from one without it does without too, unless it is given.
+    """
     if "encoder" not in job.given.kind.inputs:
         return job
     given, lent = job.options["encoder"], job.given.base.encoder if job.given.base else None
-    if given and lent and any(job.run.bases) and not given.is_like(lent):
+    if given and any(x and x.encoder and not given.is_like(x.encoder) for x in job.run.bases):
         raise ValueError(
             "the weights of `base=` are for its own encoder, which `encoder=` is not; leave out "
             "one of the two"
         )
+    lent = lent if any(x is None or x.encoder for x in job.run.bases) else None
     encoder = lent if given is None else given or None
     if encoder and encoder.has_learnt(job.corpus.batch):
         warnings.warn(
@@ -97,29 +101,6 @@ def choose_encoder(job: Job) -> Job:
     if given is None and not (lent or any(job.run.bases)) and is_english(job.corpus):
         job = job.noting(suggested_encoder="en")
     return job.with_run(resources=replace(job.run.resources, encoder=encoder))
-
-
-def _in_terms_of(labels: Labels, other: Layer, offsets: Integers) -> Labels:
-    """In the other layer's scheme and spelling, and with its tags too."""
-    names, alike = list(labels.layer.tags), {tag.lower(): tag for tag in other.tags}
-    if labels.layer.scheme == "IO" or other.scheme == "IO":
-        marks = (mark_of(tag, labels.layer.scheme == "IO") for tag in names)
-        prefix = "" if other.scheme == "IO" else "I-"
-        names = [prefix + mark.label if mark else "O" for mark in marks]
-    distinct = list(dict.fromkeys(names))
-    tags = renumbered(labels.tags, list(names), distinct)
-    names, tags, _ = in_scheme(distinct, tags, offsets, other.scheme)
-    names = [x if x in other.tags else alike.get(x.lower(), other.respelt(x)) for x in names]
-    tagset = sorted({*names, *other.tags})
-    check_tag_count(len(tagset))
-    blank, outside = labels.layer.blank or other.blank, labels.layer.outside or other.outside
-    layer = Layer(labels.layer.name, tuple(tagset), other.scheme, blank, outside=outside)
-    return labels._replace(layer=layer, tags=renumbered(tags, list(names), tagset))
-
-
-def _types_in(layers: Iterable[Layer]) -> dict[str, str]:
-    """The types of span, by their names in lower case."""
-    return {x.lower(): x for layer in layers if layer.scheme for x in layer.spans.labels}
 
 
 def _base_of(labels: Labels, bases: list[Model]) -> Model | None:
@@ -166,27 +147,3 @@ def _check_can_fine_tune(base: Model, kind: Kind, corpus: TrainingSet) -> None:
         raise ValueError("the hmm of `base=` has no counts to add to; train it again")
     if missing := [name for name in base.needs.columns if name not in corpus.columns]:
         raise ValueError(f"the model of `base=` reads {', '.join(missing)}; add to `features=`")
-
-
-def _with_unmarked_types(
-    labels: Labels, base: Model, corpus: TrainingSet
-) -> tuple[Labels, dict[str, int]]:
-    """A type that the corpus never marks would be forgotten, so the base marks it there.
-
-    But a few such spans, in a corpus that brings no new type, are the base's own mistakes.
-    """
-    if labels.layer.scheme is None:
-        return labels, {}
-    own, theirs = labels.layer.spans, base.layer.spans
-    marked = {own.labels[n] for n in np.unique(own.label[labels.tags]).tolist() if n >= 0}
-    if marked >= {*theirs.labels} or not marked:
-        return labels, {}
-    guess, tags, kept = base.chain(corpus.batch).viterbi()[0], labels.tags.copy(), Counter[str]()
-    numbers, spans = base.layer.numbers_in(labels.layer), theirs.find(guess, corpus.offsets)
-    is_many = np.bincount(spans.label) >= (1 if marked - {*theirs.labels} else _MOST_MISTAKES)
-    for first, last, label in zip(*spans, strict=True):
-        is_free = (own.label[tags[first : last + 1]] < 0).all()
-        if theirs.labels[label] not in marked and is_many[label] and is_free:
-            tags[first : last + 1] = numbers[guess[first : last + 1]]
-            kept[theirs.labels[label]] += 1
-    return _in_terms_of(labels._replace(tags=tags), base.layer, corpus.offsets), dict(kept)

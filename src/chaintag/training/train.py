@@ -14,6 +14,7 @@ from chaintag.inference.pipeline import Pipeline
 from chaintag.models.base import Model
 from chaintag.models.lemmatizer import Lemmatizer
 from chaintag.training.arguments import Arguments
+from chaintag.training.base_types import inherit_types, mark_hidden_types_in_dev
 from chaintag.training.baseline import check_beats_baseline
 from chaintag.training.calibrate import find_temperatures
 from chaintag.training.dataset import read_dataset, read_dev_set
@@ -39,18 +40,21 @@ def train(given: Arguments) -> Pipeline:
         choose_encoder,
         match_gazetteers,
         read_dev,
+        mark_hidden_types_in_dev,
         try_options,
         read_untagged,
         cluster_vectors,
         fit_models_beside_tokenizer,
         check_beats_baseline,
         use_mentions,
+        inherit_types,
         fit_lemmatizers,
     ):
         job = step(job)
     credit = _credit(given.base.credit if given.base else None, job.run.resources.encoder)
     trained = Pipeline(tuple(job.models), job.tokenizer, credit, job.summary)
-    return trained.with_rules(given.rules) if given.rules else trained
+    rules = given.rules_for([x.layer for x in job.models])
+    return trained.with_rules(rules) if rules else trained
 
 
 def _credit(of_base: str | None, encoder: WordEncoder | None) -> str | None:

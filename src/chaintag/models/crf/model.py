@@ -57,6 +57,7 @@ class Crf(Model):
         if own.dense is not None:
             if given.encoder is None or given.encoder.width != len(own.dense.values):
                 raise ValueError("the dense weights do not fit the encoder")
+            self.encoder = given.encoder
             self._add_dense_scores = given.encoder.scorer(own.dense.values / state.temperature)
 
     @classmethod
@@ -71,7 +72,7 @@ class Crf(Model):
         dropout: float | None,
         templates: list[str] | None,
         vectors: object,  # training has made them into the clusters of `run.resources`
-        encoder: object,  # and it has put this there too
+        encoder: object,  # and it has put this there too, or else the base's
     ) -> list["Crf"]:
         from chaintag.models.crf.keys import TrainingKeys  # tagging starts sooner without these
         from chaintag.models.crf.templates import all_templates
@@ -112,9 +113,10 @@ class Crf(Model):
             tags, legal = labels.tags[corpus.words_of(keys.order)], labels.layer.legal
             offsets = offsets_from(np.diff(corpus.offsets)[keys.order])
             originals = corpus.originals[keys.order]
-            examples = Examples(features, tags, offsets, legal, None, originals, dense)
+            vectors = dense if encoder or base is None or base.encoder else None
+            examples = Examples(features, tags, offsets, legal, None, originals, vectors)
             usual = _DROPOUT_WITH_CLUSTERS if resources.clusters else _DROPOUT
-            usual = _DROPOUT_WITH_AN_ENCODER if resources.encoder else usual
+            usual = usual if vectors is None else _DROPOUT_WITH_AN_ENCODER
             usual = usual if examples.n_tags <= _MANY_TAGS else _DROPOUT_WITH_MANY_TAGS
             share = usual if dropout is None else dropout
             trainer = AdaGrad(epochs, learning_rate, share, _MARGIN, run.seed, calibrates)
