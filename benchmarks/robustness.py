@@ -11,7 +11,7 @@ from itertools import chain
 from statistics import mean
 from typing import Any
 
-from corpora import Corpus
+from corpora import CORPORA, Corpus
 from measure import print_table
 
 from chaintag import Sentence, Tagger, score_tags
@@ -128,7 +128,23 @@ def scores(task: Task, seeds: Iterable[int], **more: Any) -> list[float]:
     return [100 * (score_tags(gold, x.predict(test)).f1 or 0) for x in taggers]
 
 
-def main(parts: Sequence[str]) -> None:
+def other_cases() -> None:
+    """What `recase=` does for test text that is recased."""
+    spanish = CORPORA["Spanish entities"]
+    train, test = spanish.read("train"), spanish.read("test")
+    casings = {"As written": str, "Lower": str.lower, "Upper": str.upper, "Title": str.capitalize}
+    gold = [x.tags for x in test]
+
+    def row(recase: bool) -> list[str]:
+        taggers = [Tagger.train(train, seed=seed, recase=recase) for seed in range(5)]
+        texts = ([list(map(casing, x.words)) for x in test] for casing in casings.values())
+        means = (mean(score_tags(gold, x.predict(y)).f1 or 0 for x in taggers) for y in texts)
+        return [f"`recase={recase}`", *(f"{100 * x:.2f}" for x in means)]
+
+    print_table(["Spanish entities, F1", *casings], map(row, (False, True)))
+
+
+def variations(parts: Sequence[str]) -> None:
     corpus, seeds = (BC5CDR.read("train"), BC5CDR.read("test")), range(5)
     plain = scores(unchanged(*corpus), seeds)
 
@@ -141,5 +157,12 @@ def main(parts: Sequence[str]) -> None:
     print_table(["BC5CDR", "F1", "Five seeds", "Change"], chain([row("As it is", plain)], rows))
 
 
+def main(parts: Sequence[str]) -> None:
+    if of_shape := [x for x in parts if x != "recase"]:
+        variations(of_shape)
+    if "recase" in parts:
+        other_cases()
+
+
 if __name__ == "__main__":
-    main(sys.argv[1:] or list(VARIATIONS))
+    main(sys.argv[1:] or [*VARIATIONS, "recase"])

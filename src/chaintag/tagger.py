@@ -75,6 +75,7 @@ class Tagger:
         rules: Any = None,
         base: Tagger | FilePath | None = None,
         mentions: bool = True,
+        recase: bool = False,
         sentences: bool | str = "auto",
         unmarked: str = "auto",
         untagged: Any = None,
@@ -95,6 +96,7 @@ class Tagger:
         `scheme` says how the tags mark spans, or "none"; it may map layers' names to that.
         `gazetteers` maps labels to gazetteers: names, or their files. `base` is a model to
         fine-tune. `mentions` lets a name's other mentions in its document count.
+        `recase` adds copies of some sentences in lower, upper and title case, for such text.
         `rules` are as in `with_rules`, and their matches are features too.
         With `sentences=False` each text is one sequence, now and in tagging. "auto" chooses that
         if the spans run across sentence ends, and True never does.
@@ -123,6 +125,7 @@ class Tagger:
             base=None if base is None else cls.named(base)._set,
             base_is_general=is_included(base),
             mentions=mentions,
+            recase=recase,
             untagged=untagged,
             teacher=None if teacher is None else cls.named(teacher)._set,
             teacher_words=teacher_words,

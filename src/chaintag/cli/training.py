@@ -51,6 +51,9 @@ def train(
     mentions: Annotated[
         bool, Option("Use a name's other mentions in its document. Default: on.")
     ] = True,
+    recase: Annotated[
+        bool, Option("Also learn from copies in lower, upper and title case.")
+    ] = False,
     sentences: Annotated[
         bool | None,
         Option("Split texts into sentences, or keep each whole. Default: as the spans show."),
@@ -112,6 +115,7 @@ def train(
             rules=options.rules_of(rules),
             base=base,
             mentions=mentions,
+            recase=recase,
             sentences=AUTO if sentences is None else sentences,
             unmarked=unmarked,
             untagged=[TextFile(Path(x), encoding) for x in untagged] if untagged else None,

@@ -15,7 +15,7 @@ from chaintag.features.templates import Templates
 from chaintag.features.word_types import ATTRIBUTES, WordTypes
 from chaintag.linear import Table
 from chaintag.models.base import Model, Run
-from chaintag.models.state import Counts, LayerState
+from chaintag.models.state import NO_COUNTS, Counts, LayerState
 from chaintag.models.training_set import TrainingSet
 from chaintag.storage import Fields, Record
 from chaintag.storage.weights import read_table
@@ -72,13 +72,24 @@ class Hmm(Model):
         """`smoothing` scales how far every count is pulled towards its fall-back estimate."""
         for base in filter(None, run.bases):
             corpus = corpus.after(base.lexicon.words)
-        layers = []
-        for n, labels in enumerate(corpus.labels):
-            counts = labels.counts(corpus.words, corpus.offsets)
-            if base := run.base_of(n):
-                counts = counts.plus(base.counts_for(labels.layer))
-            layers.append((labels.layer, counts, run.temperatures[n] if run.temperatures else 1.0))
-        return cls.from_counts(corpus.vocabulary, layers, smoothing)
+
+        def counts(own: TrainingSet, n: int) -> Counts:
+            labels, base = own.labels[n], run.base_of(n)
+            earlier = base.counts_for(labels.layer) if base else NO_COUNTS
+            return labels.counts(own.words, own.offsets).plus(earlier)
+
+        temperatures = run.temperatures or [1.0] * len(corpus.labels)
+        layers = [
+            (x.layer, counts(corpus, n), temperatures[n]) for n, x in enumerate(corpus.labels)
+        ]
+        models = cls.from_counts(corpus.vocabulary, layers, smoothing)
+        if (written := corpus.as_written) is corpus:
+            return models
+        lexicon = Lexicon(written.vocabulary)
+        return [
+            cls(x.state._replace(counts=counts(written, n)), lexicon, x._estimates)
+            for n, x in enumerate(models)
+        ]
 
     @classmethod
     def from_counts(

@@ -94,7 +94,7 @@ class Lemmatizer(Model):
         is_kept = _thinned(corpus.words, labels.tags, *tags, seed=run.seed)
         batches = _key_batches(_compiled(templates, helpers), columns, corpus.offsets)
         keys = np.concatenate([x[is_kept[words]] for words, x in batches])
-        lexicon = models[0].lexicon if models else Lexicon(corpus.vocabulary)
+        lexicon = models[0].lexicon if models else Lexicon(corpus.as_written.vocabulary)
 
         def trained(is_used: Booleans, temperature: float) -> Lemmatizer:
             gold = labels.tags[is_kept & is_used]

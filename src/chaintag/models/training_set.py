@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chaintag._support.arrays import Integers, edges, offsets_from
+from chaintag._support.arrays import Booleans, Integers, edges, offsets_from
 from chaintag._support.unicode import composed
 from chaintag.data import Batch, Layer
 from chaintag.data.column import Column
@@ -46,6 +46,13 @@ def _count_pairs(keys: Integers, tags: Integers, n_tags: int) -> Table:
     return Table.from_entries(own, distinct % n_tags, counts.astype(np.float32))
 
 
+class Copied(NamedTuple):
+    """What a corpus was made from, if it ends with recased copies of its sentences."""
+
+    written: "TrainingSet"  # its sentences and its vocabulary come first
+    sources: Integers  # for each sentence of the whole, the written one that it is or copies
+
+
 @dataclass(frozen=True)
 class TrainingSet:
     vocabulary: list[str]  # composed (NFC), commonest first
@@ -55,6 +62,20 @@ class TrainingSet:
     labels: list[Labels]  # for each layer
     columns: dict[str, Values]  # those that models may read
     n_pseudo_labelled: int = 0  # the first sentences; a teacher's labels can judge no model
+    copied: Copied | None = None
+
+    @property
+    def as_written(self) -> "TrainingSet":
+        """Without recased copies. A model's lexicon and counts are of this, as the tokenizer and
+        redaction take a word that is known in lower case for an ordinary one.
+        """
+        return self.copied.written if self.copied else self
+
+    @property
+    def is_pseudo_labelled(self) -> Booleans:
+        """For each sentence."""
+        sources = self.copied.sources if self.copied else np.arange(len(self.offsets) - 1)
+        return sources < self.n_pseudo_labelled
 
     @cached_property
     def batch(self) -> Batch:
@@ -70,6 +91,8 @@ class TrainingSet:
     @cached_property
     def originals(self) -> Integers:
         """For each sentence, the first of its near-duplicates."""
+        if self.copied:
+            return self.copied.written.originals[self.copied.sources]
         return originals_of(self.vocabulary, self.words, self.offsets)
 
     @property
@@ -135,11 +158,13 @@ class TrainingSet:
 
     def after(self, earlier: list[str]) -> "TrainingSet":
         """With a vocabulary that starts with those words, whether it has them or not."""
+        copied = self.copied and self.copied._replace(written=self.copied.written.after(earlier))
+        earlier = copied.written.vocabulary if copied else earlier
         numbers = {word: n for n, word in enumerate(earlier)}
         vocabulary = earlier + [word for word in self.vocabulary if word not in numbers]
         numbers.update((word, n) for n, word in enumerate(vocabulary[len(earlier) :], len(earlier)))
         words = np.array([numbers[word] for word in self.vocabulary], np.int32)[self.words]
-        return replace(self, vocabulary=vocabulary, words=words)
+        return replace(self, vocabulary=vocabulary, words=words, copied=copied)
 
     def may_be_empty(self, column: str) -> bool:
         """Whether some sentence has no value at all in that column."""

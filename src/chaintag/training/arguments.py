@@ -40,6 +40,7 @@ class Arguments:
     base: Pipeline | None
     base_is_general: bool  # so that its types of span are wanted only beside some of them
     mentions: bool
+    recase: bool
     untagged: Any
     teacher: Pipeline | None
     teacher_words: int
@@ -59,6 +60,8 @@ class Arguments:
         self.rules = reduce(Rules.plus, rules) if rules else None
         if self.sentences not in (AUTO, True, False):
             raise ValueError(f'sentences must be "auto", True or False, not {self.sentences!r}')
+        if self.recase not in (True, False):
+            raise ValueError(f"recase must be True or False, not {self.recase!r}")
         if self.unmarked not in _UNMARKED:
             raise ValueError(
                 f"unmarked must be one of {', '.join(_UNMARKED)}, not {self.unmarked!r}"

@@ -8,6 +8,7 @@ from chaintag.models.base import Model, Run
 from chaintag.models.training_set import TrainingSet
 from chaintag.tokenizer import Tokenizer
 from chaintag.training.arguments import Arguments
+from chaintag.training.recase import with_recased_copies
 from chaintag.training.tokenizer import TokenizerTrainer
 
 
@@ -39,5 +40,11 @@ class Job(NamedTuple):
 
         return self.with_run(progress=progress, temperatures=[1.0] * len(self.corpus.labels))
 
+    def augmented(self, corpus: TrainingSet) -> TrainingSet:
+        """Just before a model is fitted, so that no other step sees the copies."""
+        given = self.given
+        return with_recased_copies(corpus, self.run.seed, given.rules) if given.recase else corpus
+
     def fit(self, corpus: TrainingSet, dev: TrainingSet | None, **options: Any) -> list[Model]:
+        corpus = self.augmented(corpus)
         return self.given.kind.fit(corpus, dev, self.run, **{**self.options, **options})

@@ -132,11 +132,13 @@ def use_mentions(job: Job) -> Job:
 
 def fit_lemmatizers(job: Job) -> Job:
     """They read the other layers' tags."""
-    others, models = iter(job.models), []
-    for labels in job.whole.labels:
+    if not any(labels.layer.edits for labels in job.whole.labels):
+        return job
+    whole, others, models = job.augmented(job.whole), iter(job.models), []
+    for labels in whole.labels:
         if labels.layer.edits is None:
             models.append(next(others))
         else:
             run = job.run._replace(bases=[job.bases.get(labels.layer.name)])
-            models.append(Lemmatizer.fit_after(job.models, job.whole, labels, run))
+            models.append(Lemmatizer.fit_after(job.models, whole, labels, run))
     return job._replace(models=models)

@@ -67,7 +67,8 @@ class TrainingKeys:
             types, rows = np.unique(corpus.words[words], return_inverse=True)
             left_out = self._is_copy.copy()
             left_out[words] = True
-            known = classes.without(np.flatnonzero(left_out), self._clusters)
+            counted = left_out[: len(corpus.as_written.words)]
+            known = classes.without(np.flatnonzero(counted), self._clusters)
             borrowed = np.flatnonzero(self._is_borrowed[words])
             as_new = unknown.attributes(self._spellings[types[rows[borrowed]]])
             of_types = np.hstack([known.attributes(self._spellings[types]), as_new])

@@ -85,26 +85,29 @@ class Crf(Model):
             corpus, more = corpus.after(base.lexicon.words), base._own.templates + more
         templates = all_templates(corpus.columns, resources.gazetteers, resources.clusters, more)
         columns = {name: corpus.may_be_empty(name) for name in corpus.columns}
-        word_keys = class_keys(corpus.vocabulary)
+        written = corpus.as_written
+        word_keys = class_keys(written.vocabulary)
         keys = TrainingKeys(corpus, templates, resources)
         dense = None
         if resources.encoder is not None:
             dense = resources.encoder.vectors(corpus.batch_in(keys.order))
         sizes = [len(x.layer.tags) for x in corpus.labels]
-        lexicon = Lexicon(corpus.vocabulary)
+        lexicon = Lexicon(written.vocabulary)
         progress = added_up(run.progress, len(corpus.labels))
         threads_a_layer = max((run.threads or default_threads()) // len(sizes), 1)
 
         def fit_layer(n: int) -> Crf:
             labels, base = corpus.labels[n], run.base_of(n)
             earlier = base.counts_for(labels.layer) if base else NO_COUNTS
-            counts = labels.counts(corpus.words, corpus.offsets).plus(earlier)
+            counts = written.labels[n].counts(written.words, written.offsets).plus(earlier)
             classes: AmbiguityClasses | FixedClasses
             if base and not earlier.has_words:  # the new counts alone would give other classes
                 classes = FixedClasses(word_keys, base._own.classes)
                 counts = counts._replace(word_tags=earlier.word_tags)
             else:
-                classes = AmbiguityClasses(word_keys, corpus.words, labels, earlier.word_tags)
+                classes = AmbiguityClasses(
+                    word_keys, written.words, written.labels[n], earlier.word_tags
+                )
             batches, shares = keys.batches(classes, progress[n]), keys.rate_shares(labels.tags)
             features, names = number_keys(
                 batches, len(corpus.words), len(templates), shares, threads_a_layer

@@ -127,7 +127,8 @@ class _Trainer:
     def run(self, dev: TrainingSet | None, run: Run) -> tuple[Network, list[LayerState]]:
         corpus, progress = self._corpus, run.progress
         whole = self._pieces_of(corpus, self._batch_words(len(corpus.words)))
-        is_pseudo_labelled = whole.pieces[:, 0] < corpus.offsets[corpus.n_pseudo_labelled]
+        sentences = np.searchsorted(corpus.offsets, whole.pieces[:, 0], side="right") - 1
+        is_pseudo_labelled, written = corpus.is_pseudo_labelled[sentences], corpus.as_written
         held_back, rest = hold_back(
             whole.pieces[~is_pseudo_labelled], corpus.offsets, corpus.originals
         )
@@ -142,9 +143,11 @@ class _Trainer:
             temperatures = [fit_temperature([pair]) for pair in pairs]
         if len(held_back):
             self._catch_up(whole, held_back, progress)
-        layers = zip(corpus.labels, self._average.cpu().losses, temperatures, strict=True)
+        layers = zip(written.labels, self._average.cpu().losses, temperatures, strict=True)
         return self._average.network, [
-            LayerState(x.layer, loss.square(), temperature, x.counts(corpus.words, corpus.offsets))
+            LayerState(
+                x.layer, loss.square(), temperature, x.counts(written.words, written.offsets)
+            )
             for x, loss, temperature in layers
         ]
 

@@ -2,14 +2,16 @@
 
 import numpy as np
 
-_CASINGS = {str.lower: 0.1, str.upper: 0.025, str.capitalize: 0.025}  # shares of the sentences
+from chaintag.training.casing import CASINGS
+
+_RECASED = (0.1, 0.025, 0.025)  # shares of the sentences, for each of CASINGS
 _SLIPS, _MASKED = 0.01, 0.15  # of the words
 _SHORTEST_WITH_A_SLIP = 4
 
 
 def with_noise(sentences: list[list[str]], random: np.random.Generator) -> list[list[str]]:
-    casings = [*_CASINGS, str]
-    drawn = np.cumsum([*_CASINGS.values()]).searchsorted(random.random(len(sentences)))
+    casings = [*CASINGS, str]
+    drawn = np.cumsum(_RECASED).searchsorted(random.random(len(sentences)))
     copies = [list(map(casings[n], words)) for words, n in zip(sentences, drawn, strict=True)]
     counts = random.binomial([len(x) for x in copies], _SLIPS)
     for words in map(copies.__getitem__, np.arange(len(copies)).repeat(counts)):

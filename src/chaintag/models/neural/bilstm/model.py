@@ -53,7 +53,8 @@ class BiLstmCrf(NeuralModel):
             encoder.prepare(table, corpus.vocabulary, np.bincount(corpus.words))
             return encoder
 
-        return cls.of(corpus.vocabulary, *train_network(new_encoder, corpus, dev, settings, run))
+        trained = train_network(new_encoder, corpus, dev, settings, run)
+        return cls.of(corpus.as_written.vocabulary, *trained)
 
     @classmethod
     def new_encoder(cls, record: Record) -> BiLstm:

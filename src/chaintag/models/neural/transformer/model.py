@@ -47,7 +47,7 @@ class TransformerCrf(NeuralModel):
         trained = train_network(lambda: Transformer.pretrained(encoder), corpus, dev, settings, run)
         for parameter in trained[0].encoder.parameters():  # as a file will have it
             parameter.data = parameter.data.half().float()
-        return cls.of(corpus.vocabulary, *trained)
+        return cls.of(corpus.as_written.vocabulary, *trained)
 
     @classmethod
     def new_encoder(cls, record: Record) -> Transformer:
