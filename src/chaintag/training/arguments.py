@@ -40,6 +40,7 @@ class Arguments:
     base: Pipeline | None
     base_is_general: bool  # so that it lends no rules, and only the types of span that are wanted
     mentions: bool
+    recase: bool
     untagged: Any
     teacher: Pipeline | None
     teacher_words: int
@@ -62,6 +63,8 @@ class Arguments:
         self.rules = lent.plus(own) if lent and own else lent or own
         if self.sentences not in (AUTO, True, False):
             raise ValueError(f'sentences must be "auto", True or False, not {self.sentences!r}')
+        if self.recase not in (True, False):
+            raise ValueError(f"recase must be True or False, not {self.recase!r}")
         if self.unmarked not in _UNMARKED:
             raise ValueError(
                 f"unmarked must be one of {', '.join(_UNMARKED)}, not {self.unmarked!r}"
