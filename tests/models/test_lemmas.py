@@ -100,3 +100,21 @@ def test_the_commands_fill_the_lemma_column(run, tmp_path):
     TAGGER.save(tmp_path / "m")
     assert "2\twent\tgo\tVERB\t" in run("tag", "-m", "m", "--to", "conllu", stdin="Ada went")
     assert " go " in run("explain", "-m", "m", "Ada went", "--html", "page.html")
+
+
+def with_clitics(stems):
+    """The tags of 's are the same for both of its lemmas."""
+    for stem in stems:
+        for lemma, after in (("have", [("the", "DET"), (stem, "NOUN")]), ("be", [("in", "ADP")])):
+            rows = [("It", "PRON"), ("'s", "AUX"), (stem + "en", "VERB"), *after]
+            words, tags = zip(*rows, strict=True)
+            yield Sentence(words, columns={"upos": tags, "lemma": ["it", lemma, *words[2:]]})
+
+
+def test_context_settles_a_lemma_that_the_tags_leave_open():
+    tagger = Tagger.train([*SEEN, *with_clitics(STEMS[:40])], layers=["upos", "lemma"])
+    fine_tuned = Tagger.train(SEEN, layers=["upos", "lemma"], base=tagger)
+    test = list(with_clitics(STEMS[70:]))
+    for own in (tagger, fine_tuned):
+        found = Tagger.from_bytes(own.to_bytes(), "lemma").predict(test)
+        assert [x[1] for x in found] == [x.column("lemma")[1] for x in test]

@@ -3,6 +3,8 @@ from chaintag.data import Batch
 from chaintag.features.lookup import Lookup
 from chaintag.models._lemma_choices import Choices
 
+AMBIGUOUS: str
+
 def rivals_of(marginals: Floats, best: Integers, sureness: Floats) -> Integers: ...
 
 class LemmaScorer:
@@ -14,6 +16,7 @@ class LemmaScorer:
         lookup: Lookup,
         bias: Floats,
         temperature: float,
+        ambiguous: list[int],
     ) -> None: ...
     def score(
         self,

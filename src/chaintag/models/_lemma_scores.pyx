@@ -11,7 +11,7 @@ from libc.math cimport INFINITY, exp, log
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memset
 
-from chaintag._support.hash_table cimport as_key, prefetch_slot
+from chaintag._support.hash_table cimport HashTable, as_key, find, new_table, prefetch_slot
 from chaintag._support.runtime cimport aligned, count_work, memory_of, prefetch, scratch
 from chaintag._support.store cimport Cache, Store, entry_of
 from chaintag.chain.vectors cimport SPARE
@@ -21,6 +21,8 @@ from chaintag.features.templates cimport RUN, Run, Templates, advance
 from chaintag.models._lemma_choices cimport Choices, Word
 
 cnp.import_array()
+
+AMBIGUOUS = "ambiguous"  # the attribute `plain`, but only of the words whose tags leave a doubt
 
 cdef enum:
     MOST_BYTES = 32 << 20
@@ -59,18 +61,27 @@ cdef class LemmaScorer:
     cdef Templates templates
     cdef Lookup lookup
     cdef list attributes  # those of spelling that the templates use
+    cdef HashTable ambiguous
+    cdef object ambiguous_memory  # if not None, the last of those attributes is AMBIGUOUS
     cdef const float[::1] bias
     cdef float temperature
     cdef Cache cache
 
     def __cinit__(
         self, Choices choices not None, list templates not None, list helpers not None,
-        Lookup lookup not None, bias, float temperature,
+        Lookup lookup not None, bias, float temperature, list ambiguous not None,
     ):
-        """`helpers` are the names of the layers whose tags it reads."""
+        """`helpers` are the names of the layers whose tags it reads, and `ambiguous` are hashes."""
         used = {term.partition("[")[0] for template in templates for term in template.split()}
         self.attributes = [n for n, name in enumerate(ATTRIBUTES) if name in used]
-        names = [ATTRIBUTES[n] for n in self.attributes] + list(map(column_attribute, helpers))
+        names = [ATTRIBUTES[n] for n in self.attributes]
+        if AMBIGUOUS in used:
+            names.append(AMBIGUOUS)
+            self.attributes.append(ATTRIBUTES.index("plain"))
+            self.ambiguous_memory = new_table(&self.ambiguous, len(ambiguous))
+            for plain in ambiguous:
+                find(&self.ambiguous, as_key(plain)).key = as_key(plain)
+        names += map(column_attribute, helpers)
         self.templates, self.bias = Templates(templates, tuple(names)), bias
         self.choices, self.lookup, self.temperature = choices, lookup, temperature
         self.cache = Cache(MOST_BYTES)
@@ -113,6 +124,9 @@ cdef class LemmaScorer:
             passes[0].columns[a] = passes[1].columns[a] = of_words + a * size
             for t in range(size):
                 of_words[a * size + t] = types[words.number[t]].attributes[attribute]
+        cdef uint64_t* last = of_words + (n_own - 1) * size
+        for t in range(0 if self.ambiguous_memory is None else size):
+            last[t] *= find(&self.ambiguous, as_key(last[t])).key != 0
         cdef tuple tags = tuple(zip(best, rivals))
         for a in range(n_own, n_columns):
             for t in range(2):

@@ -1,7 +1,7 @@
 """Scores each word's edits, from its spelling, its other layers' tags and a dictionary."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -20,7 +20,7 @@ from chaintag.features.lookup import Lookup
 from chaintag.features.templates import Templates
 from chaintag.linear import AdaGrad, Examples, Start, Table
 from chaintag.models._lemma_choices import Choices
-from chaintag.models._lemma_scores import LemmaScorer, rivals_of
+from chaintag.models._lemma_scores import AMBIGUOUS, LemmaScorer, rivals_of
 from chaintag.models.base import Model, Run
 from chaintag.models.state import LayerState
 from chaintag.models.training_set import Labels, TrainingSet
@@ -39,9 +39,15 @@ _WITHOUT_TAGS = [
     *(f"{x} suffix{n}" for x in _NEIGHBOURS for n in (1, 2)),
     *("plain[-1] case", "plain[+1] case", "plain[-2] suffix2", "suffix1[-1] suffix3"),
 ]
+# For the few words whose tags leave their lemma open, as with 's for "is" or "has". The other words
+# have no such features, so their scores can still be cached.
+_IN_CONTEXT = ["plain[-1]", "plain[+1]", "plain[+2]"]
+_IN_CONTEXT += ("$[+1]", "$[+1] $[+2]", "$[+1] plain[+2]", "$[+1] $[+2] $[+3]")
+_FEWEST_OF_A_RIVAL = 10  # uses of the second lemma
 _TRAINER = AdaGrad(epochs=5, rate=0.25, dropout=0.2, margin=2.0)
 _FOLDS, _FEWEST_TO_JUDGE, _USUAL_TEMPERATURE = 5, 100, 2.0
 _MOST_TO_JUDGE, _BATCH_WORDS = 10_000, 8192
+_PLAIN = spelling.ATTRIBUTES.index("plain")
 
 
 def helps(layer: Layer) -> bool:
@@ -61,11 +67,13 @@ class Lemmatizer(Model):
         templates: list[str],
         weights: Table,
         dictionary: dict[str, list[str]],
+        ambiguous: list[str],
     ) -> None:
-        """The `dictionary` has the words of each known lemma, in lower case."""
+        """The `dictionary` has the words of each known lemma, in lower case, as `ambiguous` are."""
         super().__init__(state, lexicon)
         self.helpers, self._weights, self._dictionary = tuple(helpers), weights, dictionary
         self._templates, self._tag_hashes = templates, list(map(_tag_hashes, helpers))
+        self._ambiguous = ambiguous
         assert self.layer.edits is not None
         self._scorer = LemmaScorer(
             Choices(self.layer.edits.rewrites, len(self.layer.tags), dictionary),
@@ -74,6 +82,7 @@ class Lemmatizer(Model):
             Lookup(weights.keys, weights.laid_out(self.moves)),
             self.moves.start,
             state.temperature,
+            _plain_hashes(ambiguous).tolist(),
         )
         if helpers:
             self.needs, self.scores_in_threads = helpers[0].needs, helpers[0].scores_in_threads
@@ -90,8 +99,15 @@ class Lemmatizer(Model):
         names = (column_attribute(x.layer.name) for x in helpers)
         with_tags = [x.replace("$", name) for name in names for x in _WITH_A_TAG]
         templates = _OF_THE_WORD + (with_tags or _WITHOUT_TAGS)
+        ambiguous = _ambiguous_words(corpus.as_written, labels, tags) if helpers else []
+        ambiguous = sorted({*ambiguous, *(earlier._ambiguous if earlier and helpers else ())})
+        if ambiguous:
+            finest = column_attribute(max(helpers, key=lambda x: len(x.layer.tags)).layer.name)
+            templates += (f"{AMBIGUOUS} {x.replace('$', finest)}" for x in _IN_CONTEXT)
         columns = _columns(spelling.spell(corpus.vocabulary), corpus.words, helpers, tags)
-        is_kept = _thinned(corpus.words, labels.tags, *tags, seed=run.seed)
+        is_ambiguous = np.isin(columns[_PLAIN], _plain_hashes(ambiguous))
+        columns = np.vstack([columns, columns[_PLAIN] * is_ambiguous])
+        is_kept = _thinned(corpus.words, labels.tags, *tags, seed=run.seed) | is_ambiguous
         batches = _key_batches(_compiled(templates, helpers), columns, corpus.offsets)
         keys = np.concatenate([x[is_kept[words]] for words, x in batches])
         lexicon = models[0].lexicon if models else Lexicon(corpus.as_written.vocabulary)
@@ -106,7 +122,7 @@ class Lemmatizer(Model):
             pairs = np.column_stack([corpus.words, labels.tags])[is_used]
             known = earlier._dictionary if earlier else {}
             dictionary = _dictionary_of(pairs, corpus.vocabulary, labels.layer, known)
-            return cls(state, lexicon, helpers, templates, fit.table, dictionary)
+            return cls(state, lexicon, helpers, templates, fit.table, dictionary, ambiguous)
 
         is_labelled = labels.tags >= 0
         temperature = earlier.state.temperature if earlier else _USUAL_TEMPERATURE
@@ -131,13 +147,16 @@ class Lemmatizer(Model):
         weights = read_table(record.part("weights"), np.uint64, len(state.layer.tags))
         known = record.part("dictionary")
         dictionary = {lemma: known.strings(lemma) for lemma in known.fields}
-        return cls(state, lexicon, helpers, record.strings("templates"), weights, dictionary)
+        templates = record.strings("templates")
+        ambiguous = record.strings("ambiguous") if "ambiguous" in record.fields else []
+        return cls(state, lexicon, helpers, templates, weights, dictionary, ambiguous)
 
     def fields(self) -> Fields:
         return {
             "templates": self._templates,
             "weights": self._weights._asdict(),
             "dictionary": self._dictionary,
+            "ambiguous": self._ambiguous,
         }
 
     def emissions(self, batch: Batch) -> Floats:
@@ -167,6 +186,24 @@ def _dictionary_of(
     return {lemma: sorted(known[lemma]) for lemma in sorted(known)}
 
 
+def _ambiguous_words(corpus: TrainingSet, labels: Labels, tags: Sequence[Integers]) -> list[str]:
+    """Those that often have another lemma with the same tags, and not just in another case."""
+    assert labels.layer.edits is not None
+    uses = np.column_stack([corpus.words, *(x[: len(corpus.words)] for x in (labels.tags, *tags))])
+    distinct, counts = np.unique(uses[uses[:, 1] >= 0], axis=0, return_counts=True)
+    found: dict[tuple[str, tuple[int, ...]], Counter[str]] = defaultdict(Counter)
+    for (number, edit, *own), count in zip(distinct.tolist(), counts.tolist(), strict=True):
+        word = corpus.vocabulary[number]
+        found[word.lower(), tuple(own)][labels.layer.edits.lemmas(word)[edit].lower()] += count
+    return [
+        x for (x, _), y in found.items() if sum(n >= _FEWEST_OF_A_RIVAL for n in y.values()) > 1
+    ]
+
+
+def _plain_hashes(words: list[str]) -> Array:
+    return spelling.spell(words)[:, _PLAIN]
+
+
 def _as_moves(of_one_word: Moves) -> Floats:
     """Each word was learnt as a sentence, so its start and stop scores go with its tag anywhere."""
     bias = np.pad(of_one_word.start + of_one_word.stop, (0, 1)).astype(np.float32)
@@ -174,9 +211,8 @@ def _as_moves(of_one_word: Moves) -> Floats:
 
 
 def _compiled(templates: list[str], helpers: Sequence[Model]) -> Templates:
-    return Templates(
-        templates, (*spelling.ATTRIBUTES, *(column_attribute(x.layer.name) for x in helpers))
-    )
+    of_tags = (column_attribute(x.layer.name) for x in helpers)
+    return Templates(templates, (*spelling.ATTRIBUTES, *of_tags, AMBIGUOUS))
 
 
 def _tag_hashes(helper: Model) -> Array:

@@ -16,14 +16,16 @@ _MOST_EDITS = 1000  # the others are listed word by word
 Pairs = Mapping[tuple[str, str], int]  # of a word and its lemma, with their counts
 
 
-def lemma_layer(name: str, pairs: Pairs, earlier: Layer | None = None) -> Layer:
-    """An edit is a tag if several words have it, or a word has it besides its listed lemma."""
+def lemma_layer(name: str, pairs: Pairs, earlier: Layer | None = None, fewest: int = 2) -> Layer:
+    """An edit is a tag if the `fewest` words have it, or a word has it besides its listed lemma."""
     tags = {Edit("same").tag(), Edit("lower").tag(), LISTED, *(earlier.tags if earlier else ())}
     edits = {pair: Edit.between(*pair).tag() for pair in pairs}
     words = defaultdict(set)
     for (word, _), tag in edits.items():
         words[tag].add(word.lower())
-    shared = sorted((x for x in words if len(words[x]) > 1), key=lambda x: (-len(words[x]), x))
+    shared = sorted(
+        (x for x in words if len(words[x]) >= fewest), key=lambda x: (-len(words[x]), x)
+    )
     tags.update(shared[:_MOST_EDITS])
     listed, seconds = dict(earlier.edits.listed if earlier and earlier.edits else {}), []
     for word, lemma in sorted(pairs, key=lambda x: (-pairs[x], x)):
