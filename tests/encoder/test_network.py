@@ -62,7 +62,8 @@ def test_it_agrees_with_pytorch(width, dilations):
     student = Student(torch.randn(len(pieces), 24), len(features), width, dilations)
     batch = Batch.of(sentences_of([1, 0, 2, 9, 400, 30]), 1, Needs())
     rows = Vocabulary(keys).rows(list(batch.types.values))
-    expected = student(rows, batch.types.numbers, batch.offsets).numpy(force=True)
+    inputs = student.arrays(rows, batch.types.numbers, batch.offsets)
+    expected = student(*map(torch.from_numpy, inputs)).numpy(force=True)
     errors = student.compiled(keys, None, keys[:0]).vectors(batch) - expected
     assert errors.std() < 0.05 and np.abs(errors).max() < 0.25  # of values whose spread is 1
 

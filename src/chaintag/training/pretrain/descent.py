@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -14,13 +14,16 @@ from chaintag._support.files import replacing
 from chaintag._support.progress import Progress
 from chaintag.models.neural.devices import has_batched_updates, has_bfloat16, precision, seeded
 from chaintag.models.neural.network import by_length
+from chaintag.training.pretrain.feeding import fed
 
 _SECONDS_BETWEEN_SAVES = 120
 _WARM_UP = 0.04  # as a share of the steps
 _WEIGHT_DECAY = 0.05
 
-# The loss of some sentences. The generator is theirs alone.
-Loss = Callable[[Integers, np.random.Generator], Tensor]
+
+class Objective(NamedTuple):
+    arrays: Callable[[Integers, np.random.Generator], Any]  # of some sentences, with its own noise
+    loss: Callable[..., Tensor]  # of those, as tensors
 
 
 class Setting(NamedTuple):
@@ -41,7 +44,7 @@ def batches_of(
 def descend(
     task: str,
     rates: Mapping[nn.Module, float],
-    loss: Loss,
+    objective: Objective,
     batches: Sequence[Integers],
     path: Path,
     setting: Setting,
@@ -56,15 +59,20 @@ def descend(
         fused=is_batched,
     )
     first, saved_at = _resume(path, learnt, optimiser), time.monotonic()
-    for step in range(first, len(batches)):
+    steps = range(first, len(batches))
+
+    def arrays(step: int) -> Any:
+        random = np.random.default_rng([setting.seed, step])
+        return int(random.integers(2**62)), objective.arrays(batches[step], random)
+
+    for step, (seed, tensors) in zip(steps, fed(arrays, steps, setting.device), strict=True):
         share = min((step + 1) / (_WARM_UP * len(batches)), 1 - step / len(batches))
         for group, rate in zip(optimiser.param_groups, rates.values(), strict=True):
             group["lr"] = share * rate
-        random = np.random.default_rng([setting.seed, step])
         optimiser.zero_grad()
-        with seeded(setting.device, int(random.integers(2**62))), torch.enable_grad():
+        with seeded(setting.device, seed), torch.enable_grad():
             with precision(setting.device, has_bfloat16(setting.device)):
-                value = loss(batches[step], random)
+                value = objective.loss(*tensors)
             value.backward()
         if not nn.utils.clip_grad_norm_(learnt, 1.0, foreach=is_batched).isfinite():
             raise ValueError(f"{task}: the gradient is no longer finite, at step {step + 1}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -14,17 +14,18 @@ from chaintag.data.words import word_types
 from chaintag.encoder.vocabulary import Vocabulary
 from chaintag.models.neural.devices import seeded
 from chaintag.training.pretrain.checkpoints import Checkpoint
-from chaintag.training.pretrain.descent import Setting, descend
+from chaintag.training.pretrain.descent import Objective, Setting, descend
+from chaintag.training.pretrain.heads import tag_loss
 from chaintag.training.pretrain.noise import masked, with_noise
 from chaintag.training.pretrain.pool import Pool
 from chaintag.training.pretrain.student import Student
 from chaintag.training.pretrain.table import Rows
-from chaintag.training.pretrain.teacher import BOTTLENECK, COMPONENTS, Targets
+from chaintag.training.pretrain.targets import COMPONENTS, Targets
+from chaintag.training.pretrain.teacher import BOTTLENECK
 
 _DILATIONS = (1, 2, 1, 4)  # and then the same again
 _RATE, _ROW_RATE = 4e-3, 1e-2
-_BATCH_WORDS, _FEWEST_STEPS = (256, 4096), 3000
-_GOLD_SHARE = 0.5  # of a word's target, beside the teacher's distribution
+_BATCH_WORDS, _FEWEST_STEPS, _MOST_STEPS = (256, 4096), 3000, 25_000
 _LEAST_TAGGED_SHARE = 0.2
 _STATE_WEIGHT = 16.0  # of the cosine with the teacher's states, beside the sum of the heads' losses
 # A word's own row is hidden this often, and more if the word is rare, so that the encoder learns
@@ -45,31 +46,32 @@ def train_student(
     n_features, device = len(rows.keys) - len(rows.piece_vectors), setting.device
     with seeded(torch.device("cpu"), setting.seed):
         student = Student(rows.piece_vectors, n_features, size.width, dilations).to(device)
-        heads = nn.Linear(size.width, sum(pool.tag_counts) + COMPONENTS).to(device)
+        heads = nn.Linear(size.width, pool.n_tags + COMPONENTS).to(device)
     hidden = np.where(rows.uses < np.inf, _HIDDEN + _HIDDEN_USES / (_HIDDEN_USES + rows.uses), 0)
 
-    def loss(sentences: Integers, random: np.random.Generator) -> Tensor:
+    def arrays(sentences: Integers, random: np.random.Generator) -> tuple[Any, ...]:
         spelt, places = with_noise(pool.spelt(sentences), random), pool.rows(sentences)
         words = word_types(masked(spelt, random) if targets is None else spelt)
         found = vocabulary.rows(list(words.values))
         found *= random.random((len(found), 1)) >= hidden[found]
-        vectors = student(found, words.numbers, offsets_from([len(x) for x in spelt]))
-        outputs = torch.addmm(heads.bias[:, None], heads.weight, vectors.T).float()
-        scores, states = outputs.split([sum(pool.tag_counts), COMPONENTS])
-        gold = torch.from_numpy(pool.gold_at(places).T).to(device)
-        if targets is None:
-            return _tag_loss(scores, gold, None, pool.tag_counts)
-        taught = torch.from_numpy(targets.at(places)).to(device).float()
-        likeness = functional.cosine_similarity(states, taught[:, BOTTLENECK:].T, 0).mean()
-        theirs = targets.scores(taught[:, :BOTTLENECK])
-        return _tag_loss(scores, gold, theirs, pool.tag_counts) - _STATE_WEIGHT * likeness
+        inputs = student.arrays(found, words.numbers, offsets_from([len(x) for x in spelt]))
+        return inputs, pool.labelled(places), None if targets is None else targets.at(places)
+
+    def loss(inputs: list[Tensor], labelled: list[list[Tensor]], taught: Tensor | None) -> Tensor:
+        outputs = torch.addmm(heads.bias[:, None], heads.weight, student(*inputs).T).float()
+        (scores, states), n_words = outputs.split([pool.n_tags, COMPONENTS]), outputs.shape[1]
+        if targets is None or taught is None:
+            return tag_loss(pool.heads, scores, labelled, None) / n_words
+        likeness = functional.cosine_similarity(states, taught[:, BOTTLENECK:].T.float(), 0).mean()
+        theirs = targets.scores(taught[:, :BOTTLENECK].float())
+        return tag_loss(pool.heads, scores, labelled, theirs) / n_words - _STATE_WEIGHT * likeness
 
     rest = nn.ModuleList([student.projection, student.layers, heads])
-    inputs = pool.vocabulary, pool.words, pool.offsets, pool.gold, rows.keys, size, setting.seed
-    path = work.then("student", *inputs).path(".pt")
+    inputs = pool.vocabulary, pool.words, pool.offsets, *pool.labelling, rows.keys, size
+    path = work.then("student", *inputs, setting.seed).path(".pt")
     batches = _batches(pool, size.epochs, np.random.default_rng(setting.seed))
     rates = {student.features: _ROW_RATE, rest: _RATE}
-    descend("Training the encoder", rates, loss, batches, path, setting)
+    descend("Training the encoder", rates, Objective(arrays, loss), batches, path, setting)
     return student
 
 
@@ -85,23 +87,5 @@ def _batches(pool: Pool, epochs: int, random: np.random.Generator) -> list[Integ
     each = each if learns_tagged(pool) else repeat(untagged, epochs)
     sentences = np.concatenate([random.permutation(x) for x in each])
     offsets = offsets_from(pool.lengths[sentences])
-    n_words = np.clip(offsets[-1] // _FEWEST_STEPS, *_BATCH_WORDS)
+    n_words = max(np.clip(offsets[-1] // _FEWEST_STEPS, *_BATCH_WORDS), offsets[-1] // _MOST_STEPS)
     return [sentences[run] for run in split_evenly(offsets, max(offsets[-1] // n_words, 1))]
-
-
-# For a target distribution q, the gradient of the cross-entropy is softmax(scores) - q. What this
-# returns has that gradient, and spares most of the passes over [tags, words] that autograd takes.
-def _tag_loss(scores: Tensor, gold: Tensor, taught: Tensor | None, tag_counts: list[int]) -> Tensor:
-    """`gold` is [heads, words]. The student's and the teacher's scores are [tags, words]."""
-    with torch.no_grad():
-        gradient, first = torch.empty_like(scores), 0
-        for tags, n_tags in zip(gold, tag_counts, strict=True):
-            own, has_gold = slice(first, first := first + n_tags), (tags >= 0).float()
-            share = has_gold if taught is None else _GOLD_SHARE * has_gold
-            gradient[own] = scores[own].softmax(0)
-            if taught is None:
-                gradient[own] *= has_gold
-            else:
-                gradient[own].addcmul_(taught[own].softmax(0), share - 1)
-            gradient[own].scatter_add_(0, tags.clamp(0)[None], -share[None])
-    return (scores * gradient).sum() / scores.shape[1]

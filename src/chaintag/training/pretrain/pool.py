@@ -2,54 +2,81 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from chaintag._support.arrays import Integers, offsets_from
+from chaintag._support.arrays import Array, Integers, offsets_from
 from chaintag.data.pieces import words_in
 from chaintag.models.training_set import TrainingSet
+from chaintag.training.pretrain.heads import Head, labelled_words
 
 _LONGEST_SENTENCE = 128  # words; a longer one is cut
 
 
+class Corpus(NamedTuple):
+    sentences: Sequence[list[str]]
+    labels: Mapping[Head, Integers]  # for each word, or -1
+
+    @classmethod
+    def of(cls, corpus: TrainingSet) -> "Corpus":
+        """With a head of its own for each layer."""
+        return cls(corpus.batch.words, {Head.of(len(x.layer.tags)): x.tags for x in corpus.labels})
+
+
 @dataclass(frozen=True)
 class Pool:
-    """The tagged sentences come first. Each layer of each corpus has a head, which predicts it."""
+    """The tagged sentences come first."""
 
     vocabulary: list[str]
     words: Integers
     offsets: Integers
     corpora: list[Integers]  # the sentences of each
-    tag_counts: list[int]  # of each head
+    heads: list[Head]
     gold: Integers  # [tagged words, heads], -1 where a head has no label
 
     @classmethod
-    def of(cls, corpora: Sequence[TrainingSet], untagged: Iterable[list[str]]) -> "Pool":
+    def of(cls, corpora: Sequence[Corpus], untagged: Iterable[list[str]]) -> "Pool":
         sentences = _DistinctSentences()
-        placed = [[sentences.add(x) for x in corpus.batch.words] for corpus in corpora]
-        layers = [(x, own) for y, own in zip(corpora, placed, strict=True) for x in y.labels]
-        gold = np.full((len(sentences.words), len(layers)), -1, np.int16)
+        placed = [[sentences.add(x) for x in corpus.sentences] for corpus in corpora]
+        heads = list(dict.fromkeys(head for corpus in corpora for head in corpus.labels))
+        gold = np.full((len(sentences.words), len(heads)), -1, np.int16)
         for words in untagged:
             sentences.add(words)
         offsets = offsets_from(sentences.lengths)
-        for head, (labels, own) in enumerate(layers):
+        for corpus, own in zip(corpora, placed, strict=True):
             rows = words_in(_runs(offsets, np.concatenate(own)))
-            gold[rows[labels.tags >= 0], head] = labels.tags[labels.tags >= 0]
+            for head, labels in corpus.labels.items():
+                gold[rows[labels >= 0], heads.index(head)] = labels[labels >= 0]
         return cls(
             list(sentences.types),
             np.frombuffer(sentences.words, np.int32),
             offsets,
             [np.unique(np.concatenate(own)) for own in placed],
-            [len(labels.layer.tags) for labels, _ in layers],
+            heads,
             gold,
         )
 
     @property
     def lengths(self) -> Integers:
         return np.diff(self.offsets)
+
+    @property
+    def n_tags(self) -> int:
+        """Of all the heads."""
+        return sum(head.n_tags for head in self.heads)
+
+    @property
+    def labelling(self) -> list[Array]:
+        """All that says what is to be learnt of the tagged words."""
+        return [
+            self.gold,
+            np.array([x.weight for x in self.heads]),
+            *(x.allowed for x in self.heads),
+        ]
 
     @property
     def n_tagged(self) -> int:
@@ -65,12 +92,12 @@ class Pool:
         lengths = self.offsets[sentences + 1] - self.offsets[sentences]
         return [words[first:end] for first, end in pairwise(offsets_from(lengths).tolist())]
 
-    def gold_at(self, rows: Integers) -> Integers:
-        """[rows, heads]"""
-        found = np.full((len(rows), len(self.tag_counts)), -1, np.int64)
+    def labelled(self, rows: Integers) -> list[list[Array]]:
+        """As `labelled_words`, for the words at those positions."""
+        found = np.full((len(rows), len(self.heads)), -1, np.int16)
         is_tagged = rows < len(self.gold)
         found[is_tagged] = self.gold[rows[is_tagged]]
-        return found
+        return labelled_words(self.heads, found)
 
     def tagged_sample(self, n_words: int, random: np.random.Generator) -> Integers:
         """A corpus's share goes with the root of its size, so that the small ones count too."""

@@ -33,9 +33,10 @@ from chaintag.training.dataset import Wanted, read_dataset
 from chaintag.training.pretrain.checkpoints import Checkpoint
 from chaintag.training.pretrain.descent import Setting
 from chaintag.training.pretrain.distillation import Size, learns_tagged, train_student
-from chaintag.training.pretrain.pool import Pool
+from chaintag.training.pretrain.pool import Corpus, Pool
 from chaintag.training.pretrain.table import choose_rows
-from chaintag.training.pretrain.teacher import Targets, Teacher, fine_tune
+from chaintag.training.pretrain.targets import read_targets
+from chaintag.training.pretrain.teacher import Schedule, Teacher, fine_tune
 from chaintag.training.pseudo_labels import Reservoir
 
 _MOST_WIDTH = 1024
@@ -83,8 +84,8 @@ def pretrain(given: Pretraining) -> WordEncoder:
         folder.mkdir(parents=True, exist_ok=True)
         rows = choose_rows(pool, teacher.pieces() if teacher else None)
         if teacher is not None:
-            work = fine_tune(teacher, pool, work, setting)
-            targets = stack.enter_context(Targets(teacher, pool, work, setting))
+            work = fine_tune(teacher, pool, Schedule.brief(pool), work, setting)
+            targets = stack.enter_context(read_targets(teacher, pool, work, setting))
         epochs = given.epochs or np.clip(_WORDS_IN_ALL_EPOCHS // len(pool.words), *_EPOCH_RANGE)
         size = Size(given.width, given.depth, int(epochs))
         student = train_student(pool, rows, targets, size, work, setting)
@@ -108,7 +109,7 @@ def read_pool(given: Pretraining, seed: int) -> Pool:
         untagged = []
     if not (corpora or untagged):
         raise ValueError("there is nothing to learn from; give tagged corpora, or `untagged=` text")
-    return Pool.of(corpora, untagged)
+    return Pool.of([*map(Corpus.of, corpora)], untagged)
 
 
 def _each_corpus(corpora: Any) -> Iterable[Any]:

@@ -25,6 +25,18 @@ def norm(x: Tensor) -> Tensor:
     return functional.hardtanh(x, -ZERO / STEPS, (ZERO - 1) / STEPS)
 
 
+def _groups(table: Tensor, numbers: Tensor) -> Tensor:
+    """[types, groups * ROW_WIDTH]. The numbers count the table's rows from 1."""
+    table = functional.pad(table, (0, 0, 1, 0))
+    *spellings, features = numbers.tensor_split(
+        [PIECES_SHAPE[1] * (n + 1) for n in range(PIECES_SHAPE[0])], 1
+    )
+    bags = [(numbers[:, :1], "sum"), *((x, "mean") for x in spellings), (features, "sum")]
+    return torch.cat(
+        [functional.embedding_bag(x, table, mode=mode, padding_idx=0) for x, mode in bags], 1
+    )
+
+
 class Student(nn.Module):
     """The table's first rows are a projection of the teacher's pieces, and the rest are free.
 
@@ -51,42 +63,40 @@ class Student(nn.Module):
         sizes += [(3 * width, width)] * len(dilations)
         self.layers = nn.ModuleList(nn.Linear(*size) for size in sizes)
 
-    def forward(self, rows: Integers, types: Integers, offsets: Integers) -> Tensor:
-        """[N, width]. `rows` has what `Vocabulary.rows` gives for the types."""
-        device, lengths = self.pieces.device, np.diff(offsets)
+    def arrays(self, rows: Integers, types: Integers, offsets: Integers) -> list[Integers]:
+        """The arguments of `forward`. `rows` has what `Vocabulary.rows` gives for the types."""
+        distinct, places = np.unique(np.append(0, rows), return_inverse=True)
+        lengths = np.diff(offsets)
         before = np.arange(len(types)) - offsets[:-1].repeat(lengths)
-        room = torch.from_numpy(np.stack([before, lengths.repeat(lengths) - 1 - before])).to(device)
-        hidden = functional.hardswish(self.layers[0](norm(self._groups(rows))))
-        x = self.layers[1](norm(hidden)).float()[torch.from_numpy(types).long().to(device)]
+        room = np.stack([before, lengths.repeat(lengths) - 1 - before])
+        numbers = places[1:].reshape(rows.shape)
+        return [*self._by_kind(distinct[1:]), numbers, types.astype(np.int64), room]
+
+    def _by_kind(self, rows: Integers) -> list[Integers]:
+        """Rows that ascend from 1, as numbers of pieces and of features."""
+        rows, n_pieces = rows.astype(np.int64) - 1, len(self.pieces)
+        return [rows[rows < n_pieces], rows[rows >= n_pieces] - n_pieces]
+
+    def forward(
+        self, pieces: Tensor, features: Tensor, numbers: Tensor, types: Tensor, room: Tensor
+    ) -> Tensor:
+        """[N, width]"""
+        groups = _groups(self._table(pieces, features), numbers)
+        hidden = functional.hardswish(self.layers[0](norm(groups)))
+        x = self.layers[1](norm(hidden)).float().index_select(0, types)
         for layer, step in zip(self.layers[2:], self.dilations, strict=True):
             own, is_inside = norm(x).to(hidden.dtype), room[..., None] >= step
             taps = own.roll(step, 0) * is_inside[0], own, own.roll(-step, 0) * is_inside[1]
             x = x + functional.hardswish(layer(torch.cat(taps, 1)))
         return norm(x)
 
-    def _groups(self, rows: Integers) -> Tensor:
-        """[types, groups * ROW_WIDTH]"""
-        distinct, places = np.unique(np.append(0, rows), return_inverse=True)
-        table = self._table(torch.from_numpy(distinct[1:]).long().to(self.pieces.device))
-        table = functional.pad(table, (0, 0, 1, 0))
-        numbers = torch.from_numpy(places[1:].reshape(rows.shape)).to(table.device)
-        *spellings, features = numbers.tensor_split(
-            [PIECES_SHAPE[1] * (n + 1) for n in range(PIECES_SHAPE[0])], 1
-        )
-        bags = [(numbers[:, :1], "sum"), *((x, "mean") for x in spellings), (features, "sum")]
-        return torch.cat(
-            [functional.embedding_bag(x, table, mode=mode, padding_idx=0) for x, mode in bags], 1
-        )
-
-    def _table(self, rows: Tensor) -> Tensor:
-        """Those rows, which ascend from 1."""
-        n_pieces = len(self.pieces)
-        projected = self.projection(self.pieces[rows[rows <= n_pieces] - 1]).float()
-        return torch.cat([projected, self.features(rows[rows > n_pieces] - n_pieces - 1)])
+    def _table(self, pieces: Tensor, features: Tensor) -> Tensor:
+        return torch.cat([self.projection(self.pieces[pieces]).float(), self.features(features)])
 
     @torch.no_grad()
     def compiled(self, keys: Array, credit: str | None, learnt: Array) -> WordEncoder:
-        table = self._table(torch.arange(1, len(keys) + 1, device=self.pieces.device))
+        rows = self._by_kind(np.arange(1, len(keys) + 1))
+        table = self._table(*(torch.from_numpy(x).to(self.pieces.device) for x in rows))
         layers = [
             Affine(Quantized.of(x.weight.numpy(force=True)), x.bias.numpy(force=True).copy())
             for x in self.layers

@@ -140,20 +140,25 @@ class Transformer(Encoder):
         return self.piecer.pieces(batch.words)
 
     def forward(self, read: Pieces, pieces: Integers) -> Tensor:
-        numbers, mask, places = self._windows(read, pieces)
+        windows = self.piecer.windows(read, pieces)
+        numbers, mask, places = (torch.from_numpy(x).to(self.model.device) for x in windows)
         states = self.model(input_ids=numbers, attention_mask=mask)[0]
         vectors: Tensor = self.dropout(states.flatten(0, 1).index_select(0, places))
         return vectors
 
-    def states(self, sentences: list[list[str]]) -> tuple[Tensor, Tensor]:
-        """For each word, the last layer and the mean of the upper half, at both its ends."""
+    def whole(self, sentences: list[list[str]]) -> list[Integers]:
+        """The arguments of `states`."""
         read, offsets = self.piecer.pieces(sentences), offsets_from([len(x) for x in sentences])
-        numbers, mask, firsts = self._windows(read, np.column_stack([offsets[:-1], offsets[1:]]))
-        lasts = firsts + torch.from_numpy(np.diff(read.offsets) - 1).to(firsts.device)
+        runs = np.column_stack([offsets[:-1], offsets[1:]])
+        numbers, mask, firsts = self.piecer.windows(read, runs)
+        lasts = (firsts + np.diff(read.offsets) - 1).clip(max=numbers.size - 1)
+        return [numbers, mask, np.stack([firsts, lasts])]
+
+    def states(self, numbers: Tensor, mask: Tensor, ends: Tensor) -> tuple[Tensor, Tensor]:
+        """For each word, the last layer and the mean of the upper half, at both its ends."""
         output = self.model(input_ids=numbers, attention_mask=mask, output_hidden_states=True)
         layers = output.hidden_states
         upper = torch.stack([x.detach() for x in layers[len(layers) // 2 :]]).mean(0)
-        ends = torch.stack([firsts, lasts.clamp(max=numbers.numel() - 1)])
         return output[0].flatten(0, 1)[ends].mean(0), upper.flatten(0, 1)[ends].mean(0)
 
     def freeze_lowest_third(self) -> None:
@@ -164,10 +169,6 @@ class Transformer(Encoder):
             learnt = next(layers[depth // 3].parameters())
             for parameter in takewhile(lambda x: x is not learnt, self.model.parameters()):
                 parameter.requires_grad_(False)
-
-    def _windows(self, read: Pieces, pieces: Integers) -> list[Tensor]:
-        windows = self.piecer.windows(read, pieces)
-        return [torch.from_numpy(x).to(self.model.device) for x in windows]
 
 
 @contextmanager
