@@ -1,5 +1,6 @@
 import random
 
+import numpy as np
 import pytest
 import toy
 
@@ -7,7 +8,10 @@ from chaintag import Document, Tagger, WordEncoder
 
 pytest.importorskip("transformers")
 
+import torch
+
 from chaintag.training.pretrain import descent, distillation, steps
+from chaintag.training.pretrain.heads import Head, labelled_words, tag_loss
 
 SMALL = {"width": 32, "depth": 2, "epochs": 8}
 # Two classes of made-up names, which nothing but their labels tells apart.
@@ -25,11 +29,34 @@ def accuracy_on_new_names(encoder):
 
 
 @pytest.mark.parametrize("has_teacher", [False, True])
-def test_what_pretraining_learnt_serves_another_task(has_teacher, tiny_encoder, monkeypatch):
+def test_the_loss_sums_over_the_tags_that_a_label_leaves_open(has_teacher):
+    heads = [Head(np.array([[1, 1, 0], [0, 0, 1]], bool), weight=3), Head.of(2)]
+    labels = np.array([[0, -1], [1, 1], [-1, -1], [0, 0]])
+    scores, taught = torch.randn(2, 5, 4, generator=torch.Generator().manual_seed(0))
+    expected = 0
+    for n, own in enumerate([slice(0, 3), slice(3, 5)]):
+        log_p, theirs = scores.requires_grad_()[own].log_softmax(0), taught[own].softmax(0)
+        for t, label in enumerate(labels[:, n]):
+            allowed = torch.tensor(heads[n].allowed[label] | (label < 0))
+            target = (theirs[:, t] + theirs[:, t] * allowed / theirs[allowed, t].sum()) / 2
+            loss = -target @ log_p[:, t] if has_teacher else -log_p[allowed, t].logsumexp(0)
+            expected += heads[n].weight * loss
+    labelled = [[*map(torch.from_numpy, x)] for x in labelled_words(heads, labels)]
+    found = tag_loss(heads, scores, labelled, taught if has_teacher else None)
+    torch.testing.assert_close(*(torch.autograd.grad(x, scores) for x in (found, expected)))
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+@pytest.mark.parametrize("has_teacher", [False, True])
+def test_what_pretraining_learnt_serves_another_task(
+    has_teacher, device, tiny_encoder, monkeypatch
+):
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("needs a GPU")
     monkeypatch.setattr(distillation, "_STATE_WEIGHT", 1.0)  # this teacher's states are noise
     corpora = [names(range(60), ["B-PER", "B-LOC"]) * 2, toy.parts_of_speech(30)]
     options = SMALL | {"epochs": 30, "teacher": tiny_encoder if has_teacher else None}
-    assert accuracy_on_new_names(Tagger.pretrain(corpora, **options)) >= 0.9
+    assert accuracy_on_new_names(Tagger.pretrain(corpora, device=device, **options)) >= 0.9
     assert accuracy_on_new_names(None) <= 0.7
 
 
