@@ -1,28 +1,42 @@
-"""Rebuilds the English model. It takes about two hours on one core, nearly all for the teacher.
+"""Rebuilds the English model and its encoder.
 
-python scripts/build_english.py DATA WORK
+python scripts/build_english.py DATA WORK --device cuda
 
-DATA has the folders ewt, uner-ewt and untagged that docs/benchmarks.md describes, with Universal
-NER's released en_ewt-ud-train.iob2 in uner-ewt. WORK keeps the teacher and its labels, so that
-another run takes a few minutes. Empty it whenever the data changes.
+DATA has the corpora that docs/english.md lists, and Debian's wordnet-base has WordNet. It needs the
+`bench` group of packages. WORK keeps the teacher, its output (10 GB) and each finished step, so the
+same command resumes a run that was stopped. Empty it whenever the data or the settings change.
 """
 
 import argparse
-import io
-from itertools import compress
+import pickle
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
-import numpy as np
-from english_data import LAYERS, NOT_LISTED, treebank, untagged, with_emoji, with_other_signs
+from english_model import layers
+from english_model.corpora import English
+from english_model.pool import LAYERS, english_pool
+from english_model.pruning import (
+    contents_of,
+    keep_weights,
+    keep_words,
+    listed,
+    tagger_of,
+    unlist_lemmas,
+)
+from english_model.teaching import teach
+from english_model.treebank import treebank
 
 import chaintag
-from chaintag import Sentence, Tagger, storage
-from chaintag.inference.pipeline import Pipeline
-from chaintag.linear import Table
+from chaintag import Tagger
+from chaintag._support.files import replacing
+from chaintag.cli.progress import progress_bar
+from chaintag.models.neural.devices import usable_device
+from chaintag.training.pretrain.descent import Setting
 
-ENCODER = "distilbert/distilroberta-base"
 CREDIT = (
-    "Trained on UD English EWT 2.16, Universal NER, and model-labelled public text; CC BY-SA 4.0. "
+    "Trained on UD English EWT 2.16, public entity corpora and model-labelled text; CC BY-SA 4.0. "
     "chaintag's pretrained/NOTICE.txt has each credit"
 )
 # The only runs of letters that are cut. The treebank also cuts typos, such as "travellers".
@@ -30,74 +44,54 @@ FUSED = (
     "aint arent cannot cant couldnt didnt doesnt dont gonna gotta hadnt hasnt havent hes im isnt "
     "ive outta shes shouldnt thats theres theyre wanna wasnt werent whats wont wouldnt youre"
 )
-MOST_WEIGHTS = {"upos": 600_000, "xpos": 800_000, "feats": 800_000, "ner": 450_000}
+MOST_WEIGHTS = {"upos": 500_000, "xpos": 750_000, "feats": 700_000, "ner": 250_000}
+UNREDACTED = ["EVENT", "NORP", "PERCENT", "PRODUCT", "QUANTITY", "WORK_OF_ART"]
+
+T = TypeVar("T")
 
 
-def teacher(corpus: list[Sentence], data: Path, work: Path) -> Path:
-    if not (path := work / "teacher.chaintag").exists():
-        layers, dev = [name for name in LAYERS if name != "lemma"], treebank(data, "dev", work)
-        Tagger.train(corpus, layers=layers, dev=dev, kind="transformer", encoder=ENCODER).save(path)
-    return path
+def build(data: Path, work: Path, wordnet: Path, device: str) -> Tagger:
+    def kept(name: str, make: Callable[[], T]) -> T:
+        if not (path := work / f"{name}.pickle").is_file():
+            with replacing(path) as file:
+                pickle.dump(make(), file)
+        found: T = pickle.loads(path.read_bytes())
+        return found
+
+    work.mkdir(parents=True, exist_ok=True)
+    english = English(data)
+    pool, tagsets = kept("pool", lambda: english_pool(english))
+    with progress_bar() as progress:
+        setting = Setting(usable_device(device), 0, progress)
+        tags, encoder = kept("taught", lambda: teach(pool, len(LAYERS), work, setting))
+    taught, gold = layers.Taught(pool, tagsets, tags), treebank(english.treebank, work)
+    first = kept("first", lambda: layers.first_model(english, gold, pool))
+    student = kept("student", lambda: layers.from_the_teacher(first, taught))
+    linear = kept("linear", lambda: layers.from_the_treebank(student, gold, wordnet))
+    return joined(first, linear, kept("ner", lambda: layers.of_entities(english, taught, encoder)))
 
 
-def prune(model: dict, most: int) -> None:
-    """Keeps the features whose weights are large and often of use, as each costs its key too."""
-    table = Table(**model["weights"])
-    accumulators = model["evidence"]  # AdaGrad's, under their name in the file
-    worth = np.abs(table.values, dtype=np.float32) * np.sqrt(accumulators + 1.0)
-    best = np.maximum.reduceat(worth, np.cumsum(table.counts, dtype=np.int64) - table.counts)
-    worth = np.minimum(worth, best.repeat(table.counts) / 2)
-    kept = worth > np.sort(worth)[-min(most, len(worth))]
-    entries = (x[kept] for x in (table.entry_keys(), table.tags, table.values))
-    model.update(weights=Table.from_entries(*entries)._asdict(), evidence=accumulators[kept])
-
-
-def unlist(contents: storage.Contents) -> None:
-    """Even the made-up addresses and numbers stay out of the lists: they could be somebody's."""
-    words, lemma = contents.shared["words"], contents.layers["lemma"]
-    listed = np.array([not NOT_LISTED.search(word) for word in words])
-    contents.shared["words"] = list(compress(words, listed))
-    for layer in map(contents.layers.get, MOST_WEIGHTS):
-        layer["model"]["classes"] = layer["model"]["classes"][listed]
-        pairs = Table(**layer["counts"]["word_tags"])
-        kept = listed[pairs.entry_keys()]
-        numbers = (np.cumsum(listed, dtype=np.int32) - 1)[pairs.entry_keys()[kept]]
-        table = Table.from_entries(numbers, pairs.tags[kept], pairs.values[kept])
-        layer["counts"]["word_tags"] = table._asdict()
-    for table in (lemma["listed"], lemma["model"]["dictionary"]):
-        for key, value in list(table.items()):
-            if any(map(NOT_LISTED.search, [key, *([value] if isinstance(value, str) else value)])):
-                del table[key]
-
-
-def build(data: Path, work: Path) -> Tagger:
-    corpus = treebank(data, "train", work)
-    tagger = Tagger.train(
-        corpus + with_emoji(corpus) + with_other_signs(corpus),
-        layers=LAYERS,
-        untagged=untagged(data, work),
-        teacher=teacher(corpus, data, work),
-        teacher_labels=work / "teacher.jsonl",
-        abbreviations=Path(__file__).with_name("english_abbreviations.txt"),
-    )
-    tagger.save(work / "unpruned.chaintag")
-    return finished(tagger)
-
-
-def finished(tagger: Tagger) -> Tagger:
-    contents = storage.read(io.BytesIO(tagger.to_bytes()))
-    for name, most in MOST_WEIGHTS.items():
-        prune(contents.layers[name]["model"], most)
-    unlist(contents)
+def joined(first: Tagger, linear: Tagger, ner: Tagger) -> Tagger:
+    """With the first's tokenizer, as fine-tuning trains a tokenizer again."""
+    tokenizer = first.models.tokenizer
+    contents = contents_of(Tagger(replace(linear.models, tokenizer=tokenizer)))
+    entities, words = contents_of(ner), listed(contents.shared["words"])
+    for own in contents, entities:
+        keep_words(own, words)
+    contents.layers["ner"] = entities.layers["ner"] | {"unredacted": UNREDACTED}
+    keep_weights(contents, MOST_WEIGHTS)
+    unlist_lemmas(contents.layers["lemma"])
     contents.shared["conventions"]["fused"] = FUSED.split()
     contents.shared["credit"] = CREDIT
-    return Tagger(Pipeline.from_contents(contents))
+    return tagger_of(contents._replace(encoder=entities.encoder))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
+    parser.add_argument("--wordnet", type=Path, default=Path("/usr/share/wordnet"))
+    parser.add_argument("--device", default="cpu")
     target = Path(chaintag.__file__).with_name("pretrained") / "en.chaintag"
     build(**vars(parser.parse_args())).save(target)
     print(f"{target}: {target.stat().st_size / 1e6:.2f} MB")

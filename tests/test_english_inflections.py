@@ -1,4 +1,4 @@
-"""What scripts/english_lemmas.py gives the English model to learn from."""
+"""What scripts/english_model/lemmas.py gives the English model to learn from."""
 
 import importlib
 from pathlib import Path
@@ -23,7 +23,7 @@ EXCEPTIONS = {
 @pytest.fixture
 def script(monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parents[1] / "scripts")
-    return importlib.import_module("english_lemmas")
+    return importlib.import_module("english_model.lemmas")
 
 
 @pytest.fixture

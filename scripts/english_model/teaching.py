@@ -1,4 +1,4 @@
-"""The part that wants a GPU: a teacher learns and labels the pool, and the encoder learns from it."""
+"""The part that wants a GPU: a teacher labels the pool, and the encoder learns from it."""
 
 from dataclasses import replace
 from itertools import chain

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-LIST = Path(__file__).with_name("english_lemmas.txt")
+LIST = Path(__file__).with_name("irregular.txt")
 PARTS = {"1": "noun", "2": "verb", "3": "adj", "4": "adv", "5": "adj"}  # as sense keys have them
 WORD = re.compile(r"[a-z]{2,}")
 # After any other ending, the plural's s simply comes off.

@@ -1,7 +1,7 @@
 """English inflection for the included model: sentences for its taggers, and its layer of lemmas.
 
 A treebank has too few of the irregular forms, and too few words to show where a final e is dropped
-or a consonant doubled. english_lemmas.txt lists the first, and WordNet has the words.
+or a consonant doubled. irregular.txt lists the first, and WordNet has the words.
 """
 
 import random
@@ -9,8 +9,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-
-from english_inflections import Form, WordNet, homographs, irregular_forms
 
 from chaintag import Sentence, Tagger
 from chaintag._support.progress import silent
@@ -20,6 +18,8 @@ from chaintag.models.training_set import Labels, TrainingSet
 from chaintag.training.dataset import Wanted, read_dataset
 from chaintag.training.lemmas import lemma_labels, lemma_layer
 from chaintag.training.recase import with_recased_copies
+
+from .inflections import Form, WordNet, homographs, irregular_forms
 
 LAYERS = ("upos", "xpos", "feats", "lemma")
 UPOS = {"NN": "NOUN", "VB": "VERB", "JJ": "ADJ"}  # by the start of a Penn tag
@@ -50,10 +50,10 @@ def with_lemmas(tagger: Tagger, treebank: Sequence[Sentence], wordnet: Path) -> 
     words = (one_word(x) for x in lexicon(treebank, WordNet(wordnet)))
     # The treebank is last, as the lemmatizer is calibrated on the end of its corpus.
     sentences = [*words, *before_clitic_s(treebank), *contracted(treebank), *treebank]
-    others = [x for x in tagger._set.models if x.layer.edits is None]
+    others = [x for x in tagger.models.models if x.layer.edits is None]
     corpus = with_recased_copies(training_set(sentences, others), 0, None)
     lemmas = Lemmatizer.fit_after(others, corpus, corpus.labels[-1], Run(0, None, silent))
-    return Tagger(replace(tagger._set, models=(*others, lemmas)))
+    return Tagger(replace(tagger.models, models=(*others, lemmas)))
 
 
 def training_set(sentences: list[Sentence], models: Sequence[Model]) -> TrainingSet:
