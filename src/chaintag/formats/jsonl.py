@@ -24,14 +24,16 @@ from chaintag.formats.common.output import new_name, outputs
 from chaintag.formats.common.raw import TaggedTexts
 from chaintag.formats.format import Format, ReadOptions, RecordFile
 from chaintag.formats.lines import BLANK, Lines, Piece
-from chaintag.formats.standoff.offsets import Draft, utf16_offsets
-from chaintag.formats.standoff.records import UNLABELLED, Records, holds_spans
+from chaintag.formats.standoff.offsets import TOKENS, Draft, utf16_offsets
+from chaintag.formats.standoff.records import UNLABELLED, WORD_KEYS, Records, has_spans_of_words
 from chaintag.formats.standoff.sentences import sentences_in
+from chaintag.formats.standoff.span_shapes import as_list, holds_spans
 from chaintag.formats.standoff.validator import validated
+from chaintag.formats.standoff.wrappers import records_within
 from chaintag.tokenizer import Split
 
 _ARRAY_START = pattern(r'\[\s*(?:\{\s*"|\[\s*")|\{\s*"')
-_WORD_KEYS = ("tokens", "words")
+_OF_TEXT = ("tokens", "tokenized_text", "sents", UNLABELLED)
 _INTEGER = pattern(r"0|-?[1-9][0-9]{0,17}")
 _UNLABELLED = (-100, -1)  # among class numbers, as dataset libraries export them
 
@@ -64,9 +66,23 @@ def _fits_array(head: Head) -> bool:
     """Unless its first line is a whole record."""
     first = "".join(head.lines[:1])
     if first[:1] == "{" and (first.endswith("}") or len(head.lines) == 1):
-        return False
+        return len(head.lines) == 1 and _is_wrapper(first, head.may_be_prose)
     starts = _ARRAY_START.match("".join(x[:200] for x in head.lines[:4]))
     return bool(starts) and not _has_records_below(head)
+
+
+def _is_wrapper(line: str, may_be_prose: bool) -> bool:
+    """Where a text is wanted, a pipe's first record may have one under any name."""
+    try:
+        whole = value_of(line)
+    except (ValueError, RecursionError):
+        return False
+    if may_be_prose and any(isinstance(x, str | dict) for x in whole.values()):
+        return False
+    try:
+        return records_within(whole) is not None
+    except ValueError:  # it has several lists of them, as its reader will say
+        return True
 
 
 def _has_records_below(head: Head) -> bool:
@@ -99,17 +115,18 @@ def _runs_of_records(lines: Lines) -> Iterator[Iterable[Piece]]:
         first += len(run)
 
 
-def records_in_array(lines: Lines) -> list[Any]:
-    """The whole file may also be one record."""
+def records_in_array(lines: Lines, text: str | None = None) -> list[Any]:
+    """The whole file may also be one record, as it is if it has the field named as the `text`."""
     try:
         whole = value_of("\n".join(lines))
     except (ValueError, RecursionError) as error:
         raise lines.error(getattr(error, "lineno", None), f"not JSON: {cause_of(error)}") from None
     lines.unit = "item"
-    has_classes = isinstance(whole, dict) and "classes" in whole
-    if has_classes and isinstance(whole.get("annotations"), list):
-        return list(filter(None, whole["annotations"]))  # spaCy's pairs, under a list of labels
-    return whole if isinstance(whole, list) else [whole]
+    with lines.at(None):
+        name, dot, _ = (text or "").partition(".")
+        is_one = isinstance(whole, dict) and isinstance(whole.get(name), dict if dot else str)
+        records = None if is_one else records_within(whole)
+    return [whole] if records is None else records
 
 
 def _read(lines: Lines, options: ReadOptions, records: Iterable[Piece]) -> Iterator[Any]:
@@ -135,7 +152,7 @@ def _raw_texts(lines: Lines, options: ReadOptions, records: Iterator[Piece]) -> 
         elif (
             type(text) is str
             and len(text) <= MAX_SENTENCE_WORDS
-            and (record.keys().isdisjoint(_WORD_KEYS) or word_key(record, False) is None)
+            and (record.keys().isdisjoint(WORD_KEYS) or word_key(record, False) is None)
         ):
             yield text, record
         else:
@@ -146,17 +163,21 @@ class _Reader:
     def __init__(self, lines: Lines, column: fields.Column, split: Split | None) -> None:
         self._lines, self._column, self._split = lines, column, split
         self._choice, self._records = fields.Choice(None), Records(lines.name, column, lines.unit)
-        self._has_chosen_spans = False
+        self._has_chosen_spans = self._has_words_with_spans = False
 
     def parse(self, number: int, item: Any) -> Sentence | list[Sentence] | list[Draft]:
         key = word_key(item, self._split is None)
         if key is not None and (self._column is None or not self._are_spans_chosen(item, key)):
+            if self._has_words_with_spans and item[key] and _has_tags(item, key):
+                raise ValueError("this has a tag for each word, but an earlier record has not")
             return self._of_words(number, item, key)
         has_tags = self._choice.name is not None and not self._has_chosen_spans
         if has_tags or (self._split and self._column is not None):
             raise ValueError('no list named "tokens", and raw text has no column of tags')
         if self._split is None:
-            return list(self._records.drafts(item, number))
+            drafts = list(self._records.drafts(item, number))
+            self._has_words_with_spans |= any(x.unit == TOKENS for x in drafts)
+            return drafts
         if not (isinstance(item, dict) and isinstance(item.get("text"), str)):
             raise ValueError('expected an object with a list "tokens" or a string "text"')
         document = Document(item["text"])
@@ -165,9 +186,10 @@ class _Reader:
 
     def _are_spans_chosen(self, item: dict[str, Any], word_key: str) -> bool:
         """Once the chosen column has shown that it lists spans, texts are read and not words."""
-        if self._split is None and "text" in item:
+        if self._split is None:
             chosen = item.get(find_name(str(self._column), item) or "")
-            self._has_chosen_spans |= holds_spans(chosen) or chosen == [] != item[word_key]
+            is_empty = chosen == [] != item[word_key] and self._choice.name is None
+            self._has_chosen_spans |= holds_spans(chosen) or is_empty
         return self._has_chosen_spans
 
     def _of_words(self, number: int, item: dict[str, Any], word_key: str) -> Sentence:
@@ -189,16 +211,32 @@ _schema = lru_cache(fields.Choice.schema)
 
 def word_key(item: Any, wants_spans: bool) -> str | None:
     """A text is read instead if the tokens are objects, or if it has spans and they no tags."""
-    for key in _WORD_KEYS if isinstance(item, dict) else ():
+    for key in WORD_KEYS if isinstance(item, dict) else ():
         words = item.get(key)
         if isinstance(words, list) and not (words and isinstance(words[0], dict)):
-            if wants_spans and isinstance(item.get("text"), str):
-                lists = [x for name, x in item.items() if name != key and isinstance(x, list)]
-                has_tags = any(_could_be_tags(x) and len(x) == len(words) for x in lists)
-                if not has_tags and any(holds_spans(x) or not x for x in lists):
-                    return None
+            if wants_spans and not _has_tags(item, key) and _has_spans(item, key):
+                return None
             return key
     return None
+
+
+def _has_tags(item: dict[str, Any], key: str) -> bool:
+    size = len(item[key])
+    lists = (x for name, x in item.items() if name != key and isinstance(x, list))
+    return any(len(x) == size and _could_be_tags(x) and not _lists_types(x, item) for x in lists)
+
+
+def _lists_types(values: list[Any], item: dict[str, Any]) -> bool:
+    """As GLiNER's do, which are as many as the words only by chance."""
+    return "tokenized_text" in item and values is item.get("ner_labels")
+
+
+def _has_spans(item: dict[str, Any], key: str) -> bool:
+    if not isinstance(item.get("text"), str):
+        return bool(item[key]) and has_spans_of_words(item)
+    return has_spans_of_words(item) or any(
+        holds_spans(x) or not x for name, x in item.items() if name != key and type(x) is list
+    )
 
 
 def _choose(
@@ -300,7 +338,7 @@ def _write_text(document: Document) -> str:
     record = {
         name: value
         for name, value in (document.origin.fields or {}).items()
-        if name not in ("tokens", "sents", UNLABELLED) and not holds_spans(value) and value != []
+        if name not in _OF_TEXT and not holds_spans(as_list(value)) and value != []
     }
     record["text"] = document.text
     if document.origin.is_labelled or document.entities:
@@ -346,7 +384,7 @@ JSON = Format(
     has_signature=True,
     takes_column=True,
     streams=False,
-    open_records=lambda lines, _: RecordFile(
-        enumerate(records_in_array(lines), 1), lambda x, _: [line_of(x)]
+    open_records=lambda lines, text: RecordFile(
+        enumerate(records_in_array(lines, text), 1), lambda x, _: [line_of(x)]
     ),
 )

@@ -18,7 +18,8 @@ from chaintag.formats.spreadsheet.header import Heading, find_heading, heading_w
 from chaintag.formats.spreadsheet.parser import read_cells, split_line
 from chaintag.formats.spreadsheet.writer import rows_as_text
 from chaintag.formats.standoff.offsets import Draft
-from chaintag.formats.standoff.records import Records, holds_spans, text_of
+from chaintag.formats.standoff.records import Records, text_of
+from chaintag.formats.standoff.span_shapes import holds_spans
 from chaintag.formats.standoff.validator import validated
 
 _SPANS = pattern(r"""\[\s*(?:\{[^{}]*["']start\w*["']+\s*:|[\[(]\s*[0-9]+\s*,\s*[0-9]+\s*,)""")

@@ -125,6 +125,18 @@ def _fits(draft: Draft, traits: _Traits) -> dict[Convention, tuple[float, list[i
     return fits
 
 
+def only_fitting(drafts: dict[str, Draft]) -> str | None:
+    """Of texts with the same spans, the key of the one that they plainly fit best."""
+    misfits = {
+        key: min(misfit for misfit, _ in _fits(draft, _traits(draft)).values())
+        for key, draft in drafts.items()
+    }
+    best = min(misfits, key=misfits.__getitem__, default=None)
+    if best is None or misfits[best] > CUT * len(drafts[best].spans):
+        return None
+    return best if sum(x < misfits[best] + CUT for x in misfits.values()) == 1 else None
+
+
 def _token_limits(draft: Draft, unit: Convention) -> tuple[set[int] | None, float]:
     """Where tokens start or end, and their own misfit."""
     edges = draft.token_edges(unit) or []
@@ -181,13 +193,16 @@ class Tally:
         self._n_spans, self._witnesses = Counter[_Traits](), Counter[Convention]()
         self._runs = defaultdict[Convention, _Runs](_Runs)
         self._file: str | None = None
+        self._knows_ends = False  # whether that shape tells how the ends of tokens are counted
         self._affixes, self._example = Affixes(), ""  # of the cuts under the usual convention
 
     def add(self, draft: Draft) -> None:
         if draft.unit is None or not draft.spans:
             return
         if self._usual is None:
-            self._usual, self._file = Convention(draft.unit), draft.origin.file
+            self._usual = Convention(draft.unit, is_inclusive=bool(draft.is_inclusive))
+            self._file = draft.origin.file
+            self._knows_ends = draft.unit == TOKENS and draft.is_inclusive is not None
         traits = _traits(draft)
         fits = _fits(draft, traits)
         self._n_spans[traits] += len(draft.spans)
@@ -216,11 +231,8 @@ class Tally:
         gains = {x: gain for x in in_order if (gain := self._gain(x, usual))}
         best = max(gains, key=gains.__getitem__, default=usual)
         self._refuse_mixture(usual, best)
-        other = best._replace(is_inclusive=not best.is_inclusive)
-        if best.unit == TOKENS and gains[best] - gains.get(other, 0) < _CASE / 2:
-            raise self._error(
-                f"the offsets count tokens, and the ends could be inclusive or not; {_OWN_TEXT}"
-            )
+        if best.unit == TOKENS and not (best == usual and self._knows_ends):
+            best = self._with_fitting_ends(best)
         n_cut, n_spans = self.n_cut(best), self._n_spans.total()
         are_meant = best == usual and self._affixes.explain(n_cut)
         if n_cut >= _FEWEST_CUTS and 2 * n_cut > n_spans and not are_meant:
@@ -231,6 +243,15 @@ class Tally:
                 f"if the cuts are meant, {_OWN_TEXT}"
             )
         return best
+
+    def _with_fitting_ends(self, convention: Convention) -> Convention:
+        both = [convention._replace(is_inclusive=x) for x in (False, True)]
+        misfits = [sum(self._total(x, y).misfit for y in self._n_spans) for x in both]
+        if abs(misfits[0] - misfits[1]) < _CASE / 2:
+            raise self._error(
+                f"the offsets count tokens, and the ends could be inclusive or not; {_OWN_TEXT}"
+            )
+        return both[misfits[1] < misfits[0]]
 
     def require_characters(self) -> None:
         """For `Document`s, whose offsets are never recounted."""

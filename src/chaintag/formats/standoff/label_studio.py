@@ -19,6 +19,14 @@ def is_task(record: dict[str, Any]) -> bool:
     return isinstance(record.get("data"), dict) and "text" not in record
 
 
+def fields_of(record: dict[str, Any]) -> dict[str, Any]:
+    """Those that the user gave, which Argilla also keeps apart from its own."""
+    if is_task(record):
+        return dict[str, Any](record["data"])
+    is_apart = "responses" in record and isinstance(record.get("fields"), dict)
+    return dict[str, Any](record["fields"]) if is_apart else record
+
+
 def spans_of_task(task: dict[str, Any], origin: Origin) -> tuple[dict[str, Any], str | None]:
     """Its ground truth or else its last annotation, and never a prediction.
 
@@ -70,7 +78,7 @@ def refuse_address(text: str, spans: list[Given]) -> None:
 
 
 class TextFields:
-    """A task without spans has its text in the field where the others have theirs."""
+    """A record without spans has its text in the field where the others have theirs."""
 
     def __init__(self) -> None:
         self._with_spans = Counter[str]()
@@ -82,8 +90,7 @@ class TextFields:
     def settle(self, draft: Draft) -> None:
         if draft.spans or not (draft.field or draft.doubt):
             return
-        record = draft.origin.fields or {}
-        fields = record["data"] if is_task(record) else record
+        fields = fields_of(draft.origin.fields or {})
         for name, _ in self._with_spans.most_common():
             if isinstance(fields.get(name, 0), str | None):
                 draft.text = fields[name] or ""

@@ -53,9 +53,10 @@ class Draft:
     words: list[Any] | None = None  # the texts of the tokens, where those are strings
     sentence_starts: list[int] | None = None
     unit: str | None = CHARACTERS  # the likeliest, or None if the offsets are surely characters
+    is_inclusive: bool | None = False  # likewise; None if the record's shape does not tell
     input_hash: object = None  # the same in all of Prodigy's records of one text
-    field: str | None = None  # of Label Studio's task, in which the text was found
-    doubt: str | None = None  # why the task by itself shows no such field
+    field: str | None = None  # in which the text was found, if other records may have another
+    doubt: str | None = None  # why the record by itself shows no such field
 
     def __reduce__(self) -> tuple[Any, ...]:
         """In plain values, which are pickled several times as fast."""

@@ -1,4 +1,4 @@
-"""One record of an annotation tool as a `Draft`: doccano, Prodigy, Label Studio or spaCy."""
+"""One record of an annotation tool as a `Draft`, whatever its keys are called."""
 
 import zlib
 from collections.abc import Iterator
@@ -10,36 +10,49 @@ from chaintag.data.document import Origin
 from chaintag.data.source import find_name
 from chaintag.formats.common.fields import Column
 from chaintag.formats.common.json_values import objects_in
-from chaintag.formats.standoff import label_studio, suggested
-from chaintag.formats.standoff.offsets import CHARACTERS, UTF16, Draft, Edges, Given
+from chaintag.formats.standoff import argilla, label_studio, suggested
+from chaintag.formats.standoff.offsets import CHARACTERS, TOKENS, UTF16, Draft, Edges, Given
 from chaintag.formats.standoff.spacy_json import from_spacy_paragraph
+from chaintag.formats.standoff.span_shapes import as_list, given, has_inclusive_end, holds_spans
 
 TEXT_FIELD = "text_field"  # names the text, in a record whose "text" is another
 UNLABELLED = "unlabelled"  # the [start, end] of each part of a text whose labels are not known
+WORD_KEYS = ("tokens", "words", "tokenized_text")
 
 _OF_TOOL = pattern(r"annotator|.*_at|lead_time|(.*_)?id")
 _NO_TEXT = pattern(r"https?://\S*|[0-9.:T-]*|[\[{].*[\]}]")
 _REFUSALS = ("reject", "ignore")
-_TEXT_KEYS = ("text", "data", "content")
+_TEXT_KEYS = ("text", "data", "content", "full_text")
 _SPAN_KEYS = ("label", "labels", "entities", "ents", "spans", "annotations")
+# Under these an empty list means no spans too, but a list in another shape is other data.
+_LIKELY_SPAN_KEYS = (*_SPAN_KEYS, "annotation", "ner", "mentions", "entity_mentions")
 _OTHER_KEYS = ("tokens", "sents", "sentences", "relations", "predictions", "drafts")
-_EDGE_KEYS = [("start", "end"), ("start_offset", "end_offset"), ("start_char", "end_char")]
-_EDGE_KEYS += [("begin", "end"), ("startOffset", "endOffset")]
-_LABEL_KEYS = ("label", "labels", "type", "entity", "entity_group", "tag")
-
-
-def holds_spans(value: Any) -> bool:
-    """Whether a JSON value is a list of [start, end, label], or of objects with offsets."""
-    first: Any = value[0] if isinstance(value, list | tuple) and value else None
-    if isinstance(first, dict):
-        return any(_is_offset(first.get(start)) for start, _ in _EDGE_KEYS)
-    is_list = isinstance(first, list | tuple) and len(first) > 2
-    return is_list and _is_offset(first[0]) and _is_offset(first[1]) and type(first[2]) is str
 
 
 def is_pair(item: Any) -> bool:
     """Whether it is spaCy's (text, {"entities": ...})."""
     return isinstance(item, list | tuple) and list(map(type, item)) == [str, dict]
+
+
+def is_record(value: Any) -> bool:
+    """Whether it plainly has a text, words or spans."""
+    if not isinstance(value, dict):
+        return is_pair(value)
+    return (
+        any(isinstance(value.get(key), str) for key in _TEXT_KEYS)
+        or any(isinstance(value.get(key), list) for key in (*WORD_KEYS, "paragraphs"))
+        or any(map(holds_spans, value.values()))
+        or (label_studio.is_task(value) and any(type(x) is str for x in value["data"].values()))
+        or argilla.is_record(value)
+    )
+
+
+def has_spans_of_words(record: dict[str, Any]) -> bool:
+    """For one with a list of words, and no tag for each."""
+    return any(
+        (holds_spans(x) and key not in _OTHER_KEYS) or (key in _LIKELY_SPAN_KEYS and x in ([], ()))
+        for key, x in zip(record, map(as_list, record.values()), strict=True)
+    )
 
 
 def text_of(record: Any, asked: str | None = None) -> str:
@@ -51,7 +64,9 @@ def text_of(record: Any, asked: str | None = None) -> str:
     return str(record[0])
 
 
-def _named_text(record: dict[str, Any], asked: str | None) -> tuple[str, str]:
+def _named_text(
+    record: dict[str, Any], asked: str | None, may_guess: bool = True
+) -> tuple[str, str]:
     asked = asked or record.get(TEXT_FIELD)
     if (
         isinstance(name := "text" if asked is None else asked, str)
@@ -59,11 +74,11 @@ def _named_text(record: dict[str, Any], asked: str | None) -> tuple[str, str]:
         and name
     ):
         return name, text
-    is_task = isinstance(record.get("data"), dict) and (asked or "text") not in record
-    fields = record["data"] if is_task else record
+    fields = record if (asked or "text") in record else label_studio.fields_of(record)
     names = [name for name, value in fields.items() if isinstance(value, str | None)]
     found = [find_name(str(x), names) for x in ([asked] if asked else _TEXT_KEYS)]
-    if not (asked or any(found)) and (is_task or "annotation_id" in record):
+    is_tools = fields is not record or "annotation_id" in record or argilla.is_record(record)
+    if may_guess and is_tools and not (asked or any(found)):
         found = list(_likely_texts(fields))
     if not any(found):
         raise ValueError(f"no string is named {asked or 'text'!r}, among {', '.join(fields):.200}")
@@ -71,11 +86,28 @@ def _named_text(record: dict[str, Any], asked: str | None) -> tuple[str, str]:
     return name, fields[name] or ""
 
 
-def _likely_texts(fields: dict[str, Any]) -> list[str]:
-    """Label Studio names the text as the project does. This is empty if several could be it."""
+def _possible_texts(fields: dict[str, Any]) -> list[str]:
     names = [x for x, y in fields.items() if isinstance(y, str) and y and not _OF_TOOL.fullmatch(x)]
-    names = [name for name in names if not _NO_TEXT.fullmatch(fields[name])] or names
+    return [name for name in names if not _NO_TEXT.fullmatch(fields[name])] or names
+
+
+def _likely_texts(fields: dict[str, Any]) -> list[str]:
+    """Some tools name the text as the project does. This is empty if several could be it."""
+    names = _possible_texts(fields)
     return next((x for x in (names, [y for y in names if " " in fields[y]]) if len(x) == 1), [])
+
+
+def _text_with(spans: list[Given], fields: dict[str, Any]) -> str | None:
+    """The name of the one field that they fit."""
+    from chaintag.formats.standoff.conventions import only_fitting  # raw text needs none
+
+    names = _possible_texts(fields)
+    names = names if spans[0].text else [name for name in names if " " in fields[name]]
+    return only_fitting({name: Draft(fields[name], spans, Origin()) for name in names})
+
+
+def _words_of(record: dict[str, Any]) -> list[Any] | None:
+    return next((x for x in map(record.get, WORD_KEYS) if isinstance(x, list) and x), None)
 
 
 class Records:
@@ -85,6 +117,7 @@ class Records:
         self._file, self._unit = file, unit
         self._key, self._is_chosen = None if column is None else str(column), column is not None
         self._last_task: object = None
+        self._field: str | None = None  # of the text, once spans have shown it
 
     def drafts(self, item: Any, number: int | None) -> Iterator[Draft]:
         if is_pair(item):
@@ -105,46 +138,83 @@ class Records:
         origin, item, asked = Origin(self._file, number, self._unit, record), record, None
         if label_studio.is_task(record):
             item, asked = label_studio.spans_of_task(record, origin)
+        elif argilla.is_record(record):
+            item = argilla.answers_of(record, origin)
         if suggested.is_marked(item):
             item, key, listed = self._reviewed(item, origin)
         else:
             listed, key = self._spans_of(item), self._key
-        spans, is_studios = list[Given](), "annotation_id" in item
-        try:
-            (field, text), doubt = _named_text(record, asked), None
-        except ValueError as error:
-            if listed or not is_studios:
-                raise
-            field, text, doubt = "", "", str(error)  # the other tasks may show it
+        answer, is_studios = item.get("answer"), "annotation_id" in item
+        if answer in _REFUSALS or item.get("status") == "Discarded":
+            origin.left_out = "rejected_texts"
+        spans = list[Given]()
+        for span in () if origin.left_out else listed or ():
+            if isinstance(span, dict) and (
+                span.get("answer") in _REFUSALS or span.get("correct") is False
+            ):
+                origin.adjustments["rejected_spans"] += 1
+            else:
+                spans += given(span)
+        draft = Draft("", spans, origin, input_hash=item.get("_input_hash"))
+        if listed:
+            draft.unit = UTF16 if _is_doccanos(listed[0], key) else CHARACTERS
+            draft.is_inclusive = has_inclusive_end(listed[0])
+        if tokens := _words_of(item):
+            draft.tokens = _edges(item.get("tokens")) or None
+            draft.words = [x.get("text") for x in objects_in(tokens)] or tokens
+            if "tokenized_text" in item and key in ("ner", None):  # GLiNER's
+                draft.unit, draft.is_inclusive = TOKENS, True
+        self._find_text(draft, record, asked, is_studios, listed is not None)
+        text = draft.text
         task = (item.get("id"), text) if is_studios and "id" in item else None
         if task is not None and task == self._last_task:  # Label Studio gives each a row
-            origin.left_out = "other_annotations"
-        self._last_task, answer = task, item.get("answer")
-        origin.left_out = "rejected_texts" if answer in _REFUSALS else origin.left_out
+            origin.left_out, draft.spans = origin.left_out or "other_annotations", []
+        self._last_task = task
+        if not listed and item.get("seen_by") == []:  # LightTag exports what nobody saw too
+            listed = None
         origin.is_labelled = listed is not None or bool(
             answer == "accept" or item.get("annotation_id")
         )
-        if not (origin.is_labelled or origin.left_out) and suggested.is_marked(_fields(record)):
+        fields = label_studio.fields_of(record)
+        if not (origin.is_labelled or origin.left_out) and suggested.is_marked(fields):
             origin.adjustments[UNREVIEWED] = 1
         origin.is_partial = item.get("_view_id") == "ner"  # Prodigy asked about these spans only
         if isinstance(parts := item.get(UNLABELLED), list) and parts and all(map(_is_part, parts)):
             origin.is_partial, origin.unlabelled = True, sorted(map(tuple, parts))
-        for span in () if origin.left_out else listed or ():
-            if isinstance(span, dict) and span.get("answer") in _REFUSALS:
-                origin.adjustments["rejected_spans"] += 1
-            else:
-                spans += _given(span)
-        draft = Draft(text, spans, origin, input_hash=item.get("_input_hash"))
-        draft.unit = UTF16 if listed and _is_doccanos(listed[0], key) else CHARACTERS
-        if isinstance(tokens := item.get("tokens") or item.get("words"), list):
-            draft.tokens = _edges(item.get("tokens")) or None
-            draft.words = [x.get("text") for x in objects_in(tokens)] or tokens
         if "sents" in item:
             draft.sentence_starts = [start for start, _ in _edges(item["sents"])]
         if is_studios:
-            label_studio.refuse_address(text, spans)
-            draft.field, draft.doubt = field, doubt
+            label_studio.refuse_address(text, draft.spans)
         return draft
+
+    def _find_text(
+        self, draft: Draft, record: Any, asked: str | None, is_studios: bool, has_list: bool
+    ) -> None:
+        """By its name, by the spans that fit it, or as the other records of the file have it."""
+        try:
+            field, draft.text = _named_text(record, asked, may_guess=False)
+            draft.field = field if is_studios else None
+            return
+        except ValueError as error:
+            if asked or record.get(TEXT_FIELD):
+                raise
+            doubt = f"{error}; name the text with `text=`"
+        fields, words = label_studio.fields_of(record), draft.words
+        found = self._field if isinstance(fields.get(self._field or ""), str) else None
+        has_words = words and has_list and not draft.tokens and {*map(type, words)} == {str}
+        if found is None and draft.spans and not has_words:
+            found = self._field = _text_with(draft.spans, fields)
+        if found is None and is_studios:
+            found = next(iter(_likely_texts(fields)), None)
+        if found is not None:
+            draft.field, draft.text = found, fields[found]
+        elif words and has_words:
+            draft.text, draft.unit, draft.sentence_starts = " ".join(words), TOKENS, [0]
+            draft.is_inclusive = draft.is_inclusive or None
+        elif draft.spans or not (is_studios or has_list):
+            raise ValueError(doubt)
+        else:
+            draft.doubt = doubt
 
     def _reviewed(
         self, record: dict[str, Any], origin: Origin
@@ -159,20 +229,23 @@ class Records:
 
     def _spans_of(self, item: dict[str, Any]) -> Any:
         """The list of spans, or None if nobody has annotated the text."""
-        if isinstance(groups := item.get("spans"), dict):  # spaCy's named groups
-            item = item | groups
+        if dict in map(type, item.values()):
+            item = {key: as_list(value) for key, value in item.items()}
+            if isinstance(groups := item.get("spans"), dict):  # spaCy's named groups
+                item |= groups
         if self._is_chosen:
             listed = item.get(find_name(self._key or "", item) or "")
             if listed and not holds_spans(listed):
                 raise ValueError(f"{self._key!r} (`column=`) is no list of spans with offsets")
             return listed if isinstance(listed, list | tuple) else None
-        for key in (x for x in item if x not in _OTHER_KEYS and _is_meant_as_spans(x, item[x])):
+        others = (*_OTHER_KEYS, "prediction") if "annotation" in item else _OTHER_KEYS
+        for key in (x for x in item if x not in others and _is_meant_as_spans(x, item[x])):
             if self._key not in (None, key) and item.get(self._key) != item[key]:
                 raise ValueError(
                     f"both {self._key!r} and {key!r} hold spans; choose one with `column=`"
                 )
             self._key = self._key or key
-        keys = [self._key] if self._key else _SPAN_KEYS
+        keys = [self._key] if self._key else _LIKELY_SPAN_KEYS
         return next(
             (
                 item[x]
@@ -190,15 +263,11 @@ def checksums(record: dict[str, Any]) -> dict[str, str]:
         is_empty = key in _SPAN_KEYS and value in ([], ())
         if key not in _OTHER_KEYS and (is_empty or _is_meant_as_spans(key, value)):
             try:
-                spans = sorted(x[:3] for span in value for x in _given(span))
+                spans = sorted(x[:3] for span in value for x in given(span))
             except ValueError:  # an error only if these are the spans to be read
                 spans = None
             sums[key] = f"{zlib.crc32(ascii((key, spans)).encode()):08x}"
     return sums
-
-
-def _fields(record: dict[str, Any]) -> Any:
-    return record["data"] if label_studio.is_task(record) else record
 
 
 def _is_doccanos(span: Any, key: str | None) -> bool:
@@ -214,37 +283,8 @@ def _is_meant_as_spans(key: str, value: Any) -> bool:
     return (is_list and not is_classes) or holds_spans(value)
 
 
-def _is_offset(value: Any) -> bool:
-    if isinstance(value, str):
-        return value.isdecimal() and len(value) < 18
-    is_whole = value.is_integer() if isinstance(value, float) else hasattr(value, "__index__")
-    return is_whole and not isinstance(value, bool)
-
-
 def _is_part(value: Any) -> bool:
     return isinstance(value, list | tuple) and list(map(type, value)) == [int, int]
-
-
-def _given(span: Any) -> list[Given]:
-    """One for each of its labels."""
-    start: Any
-    end: Any
-    own = None
-    if isinstance(span, dict):
-        label_studio.refuse_markup(span)
-        names = next((x for x in _EDGE_KEYS if x[0] in span and x[1] in span), None)
-        start, end = (None, None) if names is None else (span[names[0]], span[names[1]])
-        label, own = next((span[x] for x in _LABEL_KEYS if x in span), None), span.get("text")
-    elif isinstance(span, list | tuple) and len(span) > 2:
-        start, end, label = span[:3]
-    else:
-        start = end = label = None
-    labels = label if isinstance(label, list) else [label]
-    are_labels = labels and all(type(x) in (str, int) and str(x).strip() for x in labels)
-    if not (_is_offset(start) and _is_offset(end) and are_labels):
-        raise ValueError(f"a span needs a start, an end and a label: {span!r:.80}")
-    own = own if isinstance(own, str) and own else None
-    return [Given(int(start), int(end), str(x), own) for x in labels]
 
 
 def _edges(listed: Any) -> Edges:

@@ -45,12 +45,15 @@ def sentences_in(
     edges = sorted({edge for span in spans or () for edge in span[:2]})
     column = None if spans is None else LAYER
     schema = Schema(origin.file or "", (column,) if column else (), column, unit=origin.unit)
+    # A text that was made by joining a record's words shows nothing of how they are written.
+    fields = [text] if origin.fields is None else origin.fields.values()
+    is_guess = not own or not any(isinstance(x, str) and x == text for x in fields)
     sentences, last_end, identity = [], 0, object()
     for whole in found or [[]]:
         tokens, n_cuts = _cut(text, whole, edges)
         check_sentence_size(len(tokens))
         adjustments["cut_words"] += n_cuts
-        written = written_at(text, tokens, last_end)._replace(is_guess=not own, n_cuts=n_cuts)
+        written = written_at(text, tokens, last_end)._replace(is_guess=is_guess, n_cuts=n_cuts)
         written = written._replace(starts_paragraph=written.starts_paragraph or not last_end)
         tags = None if spans is None else _tags(tokens, spans, origin)
         is_last = not found or whole is found[-1]

@@ -7,16 +7,18 @@ together are facts about a whole file. So its texts wait until it has all been r
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from chaintag._support.spool import Spool
 from chaintag.data import CorpusError, Document
 from chaintag.data.adjustments import UNREVIEWED, warn_of_unreviewed
-from chaintag.data.document import TextSpan
+from chaintag.data.document import Origin, TextSpan
 from chaintag.data.marks import usual_spellings
 from chaintag.formats.lines import OnBad, skipping
 from chaintag.formats.standoff.label_studio import TextFields
 from chaintag.formats.standoff.offsets import (
+    NOWHERE,
     TOKENS,
     Convention,
     Draft,
@@ -84,7 +86,8 @@ class _File:
         self._tally.add(draft)
         self._fields.add(draft)
         for span in draft.spans:
-            self._labels[span.label] += 1
+            if span.label:
+                self._labels[span.label] += 1
         return self._passes.add(draft)
 
     def settle(self) -> None:
@@ -99,7 +102,7 @@ class _File:
         convention, origin = self._tally.for_text(draft, self._convention), draft.origin
         document = Document(draft.text)
         document.entities, document.origin = self._spans(draft, convention), origin
-        if draft.tokens or convention.unit == TOKENS:
+        if draft.tokens or TOKENS in (convention.unit, draft.unit):
             origin.tokens = draft.token_edges(convention)
         if starts := draft.sentence_starts:
             places = characters_at(draft.text, starts, convention)
@@ -111,13 +114,21 @@ class _File:
 
     def _spans(self, draft: Draft, convention: Convention) -> list[TextSpan]:
         origin, by_line = draft.origin, dict[int | None, list[TextSpan]]()
+        is_expected = draft.unit == TOKENS == convention.unit or (
+            draft.is_inclusive and convention.is_inclusive
+        )
         for given, edges in zip(draft.spans, draft.edges(draft.spans, convention), strict=True):
+            if is_expected and NOWHERE not in edges:  # so nothing is said to have been corrected
+                given = given._replace(start=edges[0], end=edges[1])
             try:
                 span = placed(draft.text, given, *edges, origin.adjustments)
             except ValueError as error:
                 place = f"{origin.file}, line {given.line}" if given.line else origin.place
                 raise CorpusError(f"{place}: {error}" if place else error) from None
             if span is None:
+                continue
+            if not span.label:
+                _leave_unlabelled(origin, span)
                 continue
             if (label := self._spellings[span.label]) != span.label:
                 origin.adjustments["respelt"] += 1
@@ -129,6 +140,16 @@ class _File:
         if n_with_gaps := sum(len(parts) > 1 for parts in wholes):
             origin.adjustments["discontinuous"] += n_with_gaps
         return sorted(span for parts in wholes for span in parts)
+
+
+def _leave_unlabelled(origin: Origin, region: TextSpan) -> None:
+    """Somebody marked it, so its words are not known to be outside."""
+    origin.adjustments["unlabelled_spans"] += 1
+    if origin.unlabelled is not None or not origin.is_partial:
+        parts = sorted([*(origin.unlabelled or ()), (region.start, region.end)])
+        ends = accumulate((end for _, end in parts), max)  # which are searched, so must not fall
+        origin.unlabelled = [(start, end) for (start, _), end in zip(parts, ends, strict=True)]
+    origin.is_partial = True
 
 
 def _joined(text: str, fragments: list[TextSpan]) -> list[TextSpan]:
