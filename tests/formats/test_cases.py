@@ -77,7 +77,7 @@ def test_a_file_is_refused_with_its_cause(name, options, message):
         ("a", "a b\tB-X O\nc d\tO O\ne\xa0f\tO\xa0O\n", "line 3: 1 words, but 2 tags"),
         ("a.csv", "text,tags\na b,B-X O\nc d,O O\ne f,O\n", "line 4: 2 words, but 1 tags"),
         ("a.csv", "text,pos,ner\na b,X Y,B-X O\n", r"\(pos, ner\).*`column=`"),
-        ("a.csv", "tokens,tags\n['a' 'b'],['O' 'O']\n", "line 2: .*printed list"),
+        ("a.csv", "tokens,tags\n['a' ... 'b'],['O' ... 'O']\n", "line 2: .*is lost"),
         ("a", "a|X|O b|X|B-Y\nc|X|O d|O\n", r"line 2: expected word\|TAG\|TAG"),
     ],
 )

@@ -18,10 +18,12 @@ NOT_A_WORD = pattern(r"[0-9]+[-.][0-9]+")  # the number of a multiword range or 
 _ITEM = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?[0-9]+|None|null|nan|NA"""
 _PRINTED_ITEM = pattern(_ITEM)
 _PRINTED_LIST = pattern(rf"[\[({{]\s*(?:{_ITEM})(?:[,\s]+(?:{_ITEM}))*[,\s]*[\])}}]")
+_SHORTENED = pattern(rf"\[(?:(?:{_ITEM})[,\s]+)+(?:\.\.\.|…)(?:[,\s]+(?:{_ITEM}))*\]")
 # What NumPy and R print around a list, or around each item.
 _WRAPPER = pattern(
     rf"np\.\w+\(({_ITEM})\)|^array\(|^c(?=\()|(?<=\])(?:,\s+dtype=[^()]{{1,20}})?\)$"
 )
+_ESCAPE = pattern(r"""(?a)\\(?:['"\\/bfnrt]|x[\da-fA-F]{2}|(?:u|U000[\da-fA-F])[\da-fA-F]{4})""")
 _BEFORE_COMMA = pattern(r"(,|[^,]+)(?:,|$)")
 _WORD_NAMES = ("word", "words", "token", "tokens", "form", "wordform", "text")
 _PLAIN_TAG_NAMES = {"tag", "tags", "label", "labels"}
@@ -53,11 +55,19 @@ def split_tags(cell: str, n_words: int | None = None) -> list[str]:
     return [tag[:-1] for tag in tags[:-1]] + tags[-1:]
 
 
+def split_words(cell: str) -> list[str]:
+    """A sentence's words, with spaces between or as a program prints a list."""
+    if is_printed_list(cell := cell.strip(BLANK)):
+        return list(map(_printed_word, printed_items(cell)))
+    return [] if cell == "[]" else split_spaced(cell)
+
+
 def paired(word_text: str, tag_text: str, place: str = "") -> tuple[list[str], list[str]]:
     """The words and the tags of a sentence, from a cell of each."""
-    if is_printed_list(word_text):
-        raise ValueError("the words are a printed list; save such data as JSON Lines")
-    words = split_spaced(word_text)
+    if "..." in word_text and _SHORTENED.fullmatch(word_text.strip()):
+        raise ValueError("the list of words was printed with ... for its middle, which is lost")
+    if not (words := split_words(word_text)) and tag_text.strip() == "[]":
+        return [], []
     if len(tags := split_tags(tag_text, len(words))) != len(words):
         raise ValueError(f"{len(words)} words, but {len(tags)} tags{place}")
     return words, tags
@@ -73,6 +83,20 @@ def _printed_tag(item: str) -> str:
     if item[0] in "'\"":
         return re.sub(r"\\(['\"\\/])", r"\1", item[1:-1])
     return "" if item in ("None", "null", "nan", "NA", "-1", "-100") else item
+
+
+def _printed_word(item: str) -> str:
+    """With the escapes of Python or of JSON."""
+    if item[0] not in "'\"":
+        return item
+    if "\\" not in item:
+        return item[1:-1]
+    word = _ESCAPE.sub(lambda x: _unescaped(x[0]), item[1:-1])
+    return word.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # joins the pairs
+
+
+def _unescaped(escape: str) -> str:
+    return "/" if escape == "\\/" else escape.encode().decode("unicode_escape")
 
 
 def is_printed_list(cell: str) -> bool:

@@ -94,7 +94,8 @@ class Heading(NamedTuple):
         if may_be_prose and self.header.names[word].lower() == "text":
             named, needed = None, NEARLY_ALL  # a label of two words may meet a text of two
         rows = [row for row in self.rows(head) if row[word:]]
-        long = [(size, row) for row in rows if (size := len(row[word].split())) > 1]
+        long = [(len(fields.split_words(row[word])), row) for row in rows]
+        long = [(size, row) for size, row in long if size > 1 or fields.is_printed_list(row[word])]
         if not long or 2 * len(long) < len(rows):
             return []
         for place in range(len(self.header.names)):

@@ -187,7 +187,7 @@ def _by_row(
         pairs = [fields.paired(text, as_read(row[place])) for place in places]
         cells = spread(row, pairs[0][0])
         for place, (_, tags) in zip(places, pairs, strict=True):
-            for own, value in zip(cells.rows, tags, strict=True):
+            for own, value in zip(cells.rows, tags or [""], strict=True):
                 own[place] = as_text(value)
         return [cells.sentence(number)]
 
