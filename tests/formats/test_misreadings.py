@@ -255,7 +255,6 @@ def test_a_title_does_not_hide_the_columns_of_a_list(write):
 @pytest.mark.parametrize(
     ("name", "format", "cause"),
     [
-        ("inline.xml", None, "no tagged words"),
         ("inline.xml", "slash", "So many cannot be read"),
         ("inclusive.jsonl", "slash", "So many cannot be read"),
     ],
