@@ -4,7 +4,9 @@ import os
 import warnings
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from chaintag._support.arguments import names_in
@@ -41,7 +43,7 @@ def read_corpus(
     labels: Iterable[str] | None = None,
     skip_bad: bool | OnBad = False,
 ) -> Iterator[Sentence]:
-    """The sentences of a file, read as they are asked for. The path "-" is standard input.
+    """The sentences of a file or a folder, read as they are asked for. "-" is standard input.
 
     `column` is a name or a position, counted from 1, or back from -1. `encoding` defaults to UTF-8.
     `labels` names class numbers, from 0. `skip_bad` leaves out sentences that cannot be read, with
@@ -95,16 +97,30 @@ def read_items(
         named(format)
     names = None if labels is None else names_in("labels", labels)
 
-    def items() -> Iterator[Item]:
+    def items(path: FilePath, format: str | None, is_trial: bool = False) -> Iterator[Item]:
         with open_file(path, format, encoding, tagset) as (found, lines):
-            on_format(found.name)
+            if not is_trial:
+                on_format(found.name)
             if as_texts and found is inline.TOKENS and format is None:
                 found = TEXT
-            lines.on_bad = on_bad
+            lines.on_bad = on_bad and (str if is_trial else on_bad)
             read = found.items(lines, ReadOptions(column, as_texts=as_texts))
             yield from _labelled(read, lines, names)
 
-    return items()
+    def of_folder() -> Iterator[Item]:
+        from chaintag.formats.folders import members
+
+        detect = partial(_format_shown, encoding=encoding, tagset=tagset)
+        for member in members(Path(path), format, detect, partial(items, is_trial=True)):
+            yield from items(*member)
+
+    return of_folder() if path != "-" and Path(path).is_dir() else items(path, format)
+
+
+def _format_shown(path: Path, encoding: str | None, tagset: Collection[str]) -> str | None:
+    with suppress(CorpusError), open_file(path, None, encoding, tagset) as (found, _):
+        return None if found is inline.TOKENS else found.name
+    return None
 
 
 def _labelled(items: Iterator[Any], lines: Lines, labels: list[str] | None) -> Iterator[Any]:

@@ -9,6 +9,7 @@ from chaintag._support.patterns import pattern
 from chaintag.data import CorpusError, Document
 from chaintag.data.document import Origin
 from chaintag.formats.common.head import Head
+from chaintag.formats.common.listing import files_in
 from chaintag.formats.format import Format, ReadOptions
 from chaintag.formats.lines import BLANK, Lines, open_lines
 from chaintag.formats.standoff.offsets import Draft, Given
@@ -16,6 +17,8 @@ from chaintag.formats.standoff.validator import validated
 
 _SPAN = pattern(r"T\S*\s+(\S+) ((?:[0-9]{1,12} [0-9]{1,12}; ?)*[0-9]{1,12} [0-9]{1,12})(?:\s(.*))?")
 _OTHER = pattern(r"[REAMN#*]\S*\s")  # relations, events, attributes and notes
+# A span's text may hold the CR of a text with CRLF, so that alone ends a line only before another.
+_LINE_END = pattern(r"\r?\n\ufeff?|\r(?=[TREAMN#*]\S*\t|\r|$)")
 
 
 def _fits(head: Head) -> bool:
@@ -25,7 +28,7 @@ def _fits(head: Head) -> bool:
 
 def _files(path: Path) -> list[Path]:
     """Those with spans, if it is either file of a pair or a folder of pairs; and their texts."""
-    spans = sorted(path.rglob("*.ann")) if path.is_dir() else []
+    spans = [x for x in files_in(path) if x.suffix == ".ann"] if path.is_dir() else []
     if path.suffix == ".ann" or (path.suffix == ".txt" and path.with_suffix(".ann").is_file()):
         spans = spans or [path.with_suffix(".ann")]
     return [file for x in spans for file in (x, x.with_suffix(".txt"))]
@@ -44,7 +47,7 @@ def _draft(spans_path: Path, encoding: str) -> Draft:
         text = lines.text()
     given: list[Given] = []
     with open_lines(spans_path, encoding) as lines:
-        for number, line in enumerate(lines, 1):
+        for number, line in enumerate(_LINE_END.split(lines.text()), 1):
             if match := _SPAN.fullmatch(line.strip(BLANK)):
                 given += _fragments(match, number)
             elif line.strip(BLANK) and not _OTHER.match(line):
