@@ -33,6 +33,8 @@ def _fits_pairs(head: Head) -> bool:
     is_table = len(usual_rows(table)) >= MOST * len(table)
     if is_table and head.are_tags([row[0] for row in long], [row[2] for row in long]):
         return False
+    if is_table and head.in_blocks and {x[1] for x in long}.isdisjoint(x[-1] for x in long):
+        return False  # two columns of tags, as CoNLL-2003 has
     always_even = head.shape_is_telling and len(even) == len(table) and not is_table
     return always_even or head.are_tags(words, tags)
 

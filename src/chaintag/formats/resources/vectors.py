@@ -8,6 +8,7 @@ from chaintag._support.unicode import normalized
 from chaintag.formats.lines import BLANK, open_lines
 
 _MOST_UNSEEN_WORDS = 100_000  # these files list the commonest words first
+_BYTE_ORDER_MARK = "\xef\xbb\xbf"
 
 
 def read_vectors(path: FilePath, vocabulary: list[str]) -> tuple[list[str], Floats]:
@@ -15,9 +16,9 @@ def read_vectors(path: FilePath, vocabulary: list[str]) -> tuple[list[str], Floa
     wanted = {*vocabulary, *(word.lower() for word in vocabulary)}
     vectors: dict[str, Floats] = {}
     size = 0
-    with open_lines(path, None) as lines:
+    with open_lines(path, "latin-1") as lines:  # as bytes, since each word is decoded by itself
         for number, raw in enumerate(lines, 1):
-            if not (line := raw.strip(BLANK).replace("\t", " ")):
+            if not (line := raw.removeprefix(_BYTE_ORDER_MARK).strip(BLANK).replace("\t", " ")):
                 continue
             if not size:
                 first, *rest = line.split(" ")
@@ -26,7 +27,12 @@ def read_vectors(path: FilePath, vocabulary: list[str]) -> tuple[list[str], Floa
                 if is_header:
                     continue
             word, *values = line.rsplit(" ", size)
-            word = normalized("NFC", word)
+            try:
+                word = normalized("NFC", word.encode("latin-1").decode())
+            except UnicodeDecodeError as error:
+                if error.reason == "unexpected end of data":  # word2vec cuts long words at a byte
+                    continue
+                raise lines.error(number, "not valid utf-8, which vectors must be in") from None
             if word in vectors or (len(vectors) >= _MOST_UNSEEN_WORDS and word not in wanted):
                 continue
             try:

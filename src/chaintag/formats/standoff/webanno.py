@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from chaintag._support.patterns import pattern
 from chaintag.data import Document
@@ -17,10 +18,11 @@ from chaintag.formats.standoff.validator import validated
 _ROW = pattern(r"[0-9]+-[0-9]+(\.[0-9]+)?\t([0-9]{1,12})-([0-9]{1,12})\t([^\t]*)\t?(.*)")
 _STACKED = pattern(r"(?:\\.|[^|\\])+")
 _NUMBERED = pattern(r"(.*?)(?<!\\)\[([0-9]+)\]")
-_ESCAPE = pattern(r"\\(->|[\\\[\]|_;*tnrf])")
+_ESCAPE = pattern(r"\\(->|[\\\[\]|_;*tnrf]|u[0-9a-fA-F]{4})")
 _CONTROLS = {"t": "\t", "n": "\n", "r": "\r", "f": "\f"}
 _OF_WORDS = ("POS", "Lemma", "MorphologicalFeatures", "Stem", "Token", "Sentence")
 _LINKS = ("identifier",)
+_ROLE = "ROLE_"
 _LONGEST_GAP = 1000
 
 
@@ -29,7 +31,14 @@ def _fits(head: Head) -> bool:
 
 
 def _unescaped(text: str) -> str:
-    return _ESCAPE.sub(lambda match: _CONTROLS.get(match[1], match[1]), text)
+    if "\\" not in text:
+        return text
+    text = _ESCAPE.sub(lambda x: _character(x[1]), text)
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # joins the pairs
+
+
+def _character(escape: str) -> str:
+    return chr(int(escape[1:], 16)) if escape[0] == "u" else _CONTROLS.get(escape, escape)
 
 
 @dataclass(eq=False, repr=False)
@@ -38,6 +47,7 @@ class _Feature:
 
     layer: str
     name: str
+    is_link: bool
     spans: dict[object, tuple[int, int, str]] = field(default_factory=dict)
 
     def add(self, cell: str, start: int, end: int) -> None:
@@ -49,6 +59,12 @@ class _Feature:
             self.spans[key] = first, end, "" if label == "*" else _unescaped(label)
 
 
+def _features(layer: str, names: list[str]) -> Iterator[_Feature]:
+    """A link to another span takes two columns: its role, and then its target."""
+    for before, name in pairwise(["", *names]):
+        yield _Feature(layer, name, before.startswith(_ROLE) or name.startswith(_ROLE))
+
+
 def _read(lines: Lines, options: ReadOptions) -> Iterator[Document]:
     features, origin = list[_Feature](), Origin(lines.name)
     tokens, starts, pieces = list[tuple[int, int]](), list[int](), list[str]()
@@ -57,7 +73,7 @@ def _read(lines: Lines, options: ReadOptions) -> Iterator[Document]:
     for number, line in enumerate(lines, 1):
         if line.startswith("#T_SP="):
             layer, *names = line.strip(BLANK).removeprefix("#T_SP=").split("|")
-            features += (_Feature(layer.rpartition(".")[2], name) for name in names or [""])
+            features += _features(layer.rpartition(".")[2], names or [""])
         elif line.startswith("#Text="):
             waiting.append(_unescaped(line.removeprefix("#Text=")))
         elif row := _ROW.fullmatch(line):
@@ -87,7 +103,7 @@ def _read(lines: Lines, options: ReadOptions) -> Iterator[Document]:
                 feature.add(cell.strip(BLANK), start, end)
         elif line.strip(BLANK) and not line.startswith("#"):
             raise lines.error(number, f"not a row of WebAnno TSV 3: {line!r:.60}")
-    chosen = _chosen(lines, features, options.column)
+    chosen = _chosen(lines, [x for x in features if not x.is_link], options.column)
     spans = [
         (start, end, label or x.layer) for x in chosen for start, end, label in x.spans.values()
     ]
