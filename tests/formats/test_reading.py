@@ -171,7 +171,7 @@ def test_reading_is_lazy(write):
     assert next(read_corpus(write("a", b"a X\n\n" * 100_000 + b"\xff"))).words == ["a"]
 
 
-@pytest.mark.parametrize("options", [{"format": "xml"}, {"encoding": "rot13"}, {"encoding": "no"}])
+@pytest.mark.parametrize("options", [{"format": "yaml"}, {"encoding": "rot13"}, {"encoding": "no"}])
 def test_unknown_names_are_refused_at_once(options):
     with pytest.raises(ValueError, match=repr(*options.values())):
         read_corpus("any", **options)

@@ -267,3 +267,15 @@ def test_a_word_that_was_cut_inside_a_letter_has_no_vector(write):
     assert read_vectors(write("a.vec", "\ufeffà 1 2\nÅ 2 1\n"), ["à"])[0] == ["à", "Å"]
     with pytest.raises(CorpusError, match="line 1: not valid utf-8"):
         read_vectors(write("a.vec", "naïve 1 2\n".encode("latin-1")), ["a"])
+
+
+def test_class_numbers_may_be_floats(records):
+    record = {"tokens": ["a", "b", "c"], "ner_tags": [1.0, float("nan"), 0.0], "p": [1.0] * 3}
+    (sentence,) = read_corpus(records(record), labels=["O", "B-X"])
+    assert (sentence.tags, list(sentence.columns)) == (["B-X", None, "O"], ["ner_tags"])
+
+
+def test_a_stray_blank_line_makes_no_comment_a_word(write):
+    rows = "#\tsource\t[2020]\n1\tAda\tB-PER\n2\tleft\tO\n"
+    path = write("a.tsv", "\n".join([rows, rows.replace("\n2", "\n\n2"), rows]))
+    assert [word for x in read_corpus(path) for word in x.words] == ["Ada", "left"] * 3

@@ -10,7 +10,7 @@ from chaintag._support.files import FilePath
 from chaintag.data import Sentence
 from chaintag.data.source import Schema
 from chaintag.formats.common import fields
-from chaintag.formats.common.head import MOST, Head, usual_rows
+from chaintag.formats.common.head import MOST, Head, mark_spans, usual_rows
 from chaintag.formats.common.output import SPACED, only_tags
 from chaintag.formats.common.plain import plain_sentences
 from chaintag.formats.format import Format, ReadOptions
@@ -33,7 +33,9 @@ def _fits_pairs(head: Head) -> bool:
     is_table = len(usual_rows(table)) >= MOST * len(table)
     if is_table and head.are_tags([row[0] for row in long], [row[2] for row in long]):
         return False
-    if is_table and head.in_blocks and {x[1] for x in long}.isdisjoint(x[-1] for x in long):
+    second, last = ([row[n] for row in long] for n in (1, -1))
+    differ = {*second}.isdisjoint(last) and (head.shape_is_telling or mark_spans(last))
+    if is_table and head.in_blocks and differ:
         return False  # two columns of tags, as CoNLL-2003 has
     always_even = head.shape_is_telling and len(even) == len(table) and not is_table
     return always_even or head.are_tags(words, tags)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, chain, pairwise
+from math import isnan
 from typing import Any
 
 from chaintag._support.files import FilePath
@@ -54,7 +55,13 @@ class Item(Source):
 
 
 def _as_tags(values: list[Any]) -> list[Any]:
-    return [(None if x in _UNLABELLED else str(x)) if type(x) is int else x for x in values]
+    return [x if type(x) is str else _as_tag(x) for x in values]
+
+
+def _as_tag(value: Any) -> Any:
+    if type(value) is float and (isnan(value) or value.is_integer()):
+        return None if isnan(value) else _as_tag(int(value))
+    return (None if value in _UNLABELLED else str(value)) if type(value) is int else value
 
 
 def _fits_lines(head: Head) -> bool:
@@ -193,7 +200,7 @@ class _Reader:
         return self._has_chosen_spans
 
     def _of_words(self, number: int, item: dict[str, Any], word_key: str) -> Sentence:
-        lists = [key for key in item if key != word_key and _could_be_tags(item[key])]
+        lists = [key for key in item if key != word_key and _could_be_tags(item[key], key)]
         if self._choice.name is None and self._choice.doubt is None:
             self._choice = _choose(item, word_key, lists, self._column).at(self._lines, number)
         name = self._choice.name
@@ -222,13 +229,11 @@ def word_key(item: Any, wants_spans: bool) -> str | None:
 
 def _has_tags(item: dict[str, Any], key: str) -> bool:
     size = len(item[key])
-    lists = (x for name, x in item.items() if name != key and isinstance(x, list))
-    return any(len(x) == size and _could_be_tags(x) and not _lists_types(x, item) for x in lists)
-
-
-def _lists_types(values: list[Any], item: dict[str, Any]) -> bool:
-    """As GLiNER's do, which are as many as the words only by chance."""
-    return "tokenized_text" in item and values is item.get("ner_labels")
+    return any(
+        isinstance(x, list) and len(x) == size and name != key and _could_be_tags(x, name)
+        for name, x in item.items()
+        if not (name == "ner_labels" and key == "tokenized_text")  # GLiNER's list of types
+    )
 
 
 def _has_spans(item: dict[str, Any], key: str) -> bool:
@@ -249,8 +254,14 @@ def _choose(
     return fields.Header(keys).choose(None, keys)
 
 
-def _could_be_tags(value: Any) -> bool:
-    return isinstance(value, list) and set(map(type, value)) <= {str, int, type(None)}
+def _could_be_tags(value: Any, name: str) -> bool:
+    """Beside a missing one, pandas and NumPy make a float of every class number."""
+    if not isinstance(value, list):
+        return False
+    if not (others := set(map(type, value)) - {str, int, type(None)}):
+        return True
+    floats = (x for x in value if type(x) is float and not isnan(x))
+    return others == {float} and fields.names_tags(name) and all(x.is_integer() for x in floats)
 
 
 def _write(sentences: Iterable[Sentence], _: FilePath) -> Iterator[str]:

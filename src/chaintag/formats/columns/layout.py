@@ -279,10 +279,13 @@ def _count_to(head: list[str], layout: ColumnLayout) -> int:
         [row[0] for row in rows if not fields.NOT_A_WORD.fullmatch(row[0])]
         for rows in _sentences(head, layout)
     ]
-    counts = all(
-        run in ([str(n) for n in range(start, start + len(run))] for start in (0, 1))
-        for run in firsts
-    )
+    last, n_anew = 0, 0
+    for run in filter(None, firsts):
+        start = int(run[0]) if run[0] in ("0", "1") else last + 1  # as after a stray blank line
+        if run != [str(n) for n in range(start, start + len(run))]:
+            return 0
+        last, n_anew = start + len(run) - 1, n_anew + (start < 2)
+    counts = 2 * n_anew > sum(map(bool, firsts))
     return max(map(len, firsts), default=0) if counts else 0
 
 

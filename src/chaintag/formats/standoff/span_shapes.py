@@ -17,7 +17,16 @@ _EDGES = _USUAL_EDGES + [
     for start in ("start", "begin")
 ]
 _LENGTHS = [("offset", "length"), ("start", "length")]
-_LABELS = ("label", "labels", "type", "entity", "entitygroup", "tag", "entitytype", "tagname")
+_LABELS: tuple[str, ...] = (
+    "label",
+    "labels",
+    "type",
+    "entity",
+    "entitygroup",
+    "tag",
+    "entitytype",
+    "tagname",
+)
 _LABELS += ("labelname", "category", "class")
 _TEXTS = ("text", "entityvalue")  # not "value", which may be a normal form
 _POINTS = "points"  # where Dataturks keeps the offsets
