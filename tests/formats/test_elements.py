@@ -54,6 +54,7 @@ def test_fields_that_are_meant_to_touch_stay_so(write):
         "<c><doc><id>1</id><text>\n{}\n</text></doc><doc><id>2</id><text>{}</text></doc></c>",
         "<TEI><teiHeader><p>By us</p></teiHeader><text><p>{}</p><div><p>{}</p></div></text></TEI>",
         "<c><doc><id>1</id><note>{}</note></doc><doc><id>2</id><note>{}</note></doc></c>",
+        "<c><title>Ours</title><line>{}</line><line>{}</line></c>",
         "{}\n\n{}",
     ],
 )
@@ -96,7 +97,7 @@ def test_a_bad_line_is_named_and_can_be_skipped(write, line, cause):
         ("<a>\n<s><X>R&D</X></s>\n</a>", "line 2: not well-formed XML.*`format=` markup"),
         ("<a>\n<s><X>cut</X></s>\n<s>sho", "not well-formed XML"),
         ("<a>\n<s><X>&nothing;</X></s></a>", "line 2: the entity 'nothing' is not defined"),
-        ("<a><b>" * 5000, "nested more than 100 deep"),
+        ("<x><y>" * 5000, "nested more than 100 deep"),
         (
             '<d>\n<TEXT>Ada left</TEXT>\n<TAGS><PER start="0" end="3"/></TAGS></d>',
             "line 3: <PER> gives a span by its offsets",

@@ -1,6 +1,5 @@
 """`markup`: a text a line, with tags around its spans. It need not be well-formed XML."""
 
-import html
 import re
 from collections.abc import Iterator
 
@@ -45,7 +44,9 @@ def _element(tag: re.Match[str]) -> Element:
 
 
 def _unescaped(text: str) -> str:
-    return _REFERENCE.sub(lambda match: html.unescape(match[0]), text) if "&" in text else text
+    from html import unescape  # slow to import
+
+    return _REFERENCE.sub(lambda match: unescape(match[0]), text)
 
 
 def _parsed(line: str, names: set[str]) -> Element:

@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Iterator
-from html.entities import html5
 from itertools import pairwise
 
 from chaintag._support.patterns import pattern
@@ -46,6 +45,7 @@ def _fits(head: Head) -> bool:
 
 def _tree(lines: Lines) -> Element:
     """Expat fetches nothing by itself, and with no entity declared, nothing can expand."""
+    from html.entities import html5  # these are slow to import
     from xml.parsers import expat
 
     whole = "\n".join(lines)
@@ -103,6 +103,9 @@ def _records(alike: list[Element], is_root: bool = False) -> set[Element]:
     if texts := [x for name, x in kinds.items() if _is_text(name, x)]:
         spanned = [x for x in kinds.values() if x not in texts and any(map(_is_mixed, x))]
         return {record for x in texts + spanned for record in _records(x)}
+    repeated = [x for x in kinds.values() if x[1:] and any(map(Element.children, x))]
+    if is_root and repeated:  # the others, such as a title, are about the whole file
+        return {record for x in repeated for record in _records(x)}
     sizes = {name: sum(map(_size, x)) for name, x in kinds.items()}
     for name, group in kinds.items():
         if sizes[name] > _BULK * sum(sizes.values()) and any(map(_is_mixed, group)):
