@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar, cast
 
 from chaintag import inference, storage
 from chaintag._support.arguments import names_in, seed_or_random, whole_number
@@ -16,7 +16,7 @@ from chaintag._support.arrays import Floats
 from chaintag._support.files import FilePath, replacing
 from chaintag._support.limits import ENCODER_DEPTH, ENCODER_WIDTH, PRETRAINING_WORDS, TEACHER_WORDS
 from chaintag._support.progress import Progress, silent
-from chaintag._support.tables import as_rows
+from chaintag._support.tables import as_rows, is_column, with_nulls_of
 from chaintag._support.threads import check_threads
 from chaintag.chain import Chain
 from chaintag.chain.chain import DEFAULT_SWEEPS
@@ -47,6 +47,7 @@ if TYPE_CHECKING:  # what only training and scoring need is imported when they b
 
 Words = Iterable[str] | Sentence
 Names = Iterable[str] | str
+Table = TypeVar("Table")
 
 
 class Tagger:
@@ -440,6 +441,27 @@ class Tagger:
         options, pipeline = DecodingOptions.checked(threshold=threshold), self._for_spans(types)
         return pipeline.extract(checked_texts(texts, "extract"), options, check_threads(threads))
 
+    def extract_table(
+        self,
+        table: Table,
+        *,
+        text: str = "text",
+        keep: Names = (),
+        threshold: float | None = None,
+        types: Names | None = None,
+        threads: int | None = None,
+    ) -> Table:
+        """A table of the same kind, with a row for each entity in the column named `text`.
+
+        It is of pandas, Polars, Arrow or datasets. Its columns are row (from 0), those in `keep`,
+        start, end, label, text and probability. An Arrow RecordBatchReader is read lazily.
+        """
+        from chaintag.tables import TableExtractor
+
+        options = DecodingOptions.checked(threshold=threshold)
+        extractor = TableExtractor(self._for_spans(types), options, text, keep, threads)
+        return cast(Table, extractor.table(table))
+
     def redact(
         self,
         text: str,
@@ -465,12 +487,13 @@ class Tagger:
         style: str = "label",
         threshold: float | None = None,
         threads: int | None = None,
-    ) -> Iterator[str]:
-        """As `redact` for each text, lazily and in flat memory."""
+    ) -> Iterator[Any]:
+        """As `redact` for each text, lazily and in flat memory. A column's nulls give None."""
         from chaintag.redaction import Redactor
 
         redactor = Redactor(self._for_spans(), types, style, threshold)
-        return redactor.texts(checked_texts(texts, "redact"), check_threads(threads))
+        redacted = redactor.texts(checked_texts(texts, "redact"), check_threads(threads))
+        return with_nulls_of(texts, redacted) if is_column(texts) else redacted
 
     def split(self, text: str, *, threads: int | None = None) -> list[TokenSpans]:
         """Raw text as sentences of (start, end), split as the corpus was."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from chaintag._support.tables import is_table, values_in
+from chaintag._support.tables import is_column, is_null, is_table, values_in
 from chaintag.data import Document, Sentence
 
 
@@ -14,15 +14,18 @@ def check_text(text: str) -> str:
 
 
 def checked_texts(texts: Iterable[str | Document], for_one: str) -> Iterator[str]:
+    """A null in a table's column is an empty text."""
     if isinstance(texts, str | bytes):
         raise TypeError(f"expected several texts, but got one string; `{for_one}` takes that")
     if isinstance(texts, Document):
         raise TypeError("expected several texts, but got one Document; put it in a list")
-    items = enumerate(values_in(texts, "texts"))
-    return (item if type(item) is str else _text_of(item, number) for number, item in items)
+    items, has_nulls = enumerate(values_in(texts, "texts")), is_column(texts)
+    return (x if type(x) is str else _text_of(x, number, has_nulls) for number, x in items)
 
 
-def _text_of(item: object, number: int) -> str:
+def _text_of(item: object, number: int, may_be_null: bool) -> str:
+    if may_be_null and is_null(item):
+        return ""
     if isinstance(item, str):
         return item
     if isinstance(item, Document):

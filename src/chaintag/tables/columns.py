@@ -1,0 +1,50 @@
+"""A batch's entities as Arrow columns, made from its arrays."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from chaintag._support.arrays import Integers, offsets_from
+from chaintag.data.annotations import Annotations
+from chaintag.data.segmentation import BETWEEN_TEXTS
+
+ENTITIES = pa.schema(
+    [
+        ("row", pa.int64()),
+        ("start", pa.int64()),
+        ("end", pa.int64()),
+        ("label", pa.string()),
+        ("text", pa.string()),
+        ("probability", pa.float64()),
+    ]
+)
+
+
+def entity_columns(texts: Sequence[str], found: Annotations, first_row: int) -> pa.RecordBatch:
+    """The annotations are those of the texts as one."""
+    (spans, probabilities, labels), tokens = found.spans, found.segmentation.spans
+    starts, ends = tokens[spans.first, 0], tokens[spans.last, 1]
+    shifts = offsets_from(np.fromiter(map(len, texts), np.int64, len(texts)) + len(BETWEEN_TEXTS))
+    rows = shifts.searchsorted(starts, "right") - 1
+    columns = [
+        rows + first_row,
+        starts - shifts[rows],
+        ends - shifts[rows],
+        pa.array(labels, pa.string()).take(spans.label),
+        _substrings(BETWEEN_TEXTS.join(texts), starts, ends),
+        probabilities,
+    ]
+    return pa.record_batch(columns, schema=ENTITIES)
+
+
+def _substrings(text: str, starts: Integers, ends: Integers) -> pa.Array:
+    """Arrow holds only UTF-8, so half a surrogate pair becomes a question mark."""
+    content = np.frombuffer(text.encode(errors="replace"), np.uint8)
+    if len(content) > len(text):
+        places = np.append(np.flatnonzero(content & 0xC0 != 0x80), len(content))
+        starts, ends = places[starts], places[ends]
+    offsets = offsets_from(ends - starts)
+    chosen = content[np.arange(offsets[-1]) + (starts - offsets[:-1]).repeat(ends - starts)]
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(chosen)]
+    return pa.Array.from_buffers(pa.large_string(), len(starts), buffers).cast(pa.string())
