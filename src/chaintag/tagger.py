@@ -69,6 +69,7 @@ class Tagger:
         corpus: Any,
         *,
         layers: Names | None = None,
+        labels: Names | None = None,
         scheme: str | Mapping[str, str] = "auto",
         features: Names | None = None,
         gazetteers: Any = None,
@@ -92,6 +93,8 @@ class Tagger:
     ) -> Tagger:
         """Train on paths, Documents, Sentences, or lists of (word, tag) pairs; a tag may be None.
 
+        A table of pandas, Polars, Arrow or datasets will do too, and a DatasetDict has `dev`.
+        `labels` names class numbers, from 0, as a dataset's ClassLabel does by itself.
         `layers` are the columns to predict, by default the tags. `features` are columns to read.
         `scheme` says how the tags mark spans, or "none"; it may map layers' names to that.
         `gazetteers` maps labels to gazetteers: names, or their files. `base` is a model to
@@ -109,13 +112,16 @@ class Tagger:
         `kind` is "crf" unless it or `base` says otherwise; docs/models.md lists the kinds.
         `progress` is called with a task's name, the steps done, and the steps in all or None.
         """
+        from chaintag.formats.in_memory import USUAL_TAGS, as_corpus, train_and_dev
         from chaintag.training.arguments import Arguments
         from chaintag.training.train import train
 
+        names, (corpus, dev) = _layer_names(layers), train_and_dev(corpus, dev)
+        reading = None if labels is None else names_in("labels", labels), names or [USUAL_TAGS]
         arguments = Arguments(
-            corpus=corpus,
-            dev=dev,
-            layers=_layer_names(layers),
+            corpus=as_corpus(corpus, *reading),
+            dev=None if dev is None else as_corpus(dev, *reading),
+            layers=names,
             scheme=scheme,
             features=features,
             sentences=sentences,
@@ -519,6 +525,7 @@ class Tagger:
         corpus: Any,
         decoders: Sequence[str],
         *,
+        labels: Names | None = None,
         strict: bool = False,
         threshold: float | None = None,
         types: Names | None = None,
@@ -529,21 +536,30 @@ class Tagger:
         """A report for each decoder, from one pass and one Gibbs run.
 
         With `types`, the model's spans and the gold ones of any other type are left out.
+        The corpus and `labels` are as in `train`.
         """
         from chaintag.evaluation.corpus import GoldCorpus
 
         settings = self._settings(decoders, threshold, sweeps, burn_in, seed)
-        gold = GoldCorpus.of(as_rows(corpus), self._set, settings, types)
+        gold = GoldCorpus.of(
+            self._gold(corpus, labels, settings, types), self._set, settings, types
+        )
         return gold.reports(list(decoders), strict, settings)
 
     def mistakes(
-        self, corpus: Any, *, threshold: float | None = None, types: Names | None = None
+        self,
+        corpus: Any,
+        *,
+        labels: Names | None = None,
+        threshold: float | None = None,
+        types: Names | None = None,
     ) -> list[Mistake]:
         """Where the first layer, or for texts the first with spans, differs from a corpus."""
         from chaintag import review
 
         settings = self._settings([], threshold)
-        return review.judge(self._set, as_rows(corpus), settings, types=types).mistakes
+        gold = self._gold(corpus, labels, settings, types)
+        return review.judge(self._set, gold, settings, types=types).mistakes
 
     def suggest(self, pool: Iterable[Any], n: int = 200, *, exclude: Any = None) -> list[Any]:
         """The `n` items most worth labelling, best first: texts, Sentences or lists of words.
@@ -558,13 +574,19 @@ class Tagger:
 
     @staticmethod
     def audit(
-        corpus: Any, *, scheme: str = "auto", seed: int | None = 0, progress: Progress | None = None
+        corpus: Any,
+        *,
+        labels: Names | None = None,
+        scheme: str = "auto",
+        seed: int | None = 0,
+        progress: Progress | None = None,
     ) -> list[Suspect]:
         """The tags of a corpus that the rest of it speaks against, likeliest mistakes first."""
         from chaintag import review
+        from chaintag.formats.in_memory import as_corpus
 
         run = Run(seed_or_random(seed), None, progress or silent)
-        return review.audit(as_rows(corpus), scheme_named(scheme), run)
+        return review.audit(as_corpus(corpus, labels), scheme_named(scheme), run)
 
     @property
     def models(self) -> Pipeline:
@@ -584,6 +606,15 @@ class Tagger:
         if threshold is not None:
             self._for_spans().span_model()
         return DecodingOptions.checked(sweeps, burn_in, seed, threshold)
+
+    def _gold(self, corpus: Any, labels: Any, settings: DecodingOptions, types: Any) -> Any:
+        """Of a table's columns, the first layer takes its namesake, as "ner" does "ner_tags"."""
+        from chaintag.formats.in_memory import USUAL_TAGS, as_corpus
+
+        pipeline = self._set if types is None and settings.threshold is None else self._for_spans()
+        layer = pipeline.models[0].layer
+        usual = [USUAL_TAGS] if layer.scheme or pipeline.unloaded else []
+        return as_corpus(corpus, labels, [layer.name, f"{layer.name}_tags", *usual])
 
     def _for_spans(self, types: Names | None = None) -> Pipeline:
         return self._set.with_spans(alone=True).with_types(types)
