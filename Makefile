@@ -8,11 +8,11 @@ COMPILED := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.h')
 SLOW ?= accuracy:bilstm accuracy:bilstm_confidence untagged:transformer untagged:student raw_text:plot \
 	encoder:speed encoder:curve encoder:spanish rules:personal rules:redaction
 BENCHMARKS ?= accuracy english entities encoder untagged raw_text tagging training crfsuite estimator \
-	recurrences layer scaling files robustness fields rules $(SLOW)
+	recurrences layer scaling files robustness fields rules tables $(SLOW)
 FLOOR_TESTS := tests/adapters tests/storage/test_saved.py tests/test_english.py tests/models/test_lemmas.py \
 	tests/tokenizer/test_sentences.py tests/training/test_untagged.py tests/training/test_clusters.py \
 	tests/training/test_distill.py tests/training/test_with_encoder.py tests/encoder tests/rules tests/redaction \
-	tests/cli/test_parser.py tests/cli/test_commands.py tests/chain/test_inputs.py
+	tests/cli/test_parser.py tests/cli/test_commands.py tests/chain/test_inputs.py tests/tables
 
 .PHONY: demo test test-floors test-oldest-torch lint bench sanitize fuzz install-check clean
 .PRECIOUS: $(VENV)/has-%
@@ -78,6 +78,10 @@ $(VENV)/floors/ready: pyproject.toml | $(VENV)/ready
 $(VENV)/oldest-torch/ready: | $(VENV)/ready
 	micromamba create --quiet --yes --prefix $(abspath $(@D)) --channel conda-forge pytorch-cpu=2.4 \
 		pytest hypothesis python=$$($(BIN)/python -c "import sysconfig as s; print(s.get_python_version())")
+	touch $@
+
+$(VENV)/java/ready: | $(VENV)/ready
+	micromamba create --quiet --yes --prefix $(abspath $(@D)) --channel conda-forge openjdk=17
 	touch $@
 
 $(VENV)/has-%: pyproject.toml | $(VENV)/ready

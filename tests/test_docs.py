@@ -11,6 +11,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+OF_CLUSTERS = ROOT / "docs/guides/scale.md"  # whose programs tests/tables runs one by one
 END = "-- end of example --"
 DECIMAL = re.compile(r"\d+\.\d+")
 # Training rounds differently on another processor.
@@ -28,7 +29,7 @@ def each_page(pages):
 
 
 def pages_with(language):
-    return each_page([page for page in PAGES if examples(page, language)])
+    return each_page([x for x in PAGES if examples(x, language) and x != OF_CLUSTERS])
 
 
 def check_outputs(command, blocks, folder):

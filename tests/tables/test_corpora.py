@@ -138,7 +138,8 @@ def test_english_is_scored_on_the_entities():
     assert english.evaluate(given).per_span == english.evaluate(PAIRS).per_span
     with_upos = given.rename_column("pos_tags", "upos")
     assert (
-        english.evaluate(with_upos, types="LOC").per_span == english.evaluate(PAIRS, types="LOC").per_span
+        english.evaluate(with_upos, types="LOC").per_span
+        == english.evaluate(PAIRS, types="LOC").per_span
     )
 
 
