@@ -13,13 +13,15 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain, tee
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from types import SimpleNamespace
+from typing import IO, Any, NamedTuple, TypeAlias
 
 from chaintag._support.files import FilePath
 from chaintag._support.limits import MAX_LINE_CHARACTERS, MAX_SENTENCE_WORDS, check_sentence_size
 from chaintag._support.patterns import pattern
 from chaintag.data import CorpusError
 from chaintag.data.batch import PAUSE
+from chaintag.formats import binary
 
 BLANK = " \t\f\v"  # and nothing else: a no-break space can be a word
 
@@ -32,6 +34,7 @@ _MARKS = {  # the first that a file starts with is its own
     "UTF-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
     "UTF-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
 }
+_GZIP = b"\x1f\x8b"
 ENCODING_HINT = "name the file's encoding with `encoding=`"
 _TOO_LONG = f"longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
 # Files that were joined end to end bring their marks along.
@@ -87,6 +90,14 @@ class Lines:
                 break
         self._texts: Iterator[str | None] = chain(first, rest)
 
+    @classmethod
+    def made(cls, parts: Iterable[str], name: str, close: Callable[[], None]) -> "Lines":
+        """Those that stand for the rows of a binary file."""
+        rest = (x.encode() for x in parts if x)
+        lines = cls(SimpleNamespace(read1=lambda _: next(rest, b"")), name, "utf-8", None, close)
+        lines.unit = "row"
+        return lines
+
     def __iter__(self) -> Iterator[str]:
         return chain.from_iterable(map(_split, filter(None, self._texts)))
 
@@ -104,6 +115,14 @@ class Lines:
 
     def text(self) -> str:
         return "".join(filter(None, self._texts))
+
+    def replace_line(self, index: int, line: str) -> None:
+        """One of the `head`, before any are read."""
+        first: list[str] = []
+        while len(first) <= index:
+            first += io.StringIO(next(self._texts) or "", newline="")
+        self.head[index], first[index] = line, f"{line}\n"
+        self._texts = chain(["".join(first)], self._texts)
 
     def twin(self) -> "Lines":
         """The same lines, for a second reader that keeps step with the first."""
@@ -172,7 +191,7 @@ class Lines:
             line = self._line
             try:
                 data = stream.read1(_READ_BYTES)  # one read, so one Ctrl-D ends a terminal's input
-                start += data[: 4 - len(start)]
+                start += data[: binary.HEAD_BYTES - len(start)]
                 text = decoder.decode(data, final=not data)
             except UnicodeError as error:
                 line += getattr(error, "object", b"")[: getattr(error, "start", 0)].count(b"\n")
@@ -191,6 +210,8 @@ class Lines:
 
     def _undecoded(self, line: int, cause: str, start: bytes) -> CorpusError:
         marked = next((name for name, marks in _MARKS.items() if start.startswith(marks)), None)
+        if not marked and (refusal := binary.refusal(start)):
+            return self.error(None, refusal)
         if marked and not codecs.lookup(self.encoding).name.startswith(marked.lower()):
             cause = f"not valid {self.encoding}, as it starts with a {marked} byte-order mark;"
         return self.error(line, f"{cause} {ENCODING_HINT}")
@@ -288,16 +309,37 @@ def is_gzip(path: FilePath) -> bool:
     return os.fspath(path).lower().endswith(".gz")
 
 
+def _opened(path: FilePath, stack: ExitStack) -> tuple[Any, str]:
+    """With its name. The path "-" is standard input."""
+    if path != "-":
+        return stack.enter_context(Path(path).open("rb")), os.fspath(path)
+    if sys.stdin is None:
+        raise CorpusError("standard input is closed")
+    return sys.stdin.buffer, "standard input"
+
+
+@contextmanager
+def open_seekable(path: FilePath) -> Iterator[tuple[IO[bytes], str]]:
+    """With its name. A pipe or a compressed file is copied first."""
+    import shutil  # these are slow to import, and only binary formats come here
+    import tempfile
+
+    with ExitStack() as stack:
+        stream, name = _opened(path, stack)
+        if path == "-" or not _is_file(stream) or stream.peek(2).startswith(_GZIP):
+            given, stream = stream, stack.enter_context(tempfile.TemporaryFile())
+            try:
+                shutil.copyfileobj(gzip.GzipFile(fileobj=given) if is_gzip(path) else given, stream)
+            except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+                raise CorpusError(f"{name}: not a whole gzip file: {error}") from None
+            stream.seek(0)
+        yield stream, name
+
+
 @contextmanager
 def open_lines(path: FilePath, encoding: str | None, live: Live | None = None) -> Iterator[Lines]:
-    """The path "-" is standard input."""
     with ExitStack() as stack:
-        if path == "-":
-            if sys.stdin is None:
-                raise CorpusError("standard input is closed")
-            stream, name = sys.stdin.buffer, "standard input"
-        else:
-            stream, name = stack.enter_context(Path(path).open("rb")), os.fspath(path)
+        stream, name = _opened(path, stack)
         source = stack.enter_context(gzip.GzipFile(fileobj=stream)) if is_gzip(path) else stream
         may_pause = live is not None and source is stream and not _is_file(stream)
         yield Lines(

@@ -6,17 +6,21 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from chaintag._support.files import FilePath
+from chaintag._support.files import FilePath, has_content
+from chaintag.data.source import find_name
 from chaintag.formats.columns import COLUMNS
 from chaintag.formats.columns.layout import fits_untagged
 from chaintag.formats.common.formulas import is_tsv
 from chaintag.formats.common.head import Head
 from chaintag.formats.format import Format
 from chaintag.formats.inline import TOKENS
-from chaintag.formats.lines import Lines, Live, check_encoding, open_lines, suffix_of
+from chaintag.formats.lines import Lines, Live, check_encoding, open_lines, open_seekable, suffix_of
 from chaintag.formats.registry import FORMATS, named
-from chaintag.formats.spreadsheet.header import refuse_headless
+from chaintag.formats.spreadsheet import CSV
+from chaintag.formats.spreadsheet.header import heading_with, refuse_headless
 from chaintag.formats.text import TEXT
+
+_MAGIC_BYTES = 4
 
 
 @contextmanager
@@ -27,35 +31,59 @@ def open_file(
     tagset: Collection[str] = (),
     may_be_prose: bool = False,
     live: Live | None = None,
+    text: str | None = None,
 ) -> Iterator[tuple[Format, Lines]]:
     """A file that fits no format is `tokens` or, if it `may_be_prose`, `text`.
 
-    The `tagset` of a model that is to read it helps to tell the format.
+    The `tagset` of a model that is to read it helps to tell the format. So does the name of its
+    `text`, as only records have one.
     """
-    found = _of_path(path, may_be_prose) if format is None else named(format)
+    found = format_of_path(path, format, may_be_prose)
     encoding = check_encoding(encoding)
+    if found and found.unpack:
+        with open_seekable(path) as (file, name):
+            yield found.unpack(file, name, not may_be_prose)
+        return
     if found and found.opens_itself:
         yield found, Lines(io.BytesIO(), os.fspath(path), encoding)
         return
     if found and format and live:
         live = live._replace(fewest_lines=found.fewest_lines)
     with open_lines(path, encoding, live) as lines:
-        yield found or _of_lines(lines, tagset, may_be_prose), lines
+        yield found or _of_lines(lines, tagset, may_be_prose, text), lines
 
 
-def _of_path(path: FilePath, may_be_prose: bool) -> Format | None:
-    """Where prose is wanted, a text stays one whatever spans lie beside it."""
+def format_of_path(path: FilePath, format: str | None, may_be_prose: bool) -> Format | None:
+    """None if its lines must tell. Where prose is wanted, spans beside a text do not count."""
+    if format is not None:
+        return named(format)
     formats = [x for x in FORMATS if not (may_be_prose and x.is_standoff)]
     joint = next((x for x in formats if x.companions(Path(path))), None)
-    return joint or next((x for x in formats if suffix_of(path) in x.suffixes), None)
+    by_name = (x for x in formats if suffix_of(path) in x.suffixes)
+    return joint or _by_magic(path) or next(by_name, None)
 
 
-def _of_lines(lines: Lines, tagset: Collection[str], may_be_prose: bool) -> Format:
+def _by_magic(path: FilePath) -> Format | None:
+    """Text may start so too, but a Parquet file also ends with it."""
+    if path == "-" or not has_content(path):
+        return None
+    with Path(path).open("rb") as file:
+        head = file.read(_MAGIC_BYTES)
+        file.seek(-len(head), os.SEEK_END)
+        tail = file.read()
+    return next((x for x in FORMATS if x.magic == head == tail), None)
+
+
+def _of_lines(
+    lines: Lines, tagset: Collection[str], may_be_prose: bool, text: str | None
+) -> Format:
     likely = next((x for x in FORMATS if suffix_of(lines.name) in x.likely_suffixes), None)
     head = Head(lines.head, likely is not None, tagset, may_be_prose)
     fallback = TEXT if may_be_prose else TOKENS
     if certain := next((x for x in FORMATS if x.has_signature and x.fits(head)), None):
         return certain
+    if text is not None and find_name(text, heading_with(lines.head, text).header.names):
+        return CSV
     if head.is_markup():  # whose </name> would pass for word/TAG
         return fallback
     fitting = [x for x in FORMATS if not x.has_signature and x.fits(head)]

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from chaintag._support.files import FilePath
-from chaintag.formats import columns, conllu, inline, jsonl, spreadsheet, text
+from chaintag.data import CorpusError
+from chaintag.formats import columns, conllu, inline, jsonl, parquet, spreadsheet, text, xlsx
 from chaintag.formats.format import Format
 from chaintag.formats.lines import suffix_of
 from chaintag.formats.standoff import brat, docbin, webanno
@@ -18,6 +19,8 @@ FORMATS = [
     docbin.DOCBIN,
     conllu.CONLLU,
     spreadsheet.CSV,
+    parquet.PARQUET,
+    xlsx.XLSX,
     columns.COLUMNS,
     *inline.FORMATS,
     text.TEXT,
@@ -46,6 +49,17 @@ def to_write(path: FilePath, *, likely: bool = False) -> Format | None:
     """The one that a name asks for, or is `likely` to."""
     suffix, writers = suffix_of(path), (x for x in FORMATS if x.write)
     return next((x for x in writers if suffix in x.suffixes + x.likely_suffixes * likely), None)
+
+
+def unknown(path: FilePath) -> CorpusError:
+    """For a file that should have tags, and fits no format."""
+    names = ", ".join(x for x in readable() if x not in (inline.TOKENS.name, text.TEXT.name))
+    name = "standard input" if path == "-" else path
+    return CorpusError(f"{name} is in no known format with tags. These are read: {names}")
+
+
+def by_suffix(path: FilePath) -> Format | None:
+    return next((x for x in FORMATS if suffix_of(path) in x.suffixes), None)
 
 
 def companions(path: FilePath) -> list[Path]:

@@ -24,7 +24,7 @@ from chaintag.formats.format import Format
 from chaintag.formats.lines import is_gzip
 from chaintag.formats.spreadsheet import CSV
 
-_OTHER_FORMAT = pattern(r"(?i)\.(ann|spacy|xlsx?|ods|docx|parquet|arrow)(\.gz)?$")
+_OTHER_FORMAT = pattern(r"(?i)\.(ann|spacy|xlsx?|ods|xlsm|docx|arrow)(\.gz)?$")
 _CONTROL = pattern(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -54,12 +54,12 @@ def write_corpus(sentences: Iterable[Any], path: FilePath, *, format: str | None
         is_sheet = any(isinstance(getattr(x, "source", None), CSV.sources) for x in first)
         sentences, found = chain(first, items), CSV if is_sheet else None
     found = found or registry.to_write(path, likely=True) or COLUMNS
-    write_texts(texts_of(sentences, found.name, path), path)
+    write_texts(found.packed(texts_of(sentences, found.name, path)), path)
 
 
 def texts_of(corpus: Any, format: str, path: FilePath, keep_unnamed: bool = True) -> Iterator[str]:
-    """What is to be written. Without `keep_unnamed`, a column goes along only under its name."""
-    found = registry.named(format)
+    """The lines to be written. Without `keep_unnamed`, a column goes along only under its name."""
+    found = registry.named(format).plain
     assert found.write is not None
     if found.write_text is None:
         sentences: Iterable[Sentence] = (x for x in sentences_of(corpus) if x.words or found is CSV)
@@ -145,7 +145,7 @@ def write_texts(texts: Iterable[str | bytes], path: FilePath) -> None:
     with ExitStack() as stack:
         file: Any = sys.stdout.buffer if path == "-" else stack.enter_context(replacing(path))
         if file.isatty():
-            decoded = (x if isinstance(x, str) else x.decode() for x in texts)
+            decoded = (x if isinstance(x, str) else x.decode(errors="replace") for x in texts)
             texts = (_CONTROL.sub(lambda x: f"\\u{ord(x[0]):04x}", text) for text in decoded)
         if is_gzip(path):
             file = stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0))

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from chaintag.data.column import Column
 from chaintag.formats._rows import Table
 from chaintag.formats.common import fields
 from chaintag.formats.common.formulas import all_guarded, as_text, is_tsv, kept_harmless
+from chaintag.formats.common.json_values import line_of
 from chaintag.formats.common.output import Field, Grid, Output, outputs, own_columns
 from chaintag.formats.common.raw import TaggedTexts
 from chaintag.formats.lines import BLANK
@@ -107,6 +109,26 @@ def rows_as_text(rows: list[list[str]], delimiter: str, quote_all: bool = False)
     quoting: Any = csv.QUOTE_ALL if risky else csv.QUOTE_MINIMAL
     csv.writer(text, delimiter=delimiter, lineterminator="\n", quoting=quoting).writerows(rows)
     return text.getvalue()
+
+
+def exact_cell(value: str) -> str:
+    """Reading gives the value back, and a spreadsheet runs no formula but still sees a number."""
+    return as_text(value) if value.startswith("'") else kept_harmless(value)
+
+
+def records_as_rows(
+    records: Iterable[dict[str, Any]], names: list[str], delimiter: str
+) -> Iterator[str]:
+    """After a header. A null is an empty cell, and a list or an object is in JSON."""
+
+    def cell(value: Any) -> str:
+        if value is None or isinstance(value, str):
+            return exact_cell(value or "")
+        return line_of(value)[:-1]
+
+    rows = ([record.get(name) for name in names] for record in records)
+    for row in chain([names], rows) if names else ():
+        yield rows_as_text([list(map(cell, row))], delimiter)
 
 
 def _is_named(
