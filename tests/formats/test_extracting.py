@@ -37,7 +37,7 @@ def extract(tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", ["found.csv", "found.tsv"])
 def test_a_table_has_a_row_for_each_entity(extract, write, name):
     content = 'id,Body,label\n=7,Bob left Oslo.,"a,\nb"\n8,It rained.,\n-9,Bob left.,c\n'
-    header, *rows = extract(write("a.csv", content), name, column="body")
+    header, *rows = extract(write("a.csv", content), name, text="body")
     assert header == ["row", "id", "label_2", "start", "end", "label", "text", "probability"]
     assert [row[:-1] for row in rows] == [
         ["0", "'=7", "a,\nb", "0", "3", "PER", "Bob"],

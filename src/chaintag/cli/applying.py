@@ -17,16 +17,16 @@ from chaintag.data import CorpusError, Sentence
 from chaintag.data.batch import PAUSE
 from chaintag.data.token_columns import TokenColumns
 from chaintag.formats import registry
+from chaintag.formats.common.formulas import is_tsv
 from chaintag.formats.common.raw import RawRun, TaggedTexts
-from chaintag.formats.extracting import (
-    Found,
-    Text,
-    entity_lines,
-    entity_table,
-    open_texts,
-    table_delimiter,
-)
+from chaintag.formats.entity_tables import entity_rows, entity_table, format_for_entities
+from chaintag.formats.extracting import Found, Text, entity_lines, open_texts
+from chaintag.formats.format import Format
+from chaintag.formats.jsonl import JSONL
+from chaintag.formats.opening import format_of_path
+from chaintag.formats.parquet import PARQUET, require_pyarrow
 from chaintag.formats.tagging import OldLabels, may_hold_labels, output_format, what_is_lost
+from chaintag.formats.text import TEXT
 from chaintag.formats.writing import texts_of
 from chaintag.inference import DecodingOptions, TextEntity, documents
 from chaintag.inference.pipeline import Pipeline
@@ -51,6 +51,7 @@ def tag(
     burn_in: options.BurnIn = None,
     format: options.Format = None,
     column: options.Column = None,
+    text: options.Text = None,
     encoding: options.Encoding = None,
     lines: options.Lines = False,
     abbreviations: options.Abbreviations = None,
@@ -71,18 +72,18 @@ def tag(
         and not target.is_in_place
     )
 
-    def raw_layers(found: str) -> tuple[str, ...]:
+    def raw_layers(found: Format) -> tuple[str, ...]:
         """Raw text then needs no Sentences, which cost more than their tags."""
-        written = registry.named(output_format(found, [], output, to))
-        return tuple(tagger.layers) if is_plain and written.raw_from == found else ()
+        is_raw = output_format(found, [], output, to).raw_from == found.plain.name
+        return tuple(tagger.layers) if is_plain and is_raw else ()
 
-    opened = inputs.open_for(tagger, file, format, column, encoding, lines, raw_layers)
+    opened = inputs.open_for(tagger, file, format, column, text, encoding, lines, raw_layers)
     with opened as (found, given), progress_bar(not _is_at_terminal(file, output)) as progress:
         if raw_layers(found):
             written, run = output_format(found, [], output, to), RawRun(given)
-            write_raw = registry.named(written).write_raw
+            write_raw = written.write_raw
             assert write_raw is not None
-            batches = _tagged_texts(tagger.models, run, found == "text", lines, progress)
+            batches = _tagged_texts(tagger.models, run, found is TEXT, lines, progress)
             batches = target.carrying(batches, lambda x: any(map(may_hold_labels, x.records)))
 
             def texts() -> Iterator[str | bytes]:
@@ -90,10 +91,10 @@ def tag(
                 if (rest := run.sentences()) is not None:
                     own = tagger.tag_corpus(counted(rest, progress, "Tagging sentences"))
                     yield from texts_of(
-                        target.carrying(own, may_hold_labels), written, output, False
+                        target.carrying(own, may_hold_labels), written.name, output, False
                     )
 
-            target.write(texts())
+            target.write(written.packed(texts(), found))
             return
         tagged: Iterable[Sentence] = tagger.tag_corpus(
             counted(given, progress, "Tagging sentences"),
@@ -113,7 +114,7 @@ def tag(
             target.filling(ascii([column, *((x.layer.name, x.layer.tags) for x in models)]))
             tagged = tagged if target.is_own else _keeping_labels(tagged, target)
         # Without names, the user finds the tags by their position.
-        target.write(texts_of(tagged, written, output, keep_unnamed=False))
+        target.write(written.packed(texts_of(tagged, written.name, output, False), found))
 
 
 def _tagged_texts(
@@ -149,7 +150,7 @@ def extract(
     format: Annotated[
         str | None, Option(f"One of {', '.join(registry.with_texts())}.", "NAME")
     ] = None,
-    column: options.TextColumn = None,
+    text: options.TextColumn = None,
     encoding: options.Encoding = None,
     lines: Annotated[
         bool, Option("Each line is a text and one sequence, answered as it arrives.")
@@ -158,24 +159,29 @@ def extract(
     skip_bad: Annotated[bool, Option("Leave out records that cannot be read.")] = False,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Find named entities in raw texts, and write JSON Lines, or a .csv or .tsv table."""
+    """Find named entities in raw texts, and write JSON Lines, or a .csv, .tsv or .parquet table."""
     read = model, abbreviations, *options.rule_files(rules)
     target = outputs.Target(output, "extract", overwrite, file, read)
-    delimiter, bad = table_delimiter(target.path), inputs.BadSentences(skip_bad, "record")
+    written, bad = format_for_entities(target.path), inputs.BadSentences(skip_bad, "record")
+    if written is PARQUET:
+        require_pyarrow()
+        from chaintag.cli import parquet
     tagger = options.load(model, layers, abbreviations, options.SPANS, rules, types)
     settings = DecodingOptions.checked(threshold=threshold)
     pipeline, waiting = tagger.models, deque[Text]()
     pipeline.span_model()  # raises before any file is opened
     format = format or ("text" if lines else None)
+    if written is PARQUET is format_of_path(file, format, may_be_prose=True):
+        return parquet.extract(file, text, pipeline, settings, target)
     live, split = inputs.live(lines), pipeline.tokenizer.split
 
     def strings(texts: Iterable[Text | None]) -> Iterator[str | None]:
         is_empty = True
-        for text in texts:
-            if text is not None:
-                waiting.append(text)
+        for own in texts:
+            if own is not None:
+                waiting.append(own)
                 is_empty = False
-            yield None if text is None else text.text
+            yield None if own is None else own.text
         if bad.count and is_empty:
             raise CorpusError(f"no record can be read. The first: {bad.first}")
         if bad.count and target.is_in_place:
@@ -183,10 +189,10 @@ def extract(
 
     with (
         bad,
-        open_texts(file, format, column, encoding, live, lines, split, bad.add) as (found, texts),
+        open_texts(file, format, text, encoding, live, lines, split, bad.add) as (found, texts),
         progress_bar(not _is_at_terminal(file, target.path)) as progress,
     ):
-        is_plain = found == "text"
+        is_plain = found is TEXT
         pipeline = pipeline.without_sentences() if is_plain and lines else pipeline
         batches = pipeline.extractor(settings).stream(strings(texts), None, is_plain and not lines)
         results = target.carrying(
@@ -194,10 +200,15 @@ def extract(
             lambda x: any(map(may_hold_labels, map(Text.kept_fields, x[0]))),
         )
         if target.is_in_place:
-            target.losing("its layout" if found != "jsonl" or delimiter else None)
+            target.losing("its layout" if found is not JSONL or written is not JSONL else None)
             if not (target.is_own or target.was_written_by("extract")):
                 results = _keeping_entities(results, target)
-        target.write(entity_table(results, delimiter) if delimiter else entity_lines(results))
+        if written is PARQUET:
+            target.write(parquet.of_entity_rows(entity_rows(results)))
+        elif written is JSONL:
+            target.write(entity_lines(results))
+        else:
+            target.write(entity_table(results, "\t" if is_tsv(target.path) else ","))
 
 
 def _with_entities(
@@ -234,6 +245,7 @@ def sample(
     burn_in: options.BurnIn = None,
     format: options.Format = None,
     column: options.Column = None,
+    text: options.Text = None,
     encoding: options.Encoding = None,
 ) -> None:
     """Sample tag sequences from the posterior, and print each after its log probability."""
@@ -242,7 +254,7 @@ def sample(
     outputs.check_printing(file, model)
     tagger, seeds = options.load(model, layers), random.Random(seed)
     with (
-        inputs.open_for(tagger, file, format, column, encoding) as (_, sentences),
+        inputs.open_for(tagger, file, format, column, text, encoding) as (_, sentences),
         progress_bar(not sys.stdout.isatty()) as progress,
     ):
         for sentence in counted((x for x in sentences if x is not PAUSE), progress, "Sampling"):

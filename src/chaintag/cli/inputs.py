@@ -1,13 +1,19 @@
 """How the commands read their input."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager
-from typing import Any
+from itertools import chain, islice
+from typing import Any, NamedTuple
 
+from chaintag.cli import options
 from chaintag.cli.messages import inert, with_flags
 from chaintag.data import CorpusError
-from chaintag.formats.lines import Live
+from chaintag.formats import registry
+from chaintag.formats.corpus import Item, read_items
+from chaintag.formats.format import Format
+from chaintag.formats.inline import TOKENS
+from chaintag.formats.lines import Live, OnBad
 from chaintag.formats.tagging import open_for_model
 from chaintag.tagger import Tagger
 
@@ -35,6 +41,35 @@ class BadSentences:
             print(inert(note), file=sys.stderr)
 
 
+class Reading(NamedTuple):
+    """The options that say how to read a corpus."""
+
+    format: str | None
+    column: str | None
+    text: str | None
+    encoding: str | None
+    labels: str | None
+    on_bad: OnBad | None = None
+
+    def tagged(
+        self, *paths: str, tagset: Collection[str] = (), formats: list[str] | None = None
+    ) -> Iterator[Item]:
+        """The items of files that should have tags. The `formats` that they are in get listed."""
+        found = [] if formats is None else formats
+        how = self.format, self.column, self.encoding, options.names(self.labels), self.on_bad
+        files = [read_items(x, *how, tagset, found.append, text=self.text) for x in paths]
+
+        def items() -> Iterator[Item]:
+            yield from chain(*files[:-1])
+            first, path = list(islice(files[-1], 1)), paths[-1]
+            is_named = self.format or registry.by_suffix(path)
+            if first and not is_named and set(found) == {TOKENS.name}:  # as anything else is read
+                raise registry.unknown(path)
+            yield from chain(first, files[-1])
+
+        return items()
+
+
 def live(by_line: bool) -> Live:
     return Live(0 if by_line else _PATIENCE, sys.stdout.flush)
 
@@ -44,12 +79,13 @@ def open_for(
     path: str,
     format: str | None,
     column: str | None,
+    text: str | None,
     encoding: str | None,
     by_line: bool = False,
-    raw_layers: Callable[[str], tuple[str, ...]] = lambda _: (),
-) -> AbstractContextManager[tuple[str, Iterator[Any]]]:
-    if by_line and (column is not None or format not in (None, "text", "tokens")):
+    raw_layers: Callable[[Format], tuple[str, ...]] = lambda _: (),
+) -> AbstractContextManager[tuple[Format, Iterator[Any]]]:
+    if by_line and ((column, text) != (None, None) or format not in (None, "text", "tokens")):
         raise ValueError("--lines reads raw text, or words with --format tokens, and no columns")
     format = format or ("text" if by_line else None)
     how = tagger.tagset, tagger.models.tokenizer.split, live(by_line), by_line
-    return open_for_model(path, format, column, encoding, *how, raw_layers)
+    return open_for_model(path, format, column, encoding, *how, raw_layers, text)

@@ -18,7 +18,7 @@ from chaintag.evaluation.alignment import score_files
 from chaintag.evaluation.texts import score_documents
 from chaintag.explain import errors_page
 from chaintag.formats import sentences_of
-from chaintag.formats.corpus import open_two_columns, read_items
+from chaintag.formats.corpus import open_two_columns
 from chaintag.formats.pools import read_pool
 from chaintag.formats.tagging import may_hold_labels
 from chaintag.inference import DECODERS, DecodingOptions
@@ -43,6 +43,7 @@ def evaluate(
     burn_in: options.BurnIn = None,
     format: options.Format = None,
     column: options.Column = None,
+    text: options.Text = None,
     encoding: options.Encoding = None,
     labels: options.Labels = None,
     skip_bad: options.SkipBad = False,
@@ -56,10 +57,9 @@ def evaluate(
         raise ValueError("--errors and --html show the errors of one decoder, not of all")
     usual = None if types is None and threshold is None else options.SPANS
     tagger = options.load(model, layers, usual=usual, rules=rules)
-    bad, names = inputs.BadSentences(skip_bad), options.names(labels)
-    items: Iterable[Any] = read_items(
-        corpus, format, column, encoding, names, bad.add, tagger.tagset
-    )
+    bad = inputs.BadSentences(skip_bad)
+    reading = inputs.Reading(format, column, text, encoding, labels, bad.add)
+    items: Iterable[Any] = reading.tagged(corpus, tagset=tagger.tagset)
     with bad, without_span_warnings(), progress_bar() as progress:
         items = list(items) if errors or html else items
         reports = tagger.compare(
@@ -102,6 +102,7 @@ def score(
     json: options.Json = False,
     format: options.Format = None,
     column: options.Column = None,
+    text: options.Text = None,
     predicted_column: Annotated[
         str | None, Option("The column of predictions. Default: --column.", "COLUMN")
     ] = None,
@@ -113,13 +114,16 @@ def score(
     scheme_named(scheme)  # files of texts have no use for it, but a slip is still one
     names = options.names(labels)
     if predicted is None:
+        if text is not None:
+            raise ValueError("--text is for texts with spans, which need a second file")
         with open_two_columns(gold, format, column, predicted_column, encoding, names) as both:
             report = score_files(*both, (gold, gold), strict, scheme)
     elif gold == predicted == "-":
         raise ValueError("standard input can be only one of the two files")
     else:
-        truth = read_items(gold, format, column, encoding, names)
-        guesses = read_items(predicted, format, predicted_column or column, encoding, names)
+        reading = inputs.Reading(format, column, text, encoding, labels)
+        truth = reading.tagged(gold)
+        guesses = reading._replace(column=predicted_column or column).tagged(predicted)
         firsts = [list(islice(x, 1)) for x in (truth, guesses)]
         files = chain(firsts[0], truth), chain(firsts[1], guesses)
         if all(x and isinstance(x[0], Document) for x in firsts):
@@ -148,7 +152,7 @@ def suggest(
     types: options.Types = None,
     rules: options.Rules = None,
     format: options.Format = None,
-    column: options.TextColumn = None,
+    text: options.TextColumn = None,
     encoding: options.Encoding = None,
     overwrite: options.Overwrite = False,
 ) -> None:
@@ -159,7 +163,7 @@ def suggest(
         raise ValueError("standard input can be only one of the files")
     target = outputs.Target(output, "suggest", overwrite, pool, read_from)
     tagger = options.load(model, layers, rules=rules, types=types)
-    read = read_pool(pool, tagger.models.tokenizer.split, tagger.tagset, format, column, encoding)
+    read = read_pool(pool, tagger.models.tokenizer.split, tagger.tagset, format, text, encoding)
     pipeline = for_pool(tagger.models, read.items)
     order, n_done = ranked(pipeline, read.items, exclude or ())
     chosen = order[:n]
@@ -188,6 +192,7 @@ def audit(
     seed: options.Seed = 0,
     format: options.Format = None,
     column: options.Column = None,
+    text: options.Text = None,
     encoding: options.Encoding = None,
     labels: options.Labels = None,
     skip_bad: options.SkipBad = False,
@@ -195,9 +200,9 @@ def audit(
     """List the likeliest label errors in a corpus."""
     outputs.check_printing(*corpus)
     bad = inputs.BadSentences(skip_bad)
-    reading = format, column, encoding, options.names(labels), bad.add
+    reading = inputs.Reading(format, column, text, encoding, labels, bad.add)
     with bad, progress_bar() as progress:
-        items = chain(*(read_items(path, *reading) for path in corpus))
+        items = reading.tagged(*corpus)
         suspects = Tagger.audit(items, scheme=scheme, seed=seed, progress=progress)
     if json:
         display.print_json([suspect._asdict() for suspect in suspects[:n]])

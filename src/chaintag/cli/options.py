@@ -40,7 +40,11 @@ Column = Annotated[
     str | None,
     Option("The tag column: a name, a position from 1, or a key of MISC or of spans.", "COLUMN"),
 ]
-TextColumn = Annotated[str | None, Option("The field that holds the text. Default: text.", "NAME")]
+_TEXT_HELP = "The field that holds the text; a dot reaches inside a record. Default: text."
+Text = Annotated[str | None, Option(_TEXT_HELP, "NAME")]
+# Where a command reads no tags, its --column can only be the text.
+TEXT_FLAGS = "--text", "--column"
+TextColumn = Annotated[str | None, Option(_TEXT_HELP, "NAME", TEXT_FLAGS)]
 Abbreviations = Annotated[
     str | None, Option("More abbreviations for the tokenizer, one a line.", "FILE")
 ]

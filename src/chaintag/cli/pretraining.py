@@ -10,7 +10,6 @@ from chaintag.cli import inputs, options, outputs
 from chaintag.cli.messages import inert
 from chaintag.cli.parser import Argument, Option
 from chaintag.cli.progress import progress_bar
-from chaintag.formats.corpus import read_items
 from chaintag.formats.untagged import TextFile
 from chaintag.tagger import Tagger
 
@@ -38,6 +37,7 @@ def pretrain(
     seed: options.Seed = 0,
     format: options.Format = None,
     column: options.Column = None,
+    text: options.Text = None,
     encoding: options.Encoding = None,
     labels: options.Labels = None,
     skip_bad: options.SkipBad = False,
@@ -48,11 +48,11 @@ def pretrain(
     outputs.check_holds_model(output, overwrite, is_encoder=True)
     draft = Path(f"{output}.checkpoints") if descriptor_of(output) is None else None
     bad = inputs.BadSentences(skip_bad)
-    reading = format, column, encoding, options.names(labels), bad.add
+    reading = inputs.Reading(format, column, text, encoding, labels, bad.add)
     with bad, progress_bar() as progress:
         encoder = Tagger.pretrain(
-            [read_items(path, *reading) for path in corpora or ()],
-            untagged=[TextFile(Path(x), encoding) for x in untagged] if untagged else None,
+            list(map(reading.tagged, corpora or ())),
+            untagged=[TextFile(Path(x), encoding, text) for x in untagged] if untagged else None,
             untagged_words=untagged_words,
             teacher=teacher,
             width=width,

@@ -47,8 +47,9 @@ def redact(
     format: Annotated[
         str | None, Option(f"One of {', '.join(registry.with_texts())}.", "NAME")
     ] = None,
-    column: Annotated[
-        list[str] | None, Option("A field to redact; repeatable. Default: text.", "NAME")
+    text: Annotated[
+        list[str] | None,
+        Option("A field to redact; repeatable. Default: text.", "NAME", options.TEXT_FLAGS),
     ] = None,
     encoding: options.Encoding = None,
     lines: Annotated[bool, Option("Each line is a document, answered as it arrives.")] = False,
@@ -61,17 +62,24 @@ def redact(
     target.losing("its original text" if target.is_in_place else None)
     pipeline = options.load(model, layers, abbreviations, options.SPANS, rules).models
     redactor, tally = Redactor(pipeline, options.names(types), style, threshold), _Tally()
-    is_plain = lines and not column and registry.to_write(file) in (None, TEXT)
+    named = registry.by_suffix(file)
+    is_plain = lines and not text and not (named and (named.write or named.unpack))
     format, how = format or ("text" if is_plain else None), (inputs.live(lines), lines)
-    opened = open_verbatim(file, format, column or (), encoding, *how, pipeline.tokenizer.split)
+    opened = open_verbatim(file, format, text or (), encoding, *how, pipeline.tokenizer.split)
     is_shown = target.path == "-" and os.isatty(1)
     with opened as (found, source, records), progress_bar(not is_shown) as progress:
-        if registry.to_write(target.path) not in (None, found):
-            raise ValueError(f"{output} names another format, but `redact` keeps {found.name}")
+        written = registry.to_write(target.path) or found.plain
+        if written.plain is not found.plain:
+            raise ValueError(
+                f"{output} names another format, but `redact` keeps {found.plain.name}"
+            )
         rewrite = _as_one_document if found is TEXT and not lines else _each_record
         texts = rewrite(redactor, counted(records, progress, "Redacting"), tally)
-        texts = chain(["\ufeff"] * source.has_byte_order_mark, texts)
-        target.write(texts if is_shown else codecs.iterencode(texts, source.encoding))
+        if written.pack:
+            target.write(written.packed(texts, found))
+        else:
+            texts = chain(["\ufeff"] * source.has_byte_order_mark, texts)
+            target.write(texts if is_shown else codecs.iterencode(texts, source.encoding))
     tally.report()
 
 
@@ -102,7 +110,7 @@ class _Tally:
         ):
             if listed := ", ".join(map(self._shown, islice(names, _MOST_NAMED))):
                 cause = f"these fields {what}, and were not redacted: {listed}"
-                warnings.warn(f"{cause}; add each with `column=`", stacklevel=1)
+                warnings.warn(f"{cause}; add each with `text=`", stacklevel=1)
 
 
 def _each_record(

@@ -3,7 +3,6 @@
 import sys
 import textwrap
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,7 +15,6 @@ from chaintag.cli.progress import progress_bar
 from chaintag.cli.summary import training_summary
 from chaintag.data.adjustments import without_span_warnings
 from chaintag.data.schemes import AUTO
-from chaintag.formats.corpus import read_items
 from chaintag.formats.untagged import TextFile
 from chaintag.models.kinds import KINDS, options_by_name
 from chaintag.tagger import Tagger
@@ -77,6 +75,7 @@ def train(
     seed: options.Seed = 0,
     format: options.Format = None,
     column: options.Column = None,
+    text: options.Text = None,
     encoding: options.Encoding = None,
     labels: options.Labels = None,
     skip_bad: options.SkipBad = False,
@@ -103,11 +102,11 @@ def train(
     draft = Path(f"{output}.teacher.jsonl") if teacher and descriptor_of(output) is None else None
     outputs.check_holds_model(output, overwrite)
     bad, formats = inputs.BadSentences(skip_bad), list[str]()
-    reading = format, column, encoding, options.names(labels), bad.add
+    reading = inputs.Reading(format, column, text, encoding, labels, bad.add)
     chosen = {name: value for name, value in of_kind.items() if value is not None}
     with bad, progress_bar() as progress, without_span_warnings():
         tagger = Tagger.train(
-            chain(*(read_items(path, *reading, on_format=formats.append) for path in corpus)),
+            reading.tagged(*corpus, formats=formats),
             layers=options.names(layers),
             features=options.names(features) or (),
             scheme=scheme,
@@ -118,13 +117,13 @@ def train(
             recase=recase,
             sentences=AUTO if sentences is None else sentences,
             unmarked=unmarked,
-            untagged=[TextFile(Path(x), encoding) for x in untagged] if untagged else None,
+            untagged=[TextFile(Path(x), encoding, text) for x in untagged] if untagged else None,
             teacher=teacher,
             teacher_words=teacher_words,
             teacher_labels=teacher_labels or draft,
             abbreviations=abbreviations or (),
             kind=kind,
-            dev=None if dev is None else read_items(dev, *reading),
+            dev=None if dev is None else reading.tagged(dev),
             seed=seed,
             progress=progress,
             **chosen,
@@ -141,6 +140,7 @@ def induce(
     output: options.NewModel,
     n_classes: Annotated[int, Option("The number of clusters.", "N", ("--classes",))] = 45,
     seed: options.Seed = 0,
+    text: options.Text = None,
     encoding: options.Encoding = None,
     overwrite: options.Overwrite = False,
 ) -> None:
@@ -150,7 +150,10 @@ def induce(
     outputs.check_holds_model(output, overwrite)
     with progress_bar() as progress:
         tagger = Tagger.induce(
-            map(Path, files), n_classes, seed=seed, encoding=encoding, progress=progress
+            [TextFile(Path(x), encoding, text) for x in files],
+            n_classes,
+            seed=seed,
+            progress=progress,
         )
         tagger.save(output, overwrite=overwrite)
     for tag, words in tagger.commonest_words().items():

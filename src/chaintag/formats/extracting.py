@@ -1,41 +1,31 @@
 """Texts whose entities are to be found, each with its record, and that record with them."""
 
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, compress
+from itertools import chain
 from typing import Any, TypeAlias
 
-import numpy as np
-
-from chaintag._support.arrays import offsets_from
 from chaintag._support.files import FilePath
 from chaintag._support.patterns import pattern
 from chaintag.data import CorpusError
 from chaintag.data.batch import PAUSE
-from chaintag.data.column import Column
 from chaintag.data.matching import unused_name
 from chaintag.data.source import find_name
 from chaintag.formats import jsonl, registry
 from chaintag.formats._json import lines_with
-from chaintag.formats._rows import Table
-from chaintag.formats.common.formulas import all_guarded, as_text, is_tsv, kept_harmless
 from chaintag.formats.common.json_values import value_of
-from chaintag.formats.common.output import written_confidence
+from chaintag.formats.format import Format
 from chaintag.formats.lines import Lines, Live, OnBad, Piece
 from chaintag.formats.opening import open_file
 from chaintag.formats.spreadsheet import CSV
-from chaintag.formats.spreadsheet.writer import rows_as_text
 from chaintag.formats.standoff.records import TEXT_FIELD, is_pair, text_of
 from chaintag.formats.text import TEXT
 from chaintag.formats.text.pieces import pieces
 from chaintag.tokenizer import Split
 
-_ENTITY_COLUMNS = ("start", "end", "label", "text", "probability")
 _ENTITIES = "entities"
-_ESCAPING = "backslashreplace"  # a lone surrogate has no UTF-8, so it is escaped as in JSON Lines
 _NESTED = (list, dict)
 _ENTITIES_KEY = pattern(r"entities(?:_[0-9]+)?")
 
@@ -49,7 +39,6 @@ class Text:
     row: int  # the record's number, from 0
     key: str = _ENTITIES  # where its entities go
     offset: int = 0  # of a piece of plain text in the whole
-    column: str | None = None  # that the user named as the text
 
     def objects(self, entities: Iterable[Any]) -> list[dict[str, Any]]:
         return jsonl.entity_objects(self.text, entities)
@@ -63,9 +52,7 @@ class Text:
     def plain_fields(self) -> dict[str, Any]:
         """Those that fit a cell, besides the text."""
         text, record = self.text, self.record
-        own, copies = _text_names(
-            tuple(record), str(self.column or record.get(TEXT_FIELD) or "text")
-        )
+        own, copies = _text_names(tuple(record), str(record.get(TEXT_FIELD) or "text"))
         return {
             name: value
             for name, value in record.items()
@@ -85,19 +72,6 @@ def entity_lines(found: Iterable[Found]) -> Iterator[bytes]:
         yield lines_with(records, [x.key for x in texts], objects)
 
 
-def table_delimiter(path: FilePath) -> str | None:
-    """That of the table which the name asks for, or None for JSON Lines."""
-    if is_tsv(path):
-        return "\t"
-    named = registry.to_write(path, likely=True)
-    if named not in (None, jsonl.JSONL, CSV):
-        raise ValueError(
-            f"{path} names another format, but `extract` writes .jsonl, .csv or .tsv; `tag` writes "
-            "words with their tags"
-        )
-    return "," if named is CSV else None
-
-
 @contextmanager
 def open_texts(
     path: FilePath,
@@ -108,20 +82,20 @@ def open_texts(
     by_line: bool,
     split: Split,
     on_bad: OnBad,
-) -> Iterator[tuple[str, Iterator[Text | None]]]:
+) -> Iterator[tuple[Format, Iterator[Text | None]]]:
     """The format, and the texts with None where input pauses. `column` names the text."""
     if format is not None:
         registry.named(format, registry.with_texts())
     with open_file(path, format, encoding, (), True, live) as (found, lines):
         if format and found is TEXT and column is not None:
-            raise lines.error(None, "raw text has no columns to choose (`column=`)")
+            raise lines.error(None, "raw text has no fields to choose (`text=`)")
         found = CSV if column is not None and not found.open_records else found
         if found.open_records:
-            has_gold = found is jsonl.JSONL and _has_gold_entities(lines)
+            has_gold = found.plain is jsonl.JSONL and _has_gold_entities(lines)
             records = found.open_records(lines, column).records
-            yield found.name, _of_records(lines, records, column, has_gold, on_bad)
+            yield found, _of_records(lines, records, column, has_gold, on_bad)
         elif found is TEXT:
-            yield found.name, _of_lines(lines) if by_line else _of_plain_text(lines, split)
+            yield found, _of_lines(lines) if by_line else _of_plain_text(lines, split)
         else:
             hint = "`tag` reads those, and `format=` text takes any file as it stands"
             raise lines.error(None, f"this looks like {found.name}, which has no raw texts; {hint}")
@@ -164,23 +138,36 @@ def _of_records(
         try:
             text = text_of(record, column)
         except ValueError as error:
-            skip(lines.error(number, f"{error}; name the text with `column=`"))
+            skip(lines.error(number, f"{error}; name the text with `text=`"))
             continue
-        record = record if type(record) is dict else dict(record[-1])  # of spaCy's pair
-        if "text" not in record:
-            record = record | {"text": text}
-        elif column is not None and record["text"] != text and column != "text":
-            record = record | {TEXT_FIELD: column}
+        if type(record) is not dict:  # spaCy's pair
+            record = record[-1] | {"text": text}
+        elif column or record.get("text") is not text:
+            record = _naming_its_text(record, text, column)
         key = _ENTITIES if _is_usual(tuple(record)) else _key_for(record, has_gold)
-        yield Text(text, record, row, key, 0, column)
+        yield Text(text, record, row, key)
         row += 1
+
+
+def _naming_its_text(record: dict[str, Any], text: str, asked: str | None) -> dict[str, Any]:
+    """So that any command finds it, without a second copy under `text`."""
+    name = (find_name(asked, record) or asked) if asked else record.get(TEXT_FIELD)
+    name = name or _place_of(text, record) or "text"
+    return record if name == record.get(TEXT_FIELD, "text") else record | {TEXT_FIELD: name}
+
+
+def _place_of(text: str, record: dict[str, Any]) -> str | None:
+    """The name that the reader knew it by. A null has none."""
+    objects = ((name, x) for name, x in record.items() if type(x) is dict)
+    inner = ((f"{outer}.{name}", x) for outer, own in objects for name, x in own.items())
+    return next((x for x, value in chain(record.items(), inner) if text and value is text), None)
 
 
 @lru_cache(256)
 def _text_names(names: tuple[str, ...], named: str) -> tuple[list[str], list[str]]:
     """The fields that hold the text or name it, and those that may be copies of it."""
     copies = [x for x in names if x.lower() in ("text", "data", "content")]
-    return [TEXT_FIELD, find_name(named, names) or "text"], copies
+    return [TEXT_FIELD, find_name(named, names) or named], copies
 
 
 @lru_cache(256)
@@ -214,49 +201,3 @@ def _key_for(record: dict[str, Any], has_gold: bool) -> str:
         if _ENTITIES_KEY.fullmatch(key) and _are_predicted(record[key]) and not is_gold:
             return key
     return unused_name(_ENTITIES, list(record))
-
-
-def entity_table(found: Iterable[Found], delimiter: str) -> Iterator[bytes]:
-    """A row for each entity, after its record's number and the first record's plain fields."""
-    kept: list[str] | None = None
-    left_out: dict[str, None] = {}
-    for texts, entities in found:
-        if kept is None:
-            kept = list(texts[0].plain_fields())
-            yield _header(kept, delimiter)
-        texts, entities = list(compress(texts, entities)), list(filter(None, entities))
-        plain, sizes = list(map(Text.plain_fields, texts)), list(map(len, entities))
-        left_out.update((x, None) for x in dict.fromkeys(chain(*plain)) if x not in kept)
-        of_texts = [[str(x.row) for x in texts], *([_cell(x.get(y)) for x in plain] for y in kept)]
-        owners, rows = np.arange(len(texts)).repeat(sizes), np.arange(sum(sizes))
-        columns = [Column(x, owners) for x in of_texts]
-        columns += (Column(x, rows) for x in _entity_cells(texts, entities))
-        yield from Table(columns, offsets_from(sizes), delimiter, _ESCAPING).parts()
-    if kept is None:
-        yield _header([], delimiter)
-    if left_out:
-        cause = f"the first record lacks these fields, and so the table does: {', '.join(left_out)}"
-        warnings.warn(cause, stacklevel=2)
-
-
-def _header(kept: list[str], delimiter: str) -> bytes:
-    names = ["row"]
-    for name in kept:
-        names.append(unused_name(as_text(name), [*names, *_ENTITY_COLUMNS]))
-    return rows_as_text([[*names, *_ENTITY_COLUMNS]], delimiter).encode(errors=_ESCAPING)
-
-
-def _cell(value: object) -> str:
-    return "" if value is None else kept_harmless(value) if isinstance(value, str) else str(value)
-
-
-def _entity_cells(texts: list[Text], entities: Sequence[Sequence[Any]]) -> list[Sequence[str]]:
-    """For each of `_ENTITY_COLUMNS`."""
-    placed = [(x.offset, y) for x, own in zip(texts, entities, strict=True) for y in own]
-    return [
-        [str(offset + x.start) for offset, x in placed],
-        [str(offset + x.end) for offset, x in placed],
-        all_guarded(as_text, [x.label for _, x in placed]),
-        all_guarded(as_text, [x.text for _, x in placed]),
-        [written_confidence(x.probability) for _, x in placed],
-    ]

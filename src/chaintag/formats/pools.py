@@ -31,10 +31,13 @@ class Pool(NamedTuple):
     format: Format
     write: Callable[[list[Any], FilePath], Iterable[str]]
 
-    def written(self, chosen: list[int], path: FilePath) -> Iterable[str]:
+    def written(self, chosen: list[int], path: FilePath) -> Iterable[Any]:
         """In the pool's own format, unless the name asks for another."""
+        return self._named(path).packed(self._lines(chosen, path), self.format)
+
+    def _lines(self, chosen: list[int], path: FilePath) -> Iterable[str]:
         pieces, items = [self.pieces[n] for n in chosen], [self.items[n] for n in chosen]
-        if (named := self._named(path)) is self.format:
+        if (named := self._named(path).plain) is self.format.plain:
             return self.write(pieces, path)
         if named not in (jsonl.JSONL, CSV) or not all(isinstance(x, str) for x in items):
             return texts_of(
@@ -51,22 +54,23 @@ class Pool(NamedTuple):
         return texts if all(isinstance(x, str) for x in texts) else None
 
     def has_room_for_spans(self, path: FilePath) -> bool:
-        return _is_json(path) or self._named(path) in (jsonl.JSONL, jsonl.JSON)
+        return _is_json(path) or self._named(path).plain in (jsonl.JSONL, jsonl.JSON)
 
     def with_spans(
         self, chosen: list[int], found: Iterable[Found], path: FilePath
-    ) -> Iterable[str]:
+    ) -> Iterable[Any]:
         """A name in .json asks for Label Studio's tasks, and an array of those stays one."""
         pieces = [self.pieces[n] for n in chosen]
         is_array = _is_json(path) or self._named(path) is jsonl.JSON
         has_tasks = any(isinstance(x, dict) and is_task(x) for x in pieces)
         shape = as_task if _is_json(path) or (is_array and has_tasks) else as_record
         records = list(map(shape, pieces, found))
-        return map(line_of, [records] if is_array else records)
+        lines = map(line_of, [records] if is_array else records)
+        return self._named(path).packed(lines, self.format)
 
     def _named(self, path: FilePath) -> Format:
         named = CSV if is_tsv(path) and not self.format.cell else registry.to_write(path)
-        return named or self.format
+        return named or self.format.plain
 
 
 def _is_json(path: FilePath) -> bool:
@@ -87,7 +91,7 @@ def read_pool(
             return _of_text(lines, split)
         if found.is_standoff:
             raise lines.error(None, f"{found.name} holds one text, and so nothing to choose from")
-        if found.open_records and (found is not CSV or column or has_records(lines.head)):
+        if found.open_records and (found.plain is not CSV or column or has_records(lines.head)):
             records, write = found.open_records(lines, column)
             pairs = list(lines.parsed(lambda _, x: (item_of(x, column), x), records))
             return Pool([x for x, _ in pairs], [x for _, x in pairs], found, write)
@@ -96,9 +100,8 @@ def read_pool(
         if found.has_sentence_a_line:
             pieces = [every[x.line - 1] for x in sentences]
             return Pool(sentences, pieces, found, partial(_as_lines, "\n"))
-        return Pool(
-            sentences, sentences, found, partial(_as_corpus, found if found.write else COLUMNS)
-        )
+        written = found.plain if found.plain.write else COLUMNS
+        return Pool(sentences, sentences, found, partial(_as_corpus, written))
 
 
 def _of_text(lines: Lines, split: Split) -> Pool:

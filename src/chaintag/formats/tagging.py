@@ -17,7 +17,7 @@ from chaintag.formats.common.fields import Column, names_tags
 from chaintag.formats.common.formulas import is_tsv
 from chaintag.formats.common.output import has_only_tags
 from chaintag.formats.common.plain import Plain
-from chaintag.formats.format import ReadOptions
+from chaintag.formats.format import Format, ReadOptions
 from chaintag.formats.inline import TOKENS
 from chaintag.formats.lines import Live
 from chaintag.formats.opening import open_file
@@ -38,39 +38,45 @@ def open_for_model(
     split: Split,
     live: Live | None = None,
     by_line: bool = False,
-    raw_layers: Callable[[str], tuple[str, ...]] = lambda _: (),
-) -> Iterator[tuple[str, Iterator[Any]]]:
+    raw_layers: Callable[[Format], tuple[str, ...]] = lambda _: (),
+    text: str | None = None,
+) -> Iterator[tuple[Format, Iterator[Any]]]:
     """The format and the sentences. With `live`, PAUSE stands among them where input waits.
 
     `raw_layers` gives that of `ReadOptions` for the format that is found.
     """
-    with open_file(path, format, encoding, tagset, column is None, live) as (found, lines):
+    with open_file(path, format, encoding, tagset, column is None, live, text) as (found, lines):
         if found.is_standoff or not found.streams:
             cause = f"{found.name} cannot be written back with tags; `extract` reads json's texts"
             raise lines.error(None, f"{cause}, and `format=` text reads any file as it stands")
-        options = ReadOptions(column, split, by_line, raw_layers(found.name))
-        yield found.name, found.items(lines, options)
+        options = ReadOptions(column, split, by_line, raw_layers(found), text=text)
+        yield found, found.items(lines, options)
 
 
-def output_format(found: str, first: Sequence[Sentence], path: FilePath, asked: str | None) -> str:
+def output_format(
+    found: Format, first: Sequence[Sentence], path: FilePath, asked: str | None
+) -> Format:
     """`first` has the first tagged sentence, if there is one."""
-    own = registry.named(found)
+    if asked:
+        return registry.named(asked)
+    own = found.plain
     has_room = own.cell or (not is_tsv(path) and (own.write_text or all(map(has_only_tags, first))))
     likely = registry.to_write(path, likely=own in (TEXT, TOKENS))
-    return asked or (likely or (own if own.write and has_room else COLUMNS)).name
+    return likely or (own if own.write and has_room else COLUMNS)
 
 
-def what_is_lost(found: str, written: str, first: Sequence[Sentence]) -> str | None:
+def what_is_lost(found: Format, written: Format, first: Sequence[Sentence]) -> str | None:
     """What output in one format may lack of input in another."""
     if not first:
         return "all that it holds, as it has no words"
     source = first[0].source
-    if found == TEXT.name or (isinstance(source, Cells) and source.layout.was_text):
+    if found is TEXT or (isinstance(source, Cells) and source.layout.was_text):
         return "the spacing of its text"
     if source is None or isinstance(source, Plain):
-        has_room = registry.named(written).has_fixed_columns or has_only_tags(first[0])
+        has_room = written.has_fixed_columns or has_only_tags(first[0])
         return None if source and has_room else "its own tags"
-    return None if found == written else "its other columns and comments"
+    is_same = (found.name, found.plain) == (written.name, written.plain)
+    return None if is_same else "its other columns and comments"
 
 
 def may_hold_labels(item: object) -> bool:

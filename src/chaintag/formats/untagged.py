@@ -26,6 +26,7 @@ _TEXTS_AT_A_TIME = 2**16  # characters; many short texts split faster as one
 class TextFile(NamedTuple):
     path: Path
     encoding: str | None
+    text: str | None = None  # the field that holds it, in a file of records
 
 
 def untagged_sentences(
@@ -60,7 +61,7 @@ def _of_items(
         item: Any = item_of(dict(given)) if isinstance(given, Mapping) else given
         item = TextFile(Path(item), encoding) if isinstance(item, os.PathLike) else item
         if isinstance(item, TextFile):
-            yield from _of_path(item.path, split, item.encoding)
+            yield from _of_path(item.path, split, *item[1:])
         elif isinstance(item, str | Document):
             texts.append(item if isinstance(item, str) else item.text)
             if (size := size + len(texts[-1])) >= _TEXTS_AT_A_TIME:
@@ -89,18 +90,22 @@ def _of_texts(texts: Iterable[str], split: Split) -> Iterator[list[str]]:
     return iter(split(text).words(text))
 
 
-def _of_path(path: Path, split: Split, encoding: str | None) -> Iterator[list[str]]:
+def _of_path(
+    path: Path, split: Split, encoding: str | None, text: str | None
+) -> Iterator[list[str]]:
     if path.is_dir():
         for inner in sorted(path.glob("[!.]*")):
             if inner.suffix not in _NOT_TEXT and not (inner.is_symlink() and inner.is_dir()):
-                yield from _of_path(inner, split, encoding)
+                yield from _of_path(inner, split, encoding, text)
         return
     name = "-" if str(path) == "-" else path
     has_spans = any(x.is_standoff and path.suffix in x.suffixes for x in FORMATS)
-    with open_file(name, None, encoding, may_be_prose=not has_spans) as (found, lines):
+    with open_file(name, None, encoding, may_be_prose=not has_spans, text=text) as (found, lines):
         if found is JSON or (path.suffix == ".json" and found is TEXT):
-            yield from _of_items(records_in_array(lines), split)
+            records = records_in_array(lines)
+            yield from _of_items((item_of(x, text) for x in records) if text else records, split)
         elif found.is_standoff:
             yield from _of_items(found.items(lines, ReadOptions()), split)
         else:
-            yield from (x.words for x in found.items(lines, ReadOptions(split=split)))
+            options = ReadOptions(split=split, text=text if found.open_records else None)
+            yield from (x.words for x in found.items(lines, options))

@@ -36,11 +36,11 @@ def open_verbatim(
         registry.named(format, registry.with_texts())
     with open_file(path, format, encoding, (), True, live) as (found, lines):
         if format and found is TEXT and columns:
-            raise lines.error(None, "raw text has no columns to choose (`column=`)")
+            raise lines.error(None, "raw text has no fields to choose (`text=`)")
         found = CSV if columns and not found.open_records else found
-        if found is CSV:
+        if found.plain is CSV:
             yield found, lines, rows.records(lines, columns)
-        elif found in (jsonl.JSONL, jsonl.JSON):
+        elif found.plain in (jsonl.JSONL, jsonl.JSON):
             yield found, lines, json_records.records(lines, columns)
         elif found is TEXT:
             texts = lines.verbatim() if by_line else pieces(lines, split)

@@ -102,7 +102,7 @@ class _Reader:
     def _record(self, rest: str) -> Record:
         if not self._is_needed(name.lower() in self._seen for name in self._columns):
             missing = next(x for x in self._columns if x.lower() not in self._seen)
-            raise ValueError(f"no field is named {missing!r}; name the text with `column=`")
+            raise ValueError(f"no field is named {missing!r}; name the text with `text=`")
         record = Record("".join([*self._parts, rest]), self._fields, self._others)
         self._parts, self._size, self._fields, self._others, self._seen = [], 0, [], [], set()
         return record

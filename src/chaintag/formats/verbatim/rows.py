@@ -20,7 +20,7 @@ def records(lines: Lines, columns: Sequence[str]) -> Iterator[Record | None]:
     heading = heading_with(lines.head, columns[0])
     names, delimiter = heading.header.names, heading.delimiter
     for name in (x for x in columns if lines.head and find_name(x, names) is None):
-        cause = f"no column is named {name!r}; name the text with `column=`"
+        cause = f"no column is named {name!r}; name the text with `text=`"
         raise lines.error(heading.line + 1, cause)
     wanted = {name.lower() for name in columns}
     yield Record("".join(islice(written, heading.line + 1)))
