@@ -17,6 +17,7 @@ COMMANDS = {
     "pretrain": "pretraining",
     **dict.fromkeys(("tag", "extract", "sample"), "applying"),
     "redact": "redacting",
+    "convert": "converting",
     **dict.fromkeys(("evaluate", "score", "suggest", "audit"), "judging"),
     **dict.fromkeys(("explain", "info"), "describing"),
 }
