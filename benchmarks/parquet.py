@@ -59,7 +59,7 @@ if __name__ == "__main__":
             "`extract_many`",
             "Ratio",
             "By CPU time",
-            "Peak memory",
+            "Memory",
         ]
         with tempfile.TemporaryDirectory() as name:
             print_table(header, (row(int(x), Path(name)) for x in sys.argv[1:] or [10**6]))

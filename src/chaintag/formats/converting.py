@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import chain, groupby
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from chaintag._support.files import FilePath
@@ -49,6 +50,7 @@ class Conversion:
         given, written = self._given, self.written
         found = format_of_path(given.path, given.format, may_be_prose=False)
         is_as_it_stands = (given.column, given.text, given.labels) == (None, None, None)
+        is_as_it_stands &= not Path(given.path).is_dir()
         pair = (found and found.plain, written.plain)
         if is_as_it_stands and pair == (JSONL, JSONL) and PARQUET in (found, written):
             yield from self._copied()

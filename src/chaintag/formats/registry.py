@@ -6,9 +6,10 @@ from pathlib import Path
 from chaintag._support.files import FilePath
 from chaintag.data import CorpusError
 from chaintag.formats import columns, conllu, inline, jsonl, parquet, spreadsheet, text, xlsx
+from chaintag.formats.common.listing import files_in
 from chaintag.formats.format import Format
 from chaintag.formats.lines import suffix_of
-from chaintag.formats.standoff import brat, docbin, webanno
+from chaintag.formats.standoff import brat, docbin, markup, pubtator, webanno, xml_records
 
 # Of those with a signature, the first that fits a file is taken.
 FORMATS = [
@@ -18,7 +19,10 @@ FORMATS = [
     brat.BRAT,
     docbin.DOCBIN,
     conllu.CONLLU,
+    pubtator.PUBTATOR,
+    xml_records.XML,
     spreadsheet.CSV,
+    markup.MARKUP,
     parquet.PARQUET,
     xlsx.XLSX,
     columns.COLUMNS,
@@ -63,4 +67,6 @@ def by_suffix(path: FilePath) -> Format | None:
 
 
 def companions(path: FilePath) -> list[Path]:
+    if Path(path).is_dir():
+        return files_in(Path(path))
     return [other for x in FORMATS for other in x.companions(Path(path))]

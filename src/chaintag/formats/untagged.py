@@ -102,7 +102,7 @@ def _of_path(
     has_spans = any(x.is_standoff and path.suffix in x.suffixes for x in FORMATS)
     with open_file(name, None, encoding, may_be_prose=not has_spans, text=text) as (found, lines):
         if found is JSON or (path.suffix == ".json" and found is TEXT):
-            records = records_in_array(lines)
+            records = records_in_array(lines, text)
             yield from _of_items((item_of(x, text) for x in records) if text else records, split)
         elif found.is_standoff:
             yield from _of_items(found.items(lines, ReadOptions()), split)
