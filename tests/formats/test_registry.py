@@ -22,6 +22,7 @@ from chaintag.tokenizer import split_by_rule
 
 TEXT = "I -> PRON\nagree -> VERB\n\nWe -> PRON\nleft -> VERB\n\n"
 CORPUS = [Sentence(["I", "agree"], ["PRON", "VERB"]), Sentence(["We", "left"], ["PRON", "VERB"])]
+IN_TEXT = [*(x.name for x in registry.FORMATS if x.write and not x.pack), "arrows"]
 
 
 @pytest.fixture(autouse=True)
@@ -46,7 +47,7 @@ def test_its_errors_have_their_place_and_can_be_skipped(write):
         list(read_corpus(path, column=2))
 
 
-@pytest.mark.parametrize("name", [*registry.writable(), "arrows"])
+@pytest.mark.parametrize("name", IN_TEXT)
 def test_each_written_format_is_detected_and_tagged(tmp_path, name):
     write_corpus(CORPUS * 20, tmp_path / "a", format=name)
     applying.tag(str(tmp_path / "a"), output=str(tmp_path / "b"), format=name)
@@ -77,7 +78,7 @@ def test_it_is_a_pool_and_untagged_text(write, tmp_path):
     assert Tagger.train(path).evaluate(path).n_words == 4
 
 
-@pytest.mark.parametrize("name", [*registry.writable(), "arrows"])
+@pytest.mark.parametrize("name", IN_TEXT)
 def test_a_pipe_is_answered_at_each_pause(monkeypatch, tmp_path, name):
     write_corpus(CORPUS, tmp_path / "a", format=name)
     reading, writing = os.pipe()
