@@ -483,7 +483,7 @@ class Tagger:
         `style` is "label" ([PER]), "mask" (a * for each character) or "pseudonym" ([PER_1]).
         """
         options: dict[str, Any] = {"types": types, "style": style, "threshold": threshold}
-        return next(self.redact_many([check_text(text)], **options, threads=1))
+        return cast(str, next(self.redact_many([check_text(text)], **options, threads=1)))
 
     def redact_many(
         self,

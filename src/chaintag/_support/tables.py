@@ -4,10 +4,11 @@ Tables and mappings iterate over their column names, which must never be taken f
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
-_ROWS_AT_A_TIME = 1024
+_FIRST_ROWS, _MOST_ROWS, _CHARACTERS_AT_A_TIME = 1024, 2**15, 2**21
+_SAMPLED = 61  # one row in so many shows how long they are
 _ARROW_STRINGS = ("string", "large_string", "string_view")
 _TO_LIST = ("to_pylist", "to_list", "tolist")  # in Arrow, Polars, and pandas or NumPy
 
@@ -27,8 +28,7 @@ def library_of(value: object) -> set[str]:
 
 
 def is_column(value: object) -> bool:
-    has_list = any(hasattr(type(value), name) for name in _TO_LIST)
-    return (has_list or "datasets" in library_of(value)) and not is_table(value)
+    return bool(_list_method(value) or "datasets" in library_of(value)) and not is_table(value)
 
 
 def is_null(value: object) -> bool:
@@ -43,20 +43,28 @@ def values_in(column: Iterable[Any], wanted: str) -> Iterator[Any]:
         raise TypeError(
             f"expected {wanted}, but got a whole {type(column).__name__}; pass one of its columns"
         )
-    name = next((name for name in _TO_LIST if hasattr(type(column), name)), None)
-    return iter(column) if name is None else chain.from_iterable(_lists_in(column, name))
+    return chain.from_iterable(lists_in(column)) if is_column(column) else iter(column)
 
 
-def _lists_in(column: Any, method: str) -> Iterator[list[Any]]:
+def lists_in(column: Any) -> Iterator[list[Any]]:
     """A slice at a time, which is many times faster than a value at a time."""
-    by_position = getattr(column, "iloc", column)
-    are_arrow_strings = str(getattr(column, "type", None)) in _ARROW_STRINGS
-    for first in range(0, len(column), _ROWS_AT_A_TIME):
-        part = by_position[first : first + _ROWS_AT_A_TIME]
-        if are_arrow_strings:  # to_pylist would make a scalar of each first
-            yield part.to_numpy(zero_copy_only=False).tolist()
-        else:
-            yield getattr(part, method)()
+    rows = None if _list_method(column) else iter(column)  # one of datasets may have no length
+    by_position, first, size = getattr(column, "iloc", column), 0, _FIRST_ROWS
+    while part := list(islice(rows, size)) if rows else _as_list(by_position[first : first + size]):
+        sample = part[::_SAMPLED]
+        usual = 1 + sum(len(x) for x in sample if isinstance(x, str)) // len(sample)
+        first, size = first + size, min(_MOST_ROWS, 1 + _CHARACTERS_AT_A_TIME // usual)
+        yield part
+
+
+def _list_method(column: object) -> str | None:
+    return next((name for name in _TO_LIST if hasattr(type(column), name)), None)
+
+
+def _as_list(part: Any) -> Any:
+    if str(getattr(part, "type", None)) in _ARROW_STRINGS:  # to_pylist makes a scalar of each
+        part = part.to_numpy(zero_copy_only=False)
+    return getattr(part, _list_method(part) or "tolist")()
 
 
 def with_nulls_of(column: Iterable[Any], results: Iterable[Any]) -> Iterator[Any]:

@@ -3,12 +3,12 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, repeat
+from itertools import chain, pairwise, repeat
 from typing import TypeAlias
 
 import numpy as np
 
-from chaintag._support.arrays import Integers
+from chaintag._support.arrays import Integers, offsets_from
 from chaintag._support.limits import MAX_SENTENCE_SCORES, MAX_TAGS, check_sentence_size
 from chaintag._support.threads import map_ahead
 from chaintag._support.unicode import exact
@@ -29,8 +29,8 @@ from chaintag.tokenizer import Tokenizer
 _CHARACTERS_AT_A_TIME = 2**17
 _SURELY_FITS = MAX_SENTENCE_SCORES // MAX_TAGS  # words in a sentence
 
-# A text, one with its tokens, or None where input pauses.
-Text: TypeAlias = str | tuple[str, Segmentation] | None
+# A text, a batch of them, one with its tokens, or None where input pauses.
+Text: TypeAlias = str | list[str] | tuple[str, Segmentation] | None
 _Texts: TypeAlias = list[str] | tuple[str, Segmentation]
 Annotated: TypeAlias = tuple[list[str], list[TokenColumns]]
 
@@ -158,6 +158,14 @@ def _batch_of(
         starts = found.spans[offsets[:-1], 0].searchsorted(shifts).tolist() if shifts[1:] else [0]
         batch.documents = document_bounds(offsets, starts)
     return batch
+
+
+def even_batches(texts: list[str]) -> list[list[str]]:
+    """Of about the usual size, with no Python step for each text."""
+    ends = offsets_from(np.fromiter(map(len, texts), np.int64, len(texts)) + 2)
+    n_batches = max(1, round(ends[-1] / _CHARACTERS_AT_A_TIME))
+    cuts = ends.searchsorted(np.linspace(0, ends[-1], n_batches + 1)).tolist()
+    return [texts[first:end] for first, end in pairwise(cuts) if first < end]
 
 
 def _batches(texts: Iterable[Text]) -> Iterator[_Texts | None]:

@@ -1,9 +1,10 @@
 """Checks of the texts and sentences that Python callers pass."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
-from chaintag._support.tables import is_column, is_null, is_table, values_in
+from chaintag._support.tables import is_column, is_null, is_table, lists_in, values_in
 from chaintag.data import Document, Sentence
 
 
@@ -14,18 +15,30 @@ def check_text(text: str) -> str:
 
 
 def checked_texts(texts: Iterable[str | Document], for_one: str) -> Iterator[str]:
-    """A null in a table's column is an empty text."""
     if isinstance(texts, str | bytes):
         raise TypeError(f"expected several texts, but got one string; `{for_one}` takes that")
     if isinstance(texts, Document):
         raise TypeError("expected several texts, but got one Document; put it in a list")
-    items, has_nulls = enumerate(values_in(texts, "texts")), is_column(texts)
-    return (x if type(x) is str else _text_of(x, number, has_nulls) for number, x in items)
+    if is_column(texts):
+        return chain.from_iterable(text_lists(texts))
+    items = enumerate(values_in(texts, "texts"))
+    return (item if type(item) is str else _text_of(item, number) for number, item in items)
 
 
-def _text_of(item: object, number: int, may_be_null: bool) -> str:
-    if may_be_null and is_null(item):
-        return ""
+def text_lists(column: Any) -> Iterator[list[str]]:
+    """A table's column, a part at a time. A null is an empty text."""
+    n_rows = 0
+    for texts in lists_in(column):
+        if set(map(type, texts)) != {str}:
+            texts = [
+                x if type(x) is str else "" if is_null(x) else _text_of(x, number)
+                for number, x in enumerate(texts, n_rows)
+            ]
+        yield texts
+        n_rows += len(texts)
+
+
+def _text_of(item: object, number: int) -> str:
     if isinstance(item, str):
         return item
     if isinstance(item, Document):

@@ -1,6 +1,7 @@
 """`TableExtractor`: a row for each entity, beside the kept columns of its text's row."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -9,7 +10,8 @@ from chaintag._support.extras import require
 from chaintag._support.tables import library_of
 from chaintag._support.threads import check_threads
 from chaintag.inference import DecodingOptions
-from chaintag.inference.inputs import checked_texts
+from chaintag.inference.documents import even_batches
+from chaintag.inference.inputs import text_lists
 from chaintag.inference.pipeline import Pipeline
 from chaintag.tables.columns import ENTITIES, entity_columns
 
@@ -93,7 +95,7 @@ class TableExtractor:
 
     def _entities(self, column: Any) -> pa.Table:
         parts, n_rows = [], 0
-        texts = checked_texts(column, "extract")
+        texts = chain.from_iterable(map(even_batches, text_lists(column)))
         for own, shares in self._annotator.stream(texts, self._threads, False):
             parts.append(entity_columns(own, shares[0].annotations, n_rows))
             n_rows += len(own)
