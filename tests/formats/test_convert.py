@@ -154,7 +154,7 @@ def test_raw_texts_keep_their_rows(converted, write):
         ["-1", "So it is", "[1]"],
     ]
     assert [x.text for x in read_documents(sheet)] == [x["text"] for x in records]
-    assert "drops" not in said
+    assert said == "writing csv drops column types (id, x)"
 
 
 def test_it_replaces_neither_its_input_nor_labels(run, write, tmp_path):

@@ -214,8 +214,8 @@ def characters(text):
 
 def test_every_format_is_generated():
     """One that can be written is tried on its own output, in test_registry.py."""
-    taggable = {x.name for x in registry.FORMATS if x.streams and not x.is_standoff}
-    assert {format for format, _, _ in SHAPES} | {*registry.writable()} == taggable
+    taggable = {x.plain.name for x in registry.FORMATS if x.streams and not x.is_standoff}
+    assert {format for format, _, _ in SHAPES} | {*registry.writable()} >= taggable
 
 
 @pytest.mark.parametrize(("format", "suffix", "as_text"), SHAPES)

@@ -17,6 +17,7 @@ from chaintag.formats.common.formulas import is_tsv
 from chaintag.formats.common.json_values import line_of
 from chaintag.formats.corpus import Item, read_items, sentences_of
 from chaintag.formats.format import Format, ReadOptions
+from chaintag.formats.inline import TOKENS
 from chaintag.formats.jsonl import JSONL
 from chaintag.formats.lines import OnBad
 from chaintag.formats.losses import Losses
@@ -25,6 +26,7 @@ from chaintag.formats.parquet import PARQUET
 from chaintag.formats.spreadsheet import CSV
 from chaintag.formats.spreadsheet.writer import records_as_rows
 from chaintag.formats.standoff.records import is_pair
+from chaintag.formats.text import TEXT
 from chaintag.formats.writing import texts_of
 
 
@@ -60,6 +62,10 @@ class Conversion:
                 given.path, *reading, on_format=self.read.append, as_texts=True, text=given.text
             )
             yield from written.packed(self._of_items(items))
+            if given.format is None:  # as a file in no known format is read
+                self.read = [TEXT.name if x == TOKENS.name else x for x in self.read]
+            if PARQUET.name in self.read and written.write_text:
+                self._losses.add("column types")
         for name in self.read:
             if registry.named(name).is_standoff:
                 self._losses.add(f"anything in {name} but texts and spans")
@@ -93,7 +99,9 @@ class Conversion:
                         return
                     assert isinstance(item, Document)
                     spool.add(item, len(item.text))
-                    names.update(dict.fromkeys(item.origin.fields or ()))
+                    names.update(dict.fromkeys(fields := item.origin.fields or {}))
+                    typed = (x for x, y in fields.items() if not isinstance(y, str | None))
+                    self._losses.add("column types", typed)
                 records = (x.origin.fields for x in spool)
                 yield from records_as_rows(records, list(names), "\t" if is_tsv(path) else ",")
         else:

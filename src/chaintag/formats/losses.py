@@ -18,7 +18,8 @@ from chaintag.formats.conllu import CONLLU
 from chaintag.formats.format import Format
 from chaintag.formats.jsonl import Item
 from chaintag.formats.spreadsheet.sentences import Cells
-from chaintag.formats.standoff.records import TEXT_FIELD, UNLABELLED, holds_spans
+from chaintag.formats.standoff.records import TEXT_FIELD, UNLABELLED
+from chaintag.formats.standoff.span_shapes import holds_spans
 
 _SPACING = "the spacing of texts, and so their offsets"
 _OF_ANY_SPAN = pattern(r"(?i).*(start|end|begin|label|type|text).*|tag|entity.*")

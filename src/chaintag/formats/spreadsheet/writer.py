@@ -126,7 +126,7 @@ def records_as_rows(
             return exact_cell(value or "")
         return line_of(value)[:-1]
 
-    rows = ([record.get(name) for name in names] for record in records)
+    rows: Iterable[list[Any]] = ([record.get(name) for name in names] for record in records)
     for row in chain([names], rows) if names else ():
         yield rows_as_text([list(map(cell, row))], delimiter)
 
