@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from chaintag._support.files import FilePath
-from chaintag.formats import columns, conllu, inline, jsonl, spreadsheet, text
+from chaintag.data import CorpusError
+from chaintag.formats import columns, conllu, inline, jsonl, parquet, spreadsheet, text, xlsx
+from chaintag.formats.common.listing import files_in
 from chaintag.formats.format import Format
 from chaintag.formats.lines import suffix_of
-from chaintag.formats.standoff import brat, docbin, webanno
+from chaintag.formats.standoff import brat, docbin, markup, pubtator, webanno, xml_records
 
 # Of those with a signature, the first that fits a file is taken.
 FORMATS = [
@@ -17,7 +19,12 @@ FORMATS = [
     brat.BRAT,
     docbin.DOCBIN,
     conllu.CONLLU,
+    pubtator.PUBTATOR,
+    xml_records.XML,
     spreadsheet.CSV,
+    markup.MARKUP,
+    parquet.PARQUET,
+    xlsx.XLSX,
     columns.COLUMNS,
     *inline.FORMATS,
     text.TEXT,
@@ -48,5 +55,18 @@ def to_write(path: FilePath, *, likely: bool = False) -> Format | None:
     return next((x for x in writers if suffix in x.suffixes + x.likely_suffixes * likely), None)
 
 
+def unknown(path: FilePath) -> CorpusError:
+    """For a file that should have tags, and fits no format."""
+    names = ", ".join(x for x in readable() if x not in (inline.TOKENS.name, text.TEXT.name))
+    name = "standard input" if path == "-" else path
+    return CorpusError(f"{name} is in no known format with tags. These are read: {names}")
+
+
+def by_suffix(path: FilePath) -> Format | None:
+    return next((x for x in FORMATS if suffix_of(path) in x.suffixes), None)
+
+
 def companions(path: FilePath) -> list[Path]:
+    if Path(path).is_dir():
+        return files_in(Path(path))
     return [other for x in FORMATS for other in x.companions(Path(path))]
