@@ -112,6 +112,14 @@ def test_a_class_label_names_the_numbers(lists):
     assert PLAIN.mistakes(given) == [] and len(Tagger.audit(given)) == len(Tagger.audit(PAIRS))
 
 
+def test_images_are_not_read():
+    images = [
+        {"bytes": b"\xff" * 2**21 if n == 0 else None, "path": None} for n in range(len(WORDS))
+    ]
+    given = dataset().add_column("page", images).cast_column("page", datasets.Image())
+    check_same(Tagger.train(given))
+
+
 def test_labels_overrule_a_class_label():
     renamed = [name.replace("PER", "WHO") for name in NAMES]
     assert set(Tagger.train(dataset(), labels=renamed).tagset) == set(renamed)
@@ -193,10 +201,8 @@ def test_errors_name_the_row():
     table = table.set_column(1, "tags", [[[0], None, [7, 0]]])
     with pytest.raises(CorpusError, match=r"the Table, \w+ 3: `labels=` names the classes 0 to 1"):
         Tagger.train(table, labels=["A", "B"])
-    features = {"tags": {"_type": "List", "feature": {"_type": "ClassLabel", "names": ["A"]}}}
-    saved = {"huggingface": json.dumps({"info": {"features": features}})}
-    with pytest.raises(CorpusError, match="row 3, column tags: its ClassLabel has 1 names"):
-        Tagger.train(table.replace_schema_metadata(saved))
+    with pytest.raises(CorpusError, match="the DataFrame, row 2: the word is empty"):
+        Tagger.train(pd.DataFrame({"word": ["a", None], "tag": ["A", "B"]}))
     with pytest.raises(CorpusError, match="the text is raw"):
         Tagger.train(pd.DataFrame({"text": ["No tags here.", "Nor here."]}))
     with pytest.raises(TypeError, match="LazyFrame; collect it"):

@@ -106,6 +106,15 @@ def test_rows_are_numbered_across_batches(threads):
         assert [tuple(x.values())[:-1] for x in found.to_pylist()] == wanted
 
 
+def test_long_texts_among_short_ones():
+    texts = ["Lima", "Alice left Oslo. " * 9000, None, "Bob left." + " " * 200_000, "Oslo"]
+    assert TAGGER.extract_table(pa.table({"text": texts})).to_pylist() == [
+        {"row": row, **x._asdict()}
+        for row, own in enumerate(texts)
+        for x in TAGGER.extract(own or "")
+    ]
+
+
 def test_a_reader_is_read_lazily():
     batches = iter(pa.table({"text": TEXTS}).to_batches(1))
     reader = pa.RecordBatchReader.from_batches(pa.schema({"text": pa.string()}), batches)

@@ -1,14 +1,12 @@
-"""Names in place of class numbers: those of `labels=`, or of a dataset's ClassLabel."""
+"""The names of `labels=` in place of class numbers."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from numbers import Integral
 from typing import Any
 
 from chaintag.data import CorpusError, Document, Sentence
 
 UNLABELLED = (-100, -1)  # as datasets mark a word that has no class
-
-Namer = Callable[[Any], Any]
 
 
 def with_names(items: Iterable[Any], labels: list[str]) -> Iterator[Any]:
@@ -37,43 +35,3 @@ def with_text_tags(item: Any) -> Any:
 
 def _has_number(pair: Any) -> bool:
     return isinstance(pair, list | tuple) and len(pair) == 2 and isinstance(pair[1], Integral)
-
-
-def namer(feature: Any) -> Namer | None:
-    """What names the classes in a value, if it has any. The feature is as datasets saves it."""
-    if isinstance(feature, list):
-        return namer(feature[0]) if feature else None
-    if not isinstance(feature, dict):
-        return None
-    if feature.get("_type") == "ClassLabel":
-        return _in_lists(_of_class(feature.get("names") or []))
-    if isinstance(feature.get("_type"), str):
-        return namer(feature.get("feature"))
-    fields = {name: own for name, x in feature.items() if (own := namer(x))}
-    if not fields:
-        return None
-    return _in_lists(
-        lambda x: x | {name: own(x[name]) for name, own in fields.items() if name in x}
-    )
-
-
-def _of_class(names: list[str]) -> Namer:
-    def name(number: Any) -> Any:
-        if type(number) is not int:
-            return number
-        if number in UNLABELLED:
-            return None
-        if not 0 <= number < len(names):
-            raise ValueError(f"its ClassLabel has {len(names)} names, but a class is {number}")
-        return names[number]
-
-    return name
-
-
-def _in_lists(name: Namer) -> Namer:
-    def at_any_depth(value: Any) -> Any:
-        if type(value) is list:
-            return list(map(at_any_depth, value))
-        return None if value is None else name(value)
-
-    return at_any_depth

@@ -1,9 +1,8 @@
 """The rows of any table, as the plain values that JSON has."""
 
-import json
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any
 
 from chaintag._support.extras import require
 from chaintag._support.tables import is_null, library_of
@@ -11,21 +10,21 @@ from chaintag.formats.standoff.records import holds_spans
 
 _ROWS_AT_A_TIME = 1000
 _AS_THEY_ARE = {str, int, bool, type(None)}
+_OF_MEDIA = "bytes: binary"  # in the type of a dataset's images and sounds
+
+Record = dict[str, Any]
+Numbered = Callable[[list[str]], str | None]  # of these columns, the one that keeps class numbers
 
 
-class Rows(NamedTuple):
-    records: Iterator[dict[str, Any]]
-    features: dict[str, Any]  # of its columns, as datasets saves them
-
-
-def rows_of(table: Any) -> Rows:
+def records_of(table: Any, numbered: Numbered) -> Iterator[Record]:
     libraries = library_of(table)
     if "datasets" in libraries:  # in Arrow's format, no image or sound is decoded
-        features = table.features.to_dict() if table.features else {}
-        return Rows(_of_batches(table.with_format("arrow").iter(_ROWS_AT_A_TIME)), features)
+        batches = table.with_format("arrow").iter(_ROWS_AT_A_TIME)
+        metadata = table.features.arrow_schema.metadata if table.features else None
+        return _of_batches(batches, metadata, numbered)
     if "pyarrow" in libraries:
         batches = table if hasattr(table, "read_next_batch") else [table]
-        return Rows(_of_batches(batches), _features_in(table.schema))
+        return _of_batches(batches, table.schema.metadata, numbered)
     require("narwhals", extra="tables")
     import narwhals as nw
 
@@ -35,25 +34,26 @@ def rows_of(table: Any) -> Rows:
             f"expected a corpus, but got a {type(table).__name__}; collect it into a pandas, "
             "Polars or Arrow table, or pass a list of its rows"
         )
-    names = list(map(str, frame.columns))
-    return Rows((_record(zip(names, x, strict=True)) for x in frame.iter_rows()), {})
+    return map(partial(_record, list(map(str, frame.columns))), frame.iter_rows())
 
 
-def _of_batches(batches: Iterable[Any]) -> Iterator[dict[str, Any]]:
+def _of_batches(batches: Iterable[Any], metadata: Any, numbered: Numbered) -> Iterator[Record]:
+    """The metadata may name the numbers of each ClassLabel."""
+    from chaintag.formats.parquet.values import codec_of, codecs_of
+
     for batch in batches:
+        own = codecs_of(batch.schema.with_metadata(metadata or {}))
+        codecs = {name: x for name, x in own.items() if _OF_MEDIA not in str(x.type)}
+        if (name := numbered(names := list(codecs))) is not None:
+            codecs[name] = codec_of(codecs[name].type)
         for first in range(0, len(batch), _ROWS_AT_A_TIME):
-            yield from (_record(x.items()) for x in batch.slice(first, _ROWS_AT_A_TIME).to_pylist())
+            part = batch.slice(first, _ROWS_AT_A_TIME)
+            columns = (codec.values(part.column(name)) for name, codec in codecs.items())
+            yield from map(partial(_record, names), zip(*columns, strict=True))
 
 
-def _features_in(schema: Any) -> dict[str, Any]:
-    """A table that datasets has made or saved has them in its metadata."""
-    with suppress(KeyError, TypeError, ValueError):
-        return dict(json.loads(schema.metadata[b"huggingface"])["info"]["features"])
-    return {}
-
-
-def _record(cells: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    return {name: _plain(value) for name, value in cells}
+def _record(names: list[str], values: Iterable[Any]) -> Record:
+    return dict(zip(names, map(_plain, values), strict=True))
 
 
 def _plain(value: Any) -> Any:
