@@ -6,7 +6,7 @@ from typing import Any
 
 from chaintag._support.extras import require
 from chaintag._support.tables import is_null, library_of
-from chaintag.formats.standoff.records import holds_spans
+from chaintag.formats.standoff.span_shapes import holds_spans
 
 _ROWS_AT_A_TIME = 1000
 _AS_THEY_ARE = {str, int, bool, type(None)}
