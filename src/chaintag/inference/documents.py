@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise, repeat
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from chaintag.data import Batch
 from chaintag.data.annotations import Annotations, MoreLayers, values_of
 from chaintag.data.batch import MATCHES, Needs, document_bounds
 from chaintag.data.column import Column
-from chaintag.data.segmentation import Segmentation, as_one_text
+from chaintag.data.segmentation import BETWEEN_TEXTS, Segmentation, as_one_text
 from chaintag.data.source import Values
 from chaintag.data.token_columns import TokenColumns, shares_of
 from chaintag.data.words import read, words_in
@@ -29,10 +29,17 @@ from chaintag.tokenizer import Tokenizer
 _CHARACTERS_AT_A_TIME = 2**17
 _SURELY_FITS = MAX_SENTENCE_SCORES // MAX_TAGS  # words in a sentence
 
-# A text, a batch of them, one with its tokens, or None where input pauses.
-Text: TypeAlias = str | list[str] | tuple[str, Segmentation] | None
+# A text, one with its tokens, or None where input pauses.
+Text: TypeAlias = str | tuple[str, Segmentation] | None
 _Texts: TypeAlias = list[str] | tuple[str, Segmentation]
 Annotated: TypeAlias = tuple[list[str], list[TokenColumns]]
+
+
+class Joined(NamedTuple):
+    """A batch of texts as one."""
+
+    text: str
+    shifts: Integers  # where each starts
 
 
 @dataclass(slots=True)
@@ -68,10 +75,26 @@ class Annotator:
         self, texts: Iterable[Text], threads: int | None, one_document: bool
     ) -> Iterator[Annotated]:
         """A batch at a time, lazily. With `one_document`, the texts are the pieces of one."""
-        workers = threads if all(model.scores_in_threads for model in self._models) else 1
         if (one_document and self._needs.documents) or self._wanted.is_random:
             return self._in_turn(_batches(texts), threads, one_document)
-        return map_ahead(self.annotate, _batches(texts), workers, threads)
+        return map_ahead(self.annotate, _batches(texts), self._workers(threads), threads)
+
+    def stream_joined(
+        self, texts: Iterable[list[str]], threads: int | None
+    ) -> Iterator[tuple[Joined, Annotations]]:
+        """For whole batches' arrays, with no Python step for each text and no random decoder."""
+
+        def annotated(batch: Joined, threads: int | None) -> tuple[Joined, Annotations]:
+            text, shifts = batch.text, batch.shifts.tolist()
+            found = self._tokenizer.split_before_rules(text, shifts, threads)
+            tokenized = self._with_words([], text, shifts, found)
+            return batch, self._annotations(tokenized, self._decoded(tokenized.batch, threads))
+
+        batches = chain.from_iterable(map(_joined_batches, texts))
+        return map_ahead(annotated, batches, self._workers(threads), threads)
+
+    def _workers(self, threads: int | None) -> int | None:
+        return threads if all(model.scores_in_threads for model in self._models) else 1
 
     def _tokenized(self, texts: _Texts, threads: int | None) -> _Tokenized:
         if isinstance(texts, tuple):
@@ -79,6 +102,11 @@ class Annotator:
         else:
             text, shifts = as_one_text(texts)
             found = self._tokenizer.split_before_rules(text, shifts, threads)
+        return self._with_words(texts, text, shifts, found)
+
+    def _with_words(
+        self, texts: list[str], text: str, shifts: list[int], found: Segmentation
+    ) -> _Tokenized:
         columns: dict[str, Values] = {}
         matches: Sequence[Integers] = ()
         if rules := self._needs.rules:
@@ -92,6 +120,9 @@ class Annotator:
         return runs[0] if len(runs) == 1 else Results.joined(runs)
 
     def _annotated(self, tokenized: _Tokenized, results: Results) -> Annotated:
+        return tokenized.texts, shares_of(self._annotations(tokenized, results), tokenized.shifts)
+
+    def _annotations(self, tokenized: _Tokenized, results: Results) -> Annotations:
         batch, layers = tokenized.batch, self._wanted.layers
         columns = list(map(values_of, layers, repeat(batch.types), results.tags))
         found = batch.markup, layers, columns, results.confidences, results.spans
@@ -99,7 +130,7 @@ class Annotator:
         annotations.matches = tokenized.matches
         if self._more:
             annotations.more, annotations.texts = self._more, tokenized.texts
-        return tokenized.texts, shares_of(annotations, tokenized.shifts)
+        return annotations
 
     def _in_turn(
         self, batches: Iterable[_Texts | None], threads: int | None, one_document: bool
@@ -160,12 +191,13 @@ def _batch_of(
     return batch
 
 
-def even_batches(texts: list[str]) -> list[list[str]]:
-    """Of about the usual size, with no Python step for each text."""
-    ends = offsets_from(np.fromiter(map(len, texts), np.int64, len(texts)) + 2)
-    n_batches = max(1, round(ends[-1] / _CHARACTERS_AT_A_TIME))
-    cuts = ends.searchsorted(np.linspace(0, ends[-1], n_batches + 1)).tolist()
-    return [texts[first:end] for first, end in pairwise(cuts) if first < end]
+def _joined_batches(texts: list[str]) -> Iterator[Joined]:
+    """Of like size."""
+    shifts = offsets_from(np.fromiter(map(len, texts), np.int64, len(texts)) + len(BETWEEN_TEXTS))
+    n_batches = max(1, round(shifts[-1] / _CHARACTERS_AT_A_TIME))
+    cuts = shifts.searchsorted(np.linspace(0, shifts[-1], n_batches + 1)).tolist()
+    for first, end in pairwise(dict.fromkeys(cuts)):
+        yield Joined(BETWEEN_TEXTS.join(texts[first:end]), shifts[first:end] - shifts[first])
 
 
 def _batches(texts: Iterable[Text]) -> Iterator[_Texts | None]:

@@ -1,13 +1,11 @@
 """A batch's entities as Arrow columns, made from its arrays."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pyarrow as pa
 
 from chaintag._support.arrays import Integers, offsets_from
 from chaintag.data.annotations import Annotations
-from chaintag.data.segmentation import BETWEEN_TEXTS
+from chaintag.inference.documents import Joined
 
 ENTITIES = pa.schema(
     [
@@ -21,18 +19,17 @@ ENTITIES = pa.schema(
 )
 
 
-def entity_columns(texts: Sequence[str], found: Annotations, first_row: int) -> pa.RecordBatch:
-    """The annotations are those of the texts as one."""
+def entity_columns(texts: Joined, found: Annotations, first_row: int) -> pa.RecordBatch:
     (spans, probabilities, labels), tokens = found.spans, found.segmentation.spans
     starts, ends = tokens[spans.first, 0], tokens[spans.last, 1]
-    shifts = offsets_from(np.fromiter(map(len, texts), np.int64, len(texts)) + len(BETWEEN_TEXTS))
+    text, shifts = texts
     rows = shifts.searchsorted(starts, "right") - 1
     columns = [
         rows + first_row,
         starts - shifts[rows],
         ends - shifts[rows],
         pa.array(labels, pa.string()).take(spans.label),
-        _substrings(BETWEEN_TEXTS.join(texts), starts, ends),
+        _substrings(text, starts, ends),
         probabilities,
     ]
     return pa.record_batch(columns, schema=ENTITIES)

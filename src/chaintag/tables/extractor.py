@@ -1,7 +1,6 @@
 """`TableExtractor`: a row for each entity, beside the kept columns of its text's row."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -10,7 +9,6 @@ from chaintag._support.extras import require
 from chaintag._support.tables import library_of
 from chaintag._support.threads import check_threads
 from chaintag.inference import DecodingOptions
-from chaintag.inference.documents import even_batches
 from chaintag.inference.inputs import text_lists
 from chaintag.inference.pipeline import Pipeline
 from chaintag.tables.columns import ENTITIES, entity_columns
@@ -95,10 +93,9 @@ class TableExtractor:
 
     def _entities(self, column: Any) -> pa.Table:
         parts, n_rows = [], 0
-        texts = chain.from_iterable(map(even_batches, text_lists(column)))
-        for own, shares in self._annotator.stream(texts, self._threads, False):
-            parts.append(entity_columns(own, shares[0].annotations, n_rows))
-            n_rows += len(own)
+        for texts, found in self._annotator.stream_joined(text_lists(column), self._threads):
+            parts.append(entity_columns(texts, found, n_rows))
+            n_rows += len(texts.shifts)
         return pa.Table.from_batches(parts, ENTITIES)
 
     def _check(self, names: Sequence[Any]) -> None:
