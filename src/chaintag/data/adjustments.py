@@ -12,6 +12,7 @@ _LOST_OR_CHANGED = {
     "partial_texts": "Texts left out as labelled only in part",
     "other_annotations": "Further annotations of a text, left out",
     "rejected_spans": "Spans left out as rejected",
+    "unlabelled_spans": "Spans without a label, whose words are left unlabelled",
     "nested": "Spans left out as nested in another",
     "crossing": "Spans left out as overlapping a longer one",
     "repeated": "Spans left out as repeated",

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from chaintag._support.patterns import pattern
+from chaintag._support.unicode import normalized
 
 OUTSIDE, BEGIN, INSIDE, END, SINGLE, UNKNOWN = range(6)
 OUTSIDE_TAGS = ("O", "o")
@@ -51,8 +52,12 @@ def usual_spellings(counts: Mapping[str, int]) -> dict[str, str]:
     stripped = Counter[str]()
     for label, n in counts.items():
         stripped[label.strip()] += n
-    usual = {label.lower(): label for label, _ in reversed(stripped.most_common())}
-    return {label: usual[label.strip().lower()] for label in counts}
+    usual = {_folded(label): label for label, _ in reversed(stripped.most_common())}
+    return {label: usual[_folded(label)] for label in counts}
+
+
+def _folded(label: str) -> str:
+    return normalized("NFC", label.strip().lower())
 
 
 def are_span_tags(tags: Iterable[str]) -> bool:
