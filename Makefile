@@ -8,7 +8,7 @@ COMPILED := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.h')
 SLOW ?= accuracy:bilstm accuracy:bilstm_confidence untagged:transformer untagged:student raw_text:plot \
 	encoder:speed encoder:curve encoder:spanish rules:personal rules:redaction
 BENCHMARKS ?= accuracy english entities encoder untagged raw_text tagging training crfsuite estimator \
-	recurrences layer scaling files robustness fields rules tables $(SLOW)
+	recurrences layer scaling files robustness fields rules tables parquet $(SLOW)
 FLOOR_TESTS := tests/adapters tests/storage/test_saved.py tests/test_english.py tests/models/test_lemmas.py \
 	tests/tokenizer/test_sentences.py tests/training/test_untagged.py tests/training/test_clusters.py \
 	tests/training/test_distill.py tests/training/test_with_encoder.py tests/encoder tests/rules tests/redaction \

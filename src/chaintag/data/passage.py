@@ -59,7 +59,8 @@ class Excerpt(Passage):
 
     def of_text(self) -> dict[str, str]:
         fields = (self.fields or {}).items()
-        plain = ((x, y) for x, y in fields if x != "text" and not isinstance(y, list | dict))
+        own = "text_field", (self.fields or {}).get("text_field", "text")
+        plain = ((x, y) for x, y in fields if x not in own and not isinstance(y, list | dict))
         return {_escaped(x): "" if y is None else _escaped(str(y)) for x, y in plain}
 
     def is_raw(self) -> bool:

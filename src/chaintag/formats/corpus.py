@@ -42,15 +42,16 @@ def read_corpus(
     encoding: str | None = None,
     labels: Iterable[str] | None = None,
     skip_bad: bool | OnBad = False,
+    text: str | None = None,
 ) -> Iterator[Sentence]:
     """The sentences of a file or a folder, read as they are asked for. "-" is standard input.
 
     `column` is a name or a position, counted from 1, or back from -1. `encoding` defaults to UTF-8.
     `labels` names class numbers, from 0. `skip_bad` leaves out sentences that cannot be read, with
-    a warning or, if it is a function, a call with each one's error.
+    a warning or, if it is a function, a call with each one's error. `text` names the text's field.
     """
     on_bad = _warn if skip_bad is True else skip_bad or None
-    return sentences_of(read_items(path, format, column, encoding, labels, on_bad))
+    return sentences_of(read_items(path, format, column, encoding, labels, on_bad, text=text))
 
 
 def _warn(error: CorpusError) -> None:
@@ -58,10 +59,16 @@ def _warn(error: CorpusError) -> None:
 
 
 def read_documents(
-    path: FilePath, *, format: str | None = None, column: Column = None, encoding: str | None = None
+    path: FilePath,
+    *,
+    format: str | None = None,
+    column: Column = None,
+    encoding: str | None = None,
+    text: str | None = None,
 ) -> Iterator[Document]:
     """The documents of a file, read as they are asked for. The options are as in `read_corpus`."""
-    return not_left_out(documents_in(read_items(path, format, column, encoding, as_texts=True)))
+    items = read_items(path, format, column, encoding, as_texts=True, text=text)
+    return not_left_out(documents_in(items))
 
 
 def not_left_out(documents: Iterable[Document]) -> Iterator[Document]:
@@ -86,6 +93,7 @@ def read_items(
     tagset: Collection[str] = (),
     on_format: Callable[[str], object] = str,
     as_texts: bool = False,
+    text: str | None = None,
 ) -> Iterator[Item]:
     """Sentences, or Documents where a file has texts with offsets or else `as_texts` suits it.
 
@@ -98,13 +106,13 @@ def read_items(
     names = None if labels is None else names_in("labels", labels)
 
     def items(path: FilePath, format: str | None, is_trial: bool = False) -> Iterator[Item]:
-        with open_file(path, format, encoding, tagset) as (found, lines):
+        with open_file(path, format, encoding, tagset, text=text) as (found, lines):
             if not is_trial:
                 on_format(found.name)
             if as_texts and found is inline.TOKENS and format is None:
                 found = TEXT
             lines.on_bad = on_bad and (str if is_trial else on_bad)
-            read = found.items(lines, ReadOptions(column, as_texts=as_texts))
+            read = found.items(lines, ReadOptions(column, as_texts=as_texts, text=text))
             yield from _labelled(read, lines, names)
 
     def of_folder() -> Iterator[Item]:

@@ -26,12 +26,20 @@ from chaintag.formats.common.raw import TaggedTexts
 from chaintag.formats.format import Format, ReadOptions, RecordFile
 from chaintag.formats.lines import BLANK, Lines, Piece
 from chaintag.formats.standoff.offsets import TOKENS, Draft, utf16_offsets
-from chaintag.formats.standoff.records import UNLABELLED, WORD_KEYS, Records, has_spans_of_words
+from chaintag.formats.standoff.records import (
+    TEXT_FIELD,
+    UNLABELLED,
+    WORD_KEYS,
+    Records,
+    has_spans_of_words,
+    names_text,
+    text_of,
+    with_text_named,
+)
 from chaintag.formats.standoff.sentences import sentences_in
 from chaintag.formats.standoff.span_shapes import as_list, holds_spans
 from chaintag.formats.standoff.validator import validated
 from chaintag.formats.standoff.wrappers import records_within
-from chaintag.tokenizer import Split
 
 _ARRAY_START = pattern(r'\[\s*(?:\{\s*"|\[\s*")|\{\s*"')
 _OF_TEXT = ("tokens", "tokenized_text", "sents", UNLABELLED)
@@ -138,13 +146,13 @@ def records_in_array(lines: Lines, text: str | None = None) -> list[Any]:
 
 def _read(lines: Lines, options: ReadOptions, records: Iterable[Piece]) -> Iterator[Any]:
     """A model that is to tag the file has no use for its spans."""
-    found = lines.parsed(_Reader(lines, options.column, options.split).parse, records)
+    found = lines.parsed(_Reader(lines, options).parse, records)
     return found if options.split else validated(found, lines.on_bad)
 
 
 def _read_lines(lines: Lines, options: ReadOptions) -> Iterator[Any]:
     records = records_by_line(lines)
-    if options.raw_layers:
+    if options.raw_layers and options.text is None:
         return _raw_texts(lines, options, records)
     return _read(lines, options, records)
 
@@ -167,13 +175,16 @@ def _raw_texts(lines: Lines, options: ReadOptions, records: Iterator[Piece]) -> 
 
 
 class _Reader:
-    def __init__(self, lines: Lines, column: fields.Column, split: Split | None) -> None:
-        self._lines, self._column, self._split = lines, column, split
+    def __init__(self, lines: Lines, options: ReadOptions) -> None:
+        self._lines, self._split, self._text = lines, options.split, options.text
+        self._column = column = options.column
         self._choice, self._records = fields.Choice(None), Records(lines.name, column, lines.unit)
         self._has_chosen_spans = self._has_words_with_spans = False
 
     def parse(self, number: int, item: Any) -> Sentence | list[Sentence] | list[Draft]:
         key = word_key(item, self._split is None)
+        if self._text is not None and isinstance(item, dict):
+            key, item = None, with_text_named(item, self._text)
         if key is not None and (self._column is None or not self._are_spans_chosen(item, key)):
             if self._has_words_with_spans and item[key] and _has_tags(item, key):
                 raise ValueError("this has a tag for each word, but an earlier record has not")
@@ -185,9 +196,10 @@ class _Reader:
             drafts = list(self._records.drafts(item, number))
             self._has_words_with_spans |= any(x.unit == TOKENS for x in drafts)
             return drafts
-        if not (isinstance(item, dict) and isinstance(item.get("text"), str)):
-            raise ValueError('expected an object with a list "tokens" or a string "text"')
-        document = Document(item["text"])
+        if not (isinstance(item, dict) and ("text" in item or TEXT_FIELD in item)):
+            cause = 'expected an object with a list "tokens" or a string "text"'
+            raise ValueError(f"{cause}; name another field with `text=`")
+        document = Document(text_of(item))
         document.origin = Origin(self._lines.name, number, fields=item, is_labelled=False)
         return sentences_in(document, self._split, Counter())
 
@@ -351,7 +363,9 @@ def _write_text(document: Document) -> str:
         for name, value in (document.origin.fields or {}).items()
         if name not in _OF_TEXT and not holds_spans(as_list(value)) and value != []
     }
-    record["text"] = document.text
+    if not names_text(record, document.text):
+        record.pop(TEXT_FIELD, None)
+        record["text"] = document.text
     if document.origin.is_labelled or document.entities:
         spans = Document(document.text, document.entities).entities
         record["entities"] = entity_objects(document.text, spans)
@@ -390,7 +404,9 @@ JSONL = Format(
 )
 JSON = Format(
     "json",
-    lambda lines, options: _read(lines, options, enumerate(records_in_array(lines), 1)),
+    lambda lines, options: _read(
+        lines, options, enumerate(records_in_array(lines, options.text), 1)
+    ),
     _fits_array,
     has_signature=True,
     takes_column=True,

@@ -7,7 +7,7 @@ from chaintag.formats.common.head import Head
 from chaintag.formats.common.raw import RawText
 from chaintag.formats.format import Format, ReadOptions
 from chaintag.formats.lines import Lines
-from chaintag.formats.spreadsheet import header, records, sentences, writer
+from chaintag.formats.spreadsheet import header, naming, records, sentences, writer
 
 
 def _fits(head: Head) -> bool:
@@ -31,6 +31,7 @@ CSV = Format(
     takes_column=True,
     fewest_lines=2,
     open_records=records.open_records,
+    name_text=naming.name_text,
     sources=(sentences.Cells,),
     cell=lambda *_: writer.CELL,
     has_fixed_columns=True,

@@ -15,7 +15,7 @@ from chaintag.formats.standoff.offsets import CHARACTERS, TOKENS, UTF16, Draft, 
 from chaintag.formats.standoff.spacy_json import from_spacy_paragraph
 from chaintag.formats.standoff.span_shapes import as_list, given, has_inclusive_end, holds_spans
 
-TEXT_FIELD = "text_field"  # names the text, in a record whose "text" is another
+TEXT_FIELD = "text_field"  # names the text, in a record where that is not "text"
 UNLABELLED = "unlabelled"  # the [start, end] of each part of a text whose labels are not known
 WORD_KEYS = ("tokens", "words", "tokenized_text")
 
@@ -64,6 +64,29 @@ def text_of(record: Any, asked: str | None = None) -> str:
     return str(record[0])
 
 
+def with_text_named(record: dict[str, Any], name: str) -> dict[str, Any]:
+    name = find_name(name, record) or name
+    return record if name == record.get(TEXT_FIELD, "text") else record | {TEXT_FIELD: name}
+
+
+def names_text(record: dict[str, Any], text: str) -> bool:
+    try:
+        return TEXT_FIELD in record and text_of(record) == text
+    except ValueError:
+        return False
+
+
+def _inner_text(record: dict[str, Any], path: str) -> str | None:
+    """Each dot reaches into an object. All within a null is null."""
+    value: Any = record
+    for name in path.split("."):
+        if value is not None:
+            if not isinstance(value, dict) or (found := find_name(name, value)) is None:
+                return None
+            value = value[found]
+    return (value or "") if isinstance(value, str | None) else None
+
+
 def _named_text(
     record: dict[str, Any], asked: str | None, may_guess: bool = True
 ) -> tuple[str, str]:
@@ -80,6 +103,8 @@ def _named_text(
     is_tools = fields is not record or "annotation_id" in record or argilla.is_record(record)
     if may_guess and is_tools and not (asked or any(found)):
         found = list(_likely_texts(fields))
+    if not any(found) and (inner := _inner_text(record, str(name))) is not None:
+        return str(name), inner
     if not any(found):
         raise ValueError(f"no string is named {asked or 'text'!r}, among {', '.join(fields):.200}")
     name = next(filter(None, found))
@@ -136,8 +161,10 @@ class Records:
 
     def _draft(self, record: dict[str, Any], number: int | None) -> Draft:
         origin, item, asked = Origin(self._file, number, self._unit, record), record, None
-        if label_studio.is_task(record):
+        # `extract` leaves its entities beside a task's data.
+        if label_studio.is_task(record) and not isinstance(record.get("entities"), list):
             item, asked = label_studio.spans_of_task(record, origin)
+            asked = record.get(TEXT_FIELD) or asked
         elif argilla.is_record(record):
             item = argilla.answers_of(record, origin)
         if suggested.is_marked(item):
