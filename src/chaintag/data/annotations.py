@@ -1,11 +1,11 @@
 """What a tagger says of a batch of texts, in columns. Strings are made when they are asked for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from chaintag._support.arrays import Floats, Integers
+from chaintag._support.arrays import Booleans, Floats, Integers
 from chaintag.data.column import Column, combinations
 from chaintag.data.layer import Layer
 from chaintag.data.segmentation import Segmentation
@@ -17,9 +17,36 @@ _NO_SPANS = Spans(*np.zeros((3, 0), np.int64))
 
 
 class LabelledSpans(NamedTuple):
-    spans: Spans  # in order, by the numbers of their words in a batch
+    spans: Spans  # in the order of their starts, by the numbers of their words in a batch
     probabilities: Floats | None
     labels: Sequence[str]
+
+    @classmethod
+    def merged(cls, parts: Sequence["LabelledSpans"], labels: Sequence[str]) -> "LabelledSpans":
+        """Each span once, by its start and outermost first. Ties go to the earlier part.
+
+        They have probabilities, and only these labels.
+        """
+        numbers = {x: n for n, x in enumerate(labels)}
+        first, last = (np.concatenate([x.spans[n] for x in parts]) for n in range(2))
+        own = (np.array([numbers[y] for y in x.labels], np.int64)[x.spans.label] for x in parts)
+        label, probabilities = np.concatenate([*own]), np.concatenate([x[1] for x in parts])
+        extents = first * (last.max(initial=0) + 1) - last
+        order = np.lexsort((label, extents))
+        is_new = np.ones(len(order), bool)
+        is_new[order[1:]] = (np.diff(extents[order]) != 0) | (np.diff(label[order]) != 0)
+        order = np.argsort(extents, kind="stable")
+        whole = cls(Spans(first, last, label), probabilities, labels)
+        return whole.taken(order[is_new[order]])
+
+    def taken(self, index: Integers | Booleans) -> "LabelledSpans":
+        probabilities = None if self.probabilities is None else self.probabilities[index]
+        return LabelledSpans(Spans(*(x[index] for x in self.spans)), probabilities, self.labels)
+
+    def without(self, types: Collection[str]) -> "LabelledSpans":
+        if not types:
+            return self
+        return self.taken(np.array([x not in types for x in self.labels], bool)[self.spans.label])
 
 
 def values_of(layer: Layer, words: Column, tags: Integers) -> Column:
@@ -113,10 +140,16 @@ class Annotations:
 
     @property
     def spans(self) -> LabelledSpans:
-        """Those of the first layer that has any."""
+        """By default those of the first layer that has any."""
         if self._spans is None:
             self._spans = self._spans_of_tags()
         return self._spans
+
+    @property
+    def are_nested(self) -> bool:
+        """Whether some spans overlap, and so are not all in the tags."""
+        first, last, _ = self._spans.spans if self._spans else _NO_SPANS
+        return bool((first[1:] <= last[:-1]).any())
 
     def _spans_of_tags(self) -> LabelledSpans:
         for layer, tags in zip(self.layers, self._columns, strict=True):

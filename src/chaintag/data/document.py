@@ -15,10 +15,11 @@ from chaintag.data.adjustments import warn_of
 from chaintag.data.annotations import MoreLayers
 from chaintag.data.corrections import corrected
 from chaintag.data.layer import UNNAMED
+from chaintag.data.nesting import on_tokens, outermost, within, word_spans
 from chaintag.data.passage import Excerpt, written_at
 from chaintag.data.sentence import Prediction, Sentence
 from chaintag.data.source import NO_VALUE, Schema, Written
-from chaintag.data.spans import are_span_tags, named_spans
+from chaintag.data.spans import are_span_tags
 from chaintag.data.token import Token
 from chaintag.data.token_columns import TokenColumns
 
@@ -145,8 +146,10 @@ class Document:
         names = [UNNAMED if x.name.isdecimal() else x.name for x in columns.layers]
         values = zip(*(columns.values(n) or [[]] for n in range(len(names))), strict=True)
         schema, fields, identity = Schema(""), dict[str, Any](text=text), object()
+        inner: list[TextSpan] = []
         if any(layer.scheme for layer in columns.layers):
             fields["entities"] = list(map(list, self.entities))
+            inner = self.inner_entities(outermost(self.entities))
         rows = zip(columns.segmentation() or [[]], columns.words() or [[]], values, strict=True)
         for n, (spans, words, own) in enumerate(rows):
             written, is_last = written_at(text, spans, last_end), n >= len(columns) - 1
@@ -161,6 +164,7 @@ class Document:
             sentence.document, last_end = identity, spans[-1][1] if spans else 0
             made = map(Prediction, columns.layers, names, map(list, own), repeat(None))
             sentences.append(sentence.with_predictions(list(made)))
+            sentences[-1].inner = on_tokens(spans, inner) if columns.layers[0].scheme else ()
         return sentences
 
     @property
@@ -179,6 +183,7 @@ class Document:
             self.token_columns = corrected(exact(self.text), self.token_columns, flat)
             self._offer(more)
             self._applied, self._sentences, self._tokens = self.entities.copy(), None, None
+            del adjustments["nested"]  # they have no tags, but stay among the entities
             warn_of(adjustments)
         return self.token_columns
 
@@ -221,6 +226,8 @@ class Document:
 
     def __reduce__(self) -> tuple[Any, ...]:
         names = (x for x in self.__slots__ if x != "_tokens")
+        if self.token_columns is not None and self.token_columns.annotations.are_nested:
+            _ = self.entities  # the columns keep only their tags
         more = None if self.token_columns is None else self.token_columns.annotations.more
         return Document, (self.text,), (more, {name: getattr(self, name) for name in names})
 
@@ -245,17 +252,22 @@ class Document:
                 continue
             adjustments["trimmed"] += span[:2] != (start, end)
             trimmed.append(span)
-        kept: list[TextSpan] = []
-        for span in sorted(trimmed, key=lambda x: (x.start - x.end, x.start)):  # longest first
-            n = bisect_right(kept, span.start, key=lambda x: x.end)
-            if n == len(kept) or span.end <= kept[n].start:
-                kept.insert(n, span)
-            elif kept[n].start <= span.start and span.end <= kept[n].end:
-                adjustments["repeated" if span == kept[n] else "nested"] += 1
-            else:
-                adjustments["crossing"] += 1
+        kept = outermost(trimmed)
+        if len(kept) < len(trimmed):
+            n_distinct, n_nested = len({*trimmed}), sum(map(len, within(kept, trimmed)))
+            n_crossing, n_repeated = n_distinct - len(kept) - n_nested, len(trimmed) - n_distinct
+            adjustments.update(+Counter(nested=n_nested, crossing=n_crossing, repeated=n_repeated))
         adjustments["spans"] += len(kept)
         return kept
+
+    def inner_entities(self, flat: Sequence[TextSpan] | None) -> list[TextSpan]:
+        """Those that lie in its `flat_entities`, trimmed and in the order of their starts."""
+        if not flat or len(flat) == len(self.entities):
+            return []
+        checked = (_checked_span(x, len(self.text)) for x in self.entities)
+        trimmed = (TextSpan(*trim(self.text, start, end), label) for start, end, label in checked)
+        held = within(flat, (x for x in trimmed if x.start < x.end))
+        return sorted((x for own in held for x in own), key=lambda x: x.start)
 
     @classmethod
     def from_sentences(cls, sentences: Iterable[Sentence]) -> "Document":
@@ -273,8 +285,8 @@ class Document:
             if has_spans:
                 words = written.spans()
                 entities += [
-                    (size + words[first][0], size + words[last][1], label or "span")
-                    for first, last, label in named_spans([tag or "O" for tag in sentence.tags])
+                    (size + words[first][0], size + words[end - 1][1], label or "span")
+                    for first, end, label in (*word_spans(sentence.tags), *sentence.inner)
                 ]
             size, gap = size + len(written.text), " " * written.space_after
             if gap and not has_paragraphs and not _FULL_STOP.search(written.text[-8:]):

@@ -30,7 +30,7 @@ class Sentence:
 
     __slots__ = (
         *("words", "tag_column", "confidences", "predictions", "line", "document"),
-        *("carried", "_tags", "_columns", "_source", "_source_size"),
+        *("carried", "inner", "_tags", "_columns", "_source", "_source_size"),
     )
 
     words: list[str]
@@ -38,6 +38,7 @@ class Sentence:
     confidences: list[float] | None  # of `tags`
     predictions: Sequence[Prediction]
     carried: Sequence[str]  # its file's columns that are to be written in another format
+    inner: Sequence[tuple[int, int, str]]  # the spans inside those of `tags`, counted in words
     line: int | None  # where it starts in its file
     document: object  # equal among the sentences of one document; None if that is not known
     _tags: Values | None  # while there is no `tag_column`; None if a file leaves it in doubt
@@ -55,7 +56,7 @@ class Sentence:
         self.words = _checked("word", words, _STRING)
         self._tags, self._columns, self.predictions = self._checked_values(tags), {}, ()
         self.tag_column = self.confidences = self.line = self.document = self._source = None
-        self._source_size, self.carried = 0, ()
+        self._source_size, self.carried, self.inner = 0, (), ()
         if columns is not None:
             if not isinstance(columns, Mapping) or not all(isinstance(x, str) for x in columns):
                 raise TypeError(f"columns must map names to lists of values, not {columns!r:.60}")
@@ -72,7 +73,7 @@ class Sentence:
             len(words),
         )
         sentence.confidences = sentence.document = sentence._tags = None
-        sentence.carried = ()
+        sentence.carried = sentence.inner = ()
         sentence._columns = {} if schema.tags is None else {schema.tags: tags}
         if schema.tags is None and schema.doubt is None:
             sentence._tags = [None] * len(words)
@@ -195,6 +196,20 @@ class Sentence:
                 raise ValueError("a sentence needs one confidence for each word")
         return copy
 
+    def with_inner(
+        self, tags: Iterable[str | None] | None, inner: Sequence[tuple[int, int, str]]
+    ) -> "Sentence":
+        """A copy with these tags, and these spans inside theirs."""
+        copy = self.with_tags(tags)
+        copy.inner = inner
+        return copy
+
+    def showing(self, column: str) -> "Sentence":
+        """A copy whose tags are that column."""
+        copy = self._copy()
+        copy.tag_column = column
+        return copy
+
     def with_predictions(self, predictions: Sequence[Prediction]) -> "Sentence":
         """A copy that has each in its column, and the first as its tags."""
         copy, first = self._copy(), predictions[0]
@@ -213,6 +228,7 @@ class Sentence:
         copy = self._copy()
         copy._tags, copy.confidences, copy.carried = self._tags, self.confidences, tuple(columns)
         copy._columns.update(columns)
+        copy.inner = self.inner
         return copy
 
     def _copy(self) -> "Sentence":
@@ -221,6 +237,7 @@ class Sentence:
         copy._columns = {name: list(values) for name, values in self._columns.items()}
         copy.predictions, copy._source, copy.carried = self.predictions, self._source, ()
         copy.line, copy.document, copy._source_size = self.line, self.document, self._source_size
+        copy.inner = ()
         return copy
 
     def _checked_values(self, values: Iterable[Any] | None, column: str | None = None) -> Values:

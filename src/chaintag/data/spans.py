@@ -40,6 +40,14 @@ class Spans(NamedTuple):
         last[others.first], label[others.first] = others.last, others.label
         return np.asarray((last[self.first] == self.last) & (label[self.first] == self.label))
 
+    def cross(self, others: "Spans") -> Booleans:
+        """Which of these have just one end inside one of `others`, which are flat and in order."""
+        first, last = np.append(others.first, 0), np.append(others.last, -1)
+        at_start = others.first.searchsorted(self.first) - 1
+        at_end = others.first.searchsorted(self.last, "right") - 1
+        leaves = (self.first <= last[at_start]) & (last[at_start] < self.last)
+        return np.asarray(leaves | ((self.first < first[at_end]) & (self.last < last[at_end])))
+
     def around(self, words: Integers | None) -> tuple["Spans", Integers | slice]:
         """Their parts that lie between those words, and the number of the span of each."""
         if words is None:

@@ -12,6 +12,7 @@ from chaintag._support.arrays import Floats, Integers
 from chaintag._support.progress import Progress
 from chaintag.chain import Chain, Moves
 from chaintag.data import Batch, Layer
+from chaintag.data.annotations import LabelledSpans
 from chaintag.data.batch import Needs
 from chaintag.data.spans import SpanTags
 from chaintag.features.lexicon import Lexicon
@@ -23,6 +24,7 @@ from chaintag.storage import Fields
 
 if TYPE_CHECKING:
     from chaintag.encoder import WordEncoder
+    from chaintag.models.nesting import Nesting
 
 RULES_ALONE = "rules"  # the kind of a model that has nothing else
 OF_ENCODER = "the encoder"  # among the reasons for a score
@@ -59,10 +61,11 @@ class Model(ABC):
     resources = NO_RESOURCES
     encoder: "WordEncoder | None" = None  # that of its resources, if this layer has weights for it
     helpers: tuple["Model", ...] = ()  # whose tags it reads
+    nesting: "Nesting | None" = None  # finds the spans inside those of its tags
 
     def __init__(self, state: LayerState, lexicon: Lexicon) -> None:
         self.state, self.layer, self.lexicon = state, state.layer, lexicon
-        self.moves = Moves.from_square(state.moves / state.temperature)
+        self.moves = Moves.from_square(state.calibrated_moves())
         self.needs = Needs(documents=state.agreement > 0)
 
     @property
@@ -70,18 +73,37 @@ class Model(ABC):
         return self
 
     @property
-    def types(self) -> list[str]:
-        """Of span, but for the hidden ones."""
+    def all_types(self) -> list[str]:
+        """Of span, at any depth."""
         labels = self.layer.spans.labels if self.layer.scheme else []
-        return [x for x in labels if x not in self.state.hidden_types]
+        return sorted({*labels, *self.nesting.model.types}) if self.nesting else labels
+
+    @property
+    def types(self) -> list[str]:
+        """Without the hidden ones."""
+        return [x for x in self.all_types if x not in self.state.hidden_types]
 
     def hiding(self, types: Iterable[str]) -> "Model":
         """A copy that shares its weights, and hides just those types."""
         model = copy.copy(self)
         model.state = self.state._replace(hidden_types=tuple(types))
-        for name in ("spans", "span_probabilities"):
+        for name in ("spans", "span_probabilities", "unhidden"):
             vars(model).pop(name, None)
         return model
+
+    @cached_property
+    def unhidden(self) -> "Model":
+        return self.hiding(())
+
+    def use_span_bonus(self, bonus: float) -> None:
+        """At the end of training."""
+        self.state = self.state._replace(span_bonus=bonus)
+        self.moves = Moves.from_square(self.state.calibrated_moves())
+        vars(self).pop("span_probabilities", None)
+
+    def matches(self, batch: Batch) -> LabelledSpans | None:
+        """Those of its rules, if it has any."""
+        return None
 
     def use_mentions(self, agreement: float) -> None:
         """The last step of training."""

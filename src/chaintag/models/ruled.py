@@ -8,8 +8,10 @@ import numpy as np
 from chaintag._support.arrays import Floats, Integers
 from chaintag._support.limits import check_tag_count
 from chaintag.data import Batch, Layer, Sentence
+from chaintag.data.annotations import LabelledSpans
 from chaintag.data.batch import MATCHES
 from chaintag.data.marks import Mark
+from chaintag.data.pieces import words_in
 from chaintag.data.source import find_name
 from chaintag.data.spans import Spans
 from chaintag.data.taggings import tags_for
@@ -46,10 +48,10 @@ class Ruled(Model):
 
     def __init__(self, inner: Model, rules: Rules) -> None:
         self.inner, self.rules = inner, rules
-        self.resources, self.encoder = inner.resources, inner.encoder
+        self.resources, self.encoder, self.nesting = inner.resources, inner.encoder, inner.nesting
         self.kind, self.scores_in_threads = inner.kind, inner.scores_in_threads  # type: ignore[misc]
         known = {x.lower(): x for x in reversed(rules.labels)}  # labels may differ only in case
-        labels = [find_name(x, inner.layer.spans.labels) or known[x.lower()] for x in rules.labels]
+        labels = [find_name(x, inner.all_types) or known[x.lower()] for x in rules.labels]
         layer = _with_types(inner.layer, labels)
         super().__init__(
             inner.state._replace(layer=layer, moves=_moves(inner, layer)), inner.lexicon
@@ -103,13 +105,31 @@ class Ruled(Model):
         wide[:, : scores.shape[1]] = scores
         return wide
 
-    def _constrained(self, scores: Floats, batch: Batch) -> Floats:
-        scores, column = self._widened(scores, -np.inf), batch.columns[MATCHES]
-        if not any(column):
-            return scores
+    def matches(self, batch: Batch) -> LabelledSpans | None:
+        if not any(column := self._with_matches(batch).columns[MATCHES]):
+            return None
         words = np.flatnonzero(np.array(column, object).astype(bool))
         codes = np.array([self._codes[column[n] or ""] for n in words.tolist()])
-        spans, own = _spans_of(words, codes, batch.offsets), self.layer.spans
+        spans = _spans_of(words, codes, batch.offsets)
+        return LabelledSpans(spans, np.ones(len(spans.first)), self.layer.spans.labels)
+
+    def _outer_matches(self, matches: Spans, scores: Floats, batch: Batch) -> Spans:
+        """A nested model keeps a span of its own that holds a match and more words."""
+        best = self.inner.chain_on(scores, batch, 1).viterbi()[0]
+        first, last, _ = self.inner.layer.spans.find(best, batch.offsets)
+        n = first.searchsorted(matches.first, "right") - 1
+        first, last = np.append(first, 0)[n], np.append(last, -1)[n]
+        is_held = (matches.last <= last) & (matches.last - matches.first < last - first)
+        return Spans(*(x[~is_held] for x in matches))
+
+    def _constrained(self, own_scores: Floats, batch: Batch) -> Floats:
+        scores, own = self._widened(own_scores, -np.inf), self.layer.spans
+        if (matches := self.matches(batch)) is None:
+            return scores
+        spans = matches.spans
+        if self.nesting is not None:
+            spans = self._outer_matches(spans, own_scores, batch)
+        words = words_in(np.column_stack([spans.first, spans.last + 1]))
         # No span of the model's may run into a match. Only some schemes can part two of a type.
         is_parted = self.layer.scheme in ("IOB2", "IOBES", "BILOU")
         is_inner = np.ones(len(scores) + 1, bool)

@@ -50,6 +50,14 @@ class LayerState(NamedTuple):
     agreement: float = 0.0  # how far a word's other mentions in its document count
     hidden_types: tuple[str, ...] = ()  # of span: they are decoded, and then left out
     unredacted: tuple[str, ...] = ()  # the types that `redact` keeps unless they are named
+    span_bonus: float = 0.0  # added to the log odds of a span that follows no other
+
+    def calibrated_moves(self) -> Floats:
+        moves = self.moves / self.temperature
+        if self.span_bonus:
+            is_inside = self.layer.spans.label >= 0
+            moves[np.ix_(~is_inside, is_inside)] += self.span_bonus
+        return moves
 
     def widened(self, square: Floats, layer: Layer) -> Floats:
         """Values for its transitions, placed among those of a layer with more tags."""
@@ -76,7 +84,7 @@ class LayerState(NamedTuple):
             "hidden_types": list(self.hidden_types),
             "unredacted": list(self.unredacted),
             "counts": None if self.layer.edits else counts,
-        }
+        } | ({"span_bonus": self.span_bonus} if self.span_bonus else {})
 
     @classmethod
     def from_record(cls, name: str, record: Record) -> "LayerState":
@@ -104,11 +112,11 @@ class LayerState(NamedTuple):
                 read_table(record.part("counts").part("word_tags"), np.int32, n_tags),
                 read_table(record.part("counts").part("moves"), np.int32, n_tags + 1),
             )
-        agreement = record.optional("agreement", float) or 0.0
-        if not 0 <= agreement <= 100:
-            raise ValueError("its agreement is out of range")
+        agreement, bonus = (record.optional(x, float) or 0.0 for x in ("agreement", "span_bonus"))
+        if not (0 <= agreement <= 100 and 0 <= bonus <= 100 * bool(scheme)):
+            raise ValueError("its agreement or its bonus for spans is out of range")
         hidden, unredacted = (
             tuple(record.strings(x)) if scheme and x in record.fields else ()
             for x in ("hidden_types", "unredacted")
         )
-        return cls(layer, moves, temperature, counts, agreement, hidden, unredacted)
+        return cls(layer, moves, temperature, counts, agreement, hidden, unredacted, bonus)
