@@ -25,11 +25,13 @@ from spacy.util import minibatch  # noqa: E402
 
 if TYPE_CHECKING:
     from chaintag.data import Layer, Sentence
+    from chaintag.inference import Entity
     from chaintag.inference.pipeline import Pipeline
     from chaintag.tagger import Tagger
 
 _MODEL_FILE, _SOURCE_FILE = "model.chaintag", "source.txt"
 _ATTRIBUTES = ("pos", "tag", "morph", "lemma", "ents")
+_SPANS_KEY = "sc"  # where spaCy's span categorizer, scorer and displaCy look
 _OF_SPACES = {"pos": "SPACE", "tag": "_SP"}
 _START = attrgetter("idx")
 _SCORES = ("pos_acc", "tag_acc", "morph_acc", "lemma_acc", "ents_f")
@@ -123,15 +125,20 @@ class Component:
             has_rules = self._pipeline.rules is not None
             given = (x for n, own in enumerate(words) for x in _sentences(own, n, has_rules))
             tags: dict[str, list[list[str]]] = {x.layer.name: [] for x in models}
+            nested: list[list[Entity]] = []
             for _, decodings in decode_stream(models, given, DecodingOptions()):
                 for model, decoding in zip(models, decodings, strict=True):
                     tags[model.layer.name] += decoding.named(decoding.tags("viterbi"))
+                    if model.nesting and model.layer is attributes.get("ents"):
+                        nested += decoding.entities()
             end = 0
             for doc, own in zip(batch, words, strict=True):
                 first, end = end, end + len(own.sentences)
                 for name, layer in attributes.items():
                     if name == "ents":
                         _set_entities(doc, own, tags[layer.name][first:end], layer.scheme)
+                        if nested:
+                            _set_span_group(doc, own, nested[first:end])
                     else:
                         _set_values(doc, own, tags[layer.name][first:end], name)
                 yield doc
@@ -247,19 +254,31 @@ def _set_values(doc: Doc, words: _Words, tags: list[list[str]], name: str) -> No
             setattr(token, attribute, value)
 
 
-def _set_entities(doc: Doc, words: _Words, tags: list[list[str]], scheme: str | None) -> None:
-    """What earlier components found or blocked stays, as they do with spaCy's own recogniser."""
-    from chaintag.data.spans import named_spans
-
-    found, n_before = [], 0
-    for own in tags:
-        for first, last, label in named_spans(own, scheme) if own.count("O") < len(own) else ():
-            first, last = n_before + first, n_before + last
-            parts = words.parts
-            part = slice(parts[first].start, parts[last].stop) if parts else slice(first, last + 1)
+def _spans(doc: Doc, words: _Words, spans: Iterable[Iterable[tuple[int, int, str]]]) -> list[Span]:
+    """From each sentence's, which count its words."""
+    found, n_before, parts = [], 0, words.parts
+    for sentence, own in zip(words.sentences, spans, strict=True):
+        for first, end, label in own:
+            first, end = n_before + first, n_before + end
+            part = slice(parts[first].start, parts[end - 1].stop) if parts else slice(first, end)
             if tokens := words.tokens[part]:
                 found.append(Span(doc, tokens[0].i, tokens[-1].i + 1, label or "ENTITY"))
-        n_before += len(own)
+        n_before += len(sentence)
+    return found
+
+
+def _set_span_group(doc: Doc, words: _Words, entities: "list[list[Entity]]") -> None:
+    """`doc.ents` cannot overlap. What earlier components put in the group stays."""
+    found = _spans(doc, words, ([(x.start, x.end, x.label) for x in own] for own in entities))
+    every = [*doc.spans.get(_SPANS_KEY, ()), *found]
+    doc.spans[_SPANS_KEY] = list({(x.start, x.end, x.label): x for x in every}.values())
+
+
+def _set_entities(doc: Doc, words: _Words, tags: list[list[str]], scheme: str | None) -> None:
+    """What earlier components found or blocked stays, as they do with spaCy's own recogniser."""
+    from chaintag.data.nesting import word_spans
+
+    found = _spans(doc, words, (word_spans(own, scheme) for own in tags))
     if not doc.has_annotation("ENT_IOB"):
         return doc.set_ents(found)
     free = [span for span in found if not any(token.ent_iob_ in ("B", "I") for token in span)]

@@ -13,7 +13,7 @@ from chaintag.chain.chain import DEFAULT_SWEEPS, check_sweeps
 from chaintag.data import Batch
 from chaintag.data.annotations import LabelledSpans, values_of
 from chaintag.data.taggings import tags_for
-from chaintag.inference.entities import Entity
+from chaintag.inference.entities import Entity, by_sentence
 from chaintag.models import Model
 
 DECODERS = ("viterbi", "max-marginal", "gibbs", "gibbs-sample", "naive")
@@ -111,20 +111,29 @@ class Decoding:
         return self._best_per_word(self.model.naive_scores(self.emissions))
 
     def entities(self, decoder: str = "viterbi") -> list[list[Entity]]:
-        """Each sentence's, by the numbers of their words in it."""
-        (spans, probabilities, labels), offsets = self.spans(decoder), self.batch.offsets
-        assert probabilities is not None
-        result: list[list[Entity]] = [[] for _ in range(len(offsets) - 1)]
-        owners = offsets.searchsorted(spans.first, "right") - 1
-        places = owners, spans.first - offsets[owners], spans.last + 1 - offsets[owners]
-        columns = (x.tolist() for x in (*places, spans.label, probabilities))
-        for owner, first, end, label, probability in zip(*columns, strict=True):
-            result[owner].append(Entity(labels[label], first, end, probability))
-        return result
+        return by_sentence(self.all_spans(decoder), self.batch.offsets)
 
     def spans(self, decoder: str) -> LabelledSpans:
-        """With their probabilities."""
-        model, threshold, offsets = self.model, self.options.threshold, self.batch.offsets
+        """Those of its tags, with their probabilities."""
+        return self._spans_of(self.model, decoder)
+
+    def all_spans(self, decoder: str) -> LabelledSpans:
+        """With the inner ones, which a hidden type may hold too."""
+        model, threshold = self.model, self.options.threshold
+        if model.nesting is None:
+            return self.spans(decoder)
+        outer, matches = self._spans_of(model.unhidden, decoder), model.matches(self.batch)
+        parts = [outer, *model.nesting.inside(self.batch, outer, threshold)]
+        if matches is not None:
+            parts = [matches, *(x.taken(~x.spans.cross(matches.spans)) for x in parts)]
+        return LabelledSpans.merged(parts, model.all_types).without(model.state.hidden_types)
+
+    def found_by(self, find: Callable[["Decoding"], LabelledSpans]) -> LabelledSpans:
+        """The spans that `find` makes of the words as the model reads them."""
+        return find(self)
+
+    def _spans_of(self, model: Model, decoder: str) -> LabelledSpans:
+        threshold, offsets = self.options.threshold, self.batch.offsets
         if decoder == "viterbi" and threshold is not None:
             spans, found = model.span_probabilities.at_least(self.emissions, offsets, threshold)
         else:

@@ -12,6 +12,7 @@ from chaintag.storage import Contents, Record
 
 if TYPE_CHECKING:
     from chaintag.encoder import WordEncoder
+    from chaintag.models.nesting import Nesting
 
 
 def models_in(contents: Contents, encoder: "WordEncoder | None") -> list[Model]:
@@ -45,11 +46,22 @@ def models_in(contents: Contents, encoder: "WordEncoder | None") -> list[Model]:
 
             read = [Record(helpers).value(x, Model) for x in record.strings("reads")]  # type: ignore[type-abstract]
             models.append(Lemmatizer.from_record(states[name], record.part("model"), lexicon, read))
+        if record.fields.get("nesting") is not None:
+            models[-1].nesting = _saved_nesting(models[-1], record.part("nesting"))
         if record.fields.get("rules") is not None:
             models[-1] = _with_saved_rules(models, record.part("rules"))
     if not models:
         raise ValueError("all of its layers are hidden")
     return models
+
+
+def _saved_nesting(model: Model, record: Record) -> "Nesting":
+    from chaintag.models.nesting import OUTER, Nesting
+
+    nesting = Nesting.from_record(model.layer.name, record, model.resources)
+    if not model.layer.scheme or nesting.model.needs.columns.keys() - {OUTER, *model.needs.columns}:
+        raise ValueError("its inner spans do not fit their layer")
+    return nesting
 
 
 def _with_saved_rules(models: Sequence[Model], record: Record) -> Model:

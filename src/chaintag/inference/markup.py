@@ -72,14 +72,25 @@ class AroundMarkup(Decoding):
         return tags
 
     def spans(self, decoder: str) -> LabelledSpans:
-        found = self._inner.spans(decoder)
+        return self._placed_spans(self._inner.spans(decoder))
+
+    def all_spans(self, decoder: str) -> LabelledSpans:
+        if self.model.nesting is None:
+            return self.spans(decoder)
+        return self.found_by(lambda inner: inner.all_spans(decoder))
+
+    def found_by(self, find: Callable[[Decoding], LabelledSpans]) -> LabelledSpans:
+        found = self._placed_spans(find(self._inner))
+        return LabelledSpans.merged([found], found.labels)
+
+    def _placed_spans(self, found: LabelledSpans) -> LabelledSpans:
         spans, owners = self._placed(found.spans)
         assert found.probabilities is not None
         return LabelledSpans(spans, found.probabilities[owners], found.labels)
 
     def _placed(self, spans: Spans) -> tuple[Spans, Integers]:
         """Their parts in the batch as it was given, and the number of the span of each."""
-        in_order = np.argsort(self._order[spans.first])
+        in_order = np.argsort(self._order[spans.first], kind="stable")
         first, last = (self._order[x[in_order]] for x in spans[:2])
         parts, owners = Spans(first, last, spans.label[in_order]).around(self._markup)
         return parts, in_order[owners]

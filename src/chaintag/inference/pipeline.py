@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, cast
 from chaintag import storage
 from chaintag._support.arguments import names_in
 from chaintag._support.unicode import exact
-from chaintag.data import Document, Sentence
+from chaintag.data import Batch, Document, Sentence
 from chaintag.data.annotations import MoreLayers
+from chaintag.data.batch import Needs
 from chaintag.data.matching import unused_name
 from chaintag.data.passage import RAW_WORDS, Passage, written_at
 from chaintag.data.segmentation import Segmentation, as_one_text
@@ -19,13 +20,14 @@ from chaintag.data.source import find_name
 from chaintag.data.token_columns import TokenColumns
 from chaintag.inference.decoding import DecodingOptions
 from chaintag.inference.documents import Annotator, Text
-from chaintag.inference.entities import TextEntity
+from chaintag.inference.entities import Entity, TextEntity, by_sentence
 from chaintag.inference.loading import models_in
-from chaintag.inference.results import BestTags, Entities
-from chaintag.inference.streams import needs_of
+from chaintag.inference.results import BestTags, Entities, spans_of_all
+from chaintag.inference.streams import decodings_of, needs_of
 from chaintag.models import Model
 from chaintag.models.base import RULES_ALONE
 from chaintag.storage import Contents, Fields, ModelFileError, Record
+from chaintag.storage.provenance import checked_provenance
 from chaintag.tokenizer import Tokenizer
 from chaintag.tokenizer.saving import learnt_fields, saved_tokenizer, settings_fields
 
@@ -54,6 +56,7 @@ class Pipeline:
     credit: str | None = None  # for the data, where its licence asks for that
     summary: Mapping[str, Any] | None = None  # of the corpus, if these were just trained
     unloaded: Unloaded | None = None
+    provenance: Fields | None = None  # of its training; older files have none
 
     def __post_init__(self) -> None:
         """A tokenizer that suits the models already keeps its cache."""
@@ -103,22 +106,26 @@ class Pipeline:
         return replace(self, models=(*self.models, *self._spans_alone.models))
 
     def with_types(self, names: Any) -> "Pipeline":
-        """Its first layer of spans hides all others. None leaves it as it is."""
+        """Its layers of spans hide all others. None leaves it as it is."""
         if names is None:
             return self
         key = tuple(names_in("types", names, distinct=False))
         if (found := self._by_types.get(key)) is None:
             if len(self._by_types) >= _MOST_CHOICES:
                 self._by_types.clear()
-            found = self._by_types[key] = self.showing(self.types_among(key))
+            found = self._by_types[key] = self._showing(self.types_among(key), self.span_models)
         return found
 
     def showing(self, types: Sequence[str]) -> "Pipeline":
-        """As `with_types`, but they may be any."""
-        own = self.span_model()
-        hidden = (x for x in own.layer.spans.labels if x not in own.types or x not in types)
-        chosen = own.hiding(hidden)
-        return replace(self, models=tuple(chosen if x is own else x for x in self.models))
+        """As `with_types`, but they may be any, and only the first layer of spans hides any."""
+        return self._showing(types, [self.span_model()])
+
+    def _showing(self, types: Sequence[str], among: Sequence[Model]) -> "Pipeline":
+        def chosen(model: Model) -> Model:
+            shown = {find_name(x, model.types) for x in types}
+            return model.hiding(x for x in model.all_types if x not in shown)
+
+        return replace(self, models=tuple(chosen(x) if x in among else x for x in self.models))
 
     @cached_property
     def _by_types(self) -> dict[tuple[str, ...], "Pipeline"]:
@@ -166,6 +173,7 @@ class Pipeline:
             "keeps_punctuation": self.tokenizer.parted_marks is not None,
             "sentences": self.tokenizer.sentences,
             "credit": self.credit,
+            "provenance": copy.deepcopy(self.provenance),
             "corpus": copy.deepcopy(self.summary),
             "layers": {
                 model.layer.name: {
@@ -177,6 +185,7 @@ class Pipeline:
                     "uses_mentions": model.state.agreement > 0,
                     "uses_encoder": model.encoder is not None,
                     "types": model.types,
+                    "inner_depth": model.nesting.depth if model.nesting else 0,
                     "unredacted": [x for x in model.types if x in model.state.unredacted],
                 }
                 for model in self.models
@@ -193,9 +202,20 @@ class Pipeline:
             "do with `layers=` ner"
         )
 
+    @cached_property
+    def span_models(self) -> list[Model]:
+        """Those that have spans to show."""
+        return [x for x in self.models if x.types] or [self.span_model()]
+
+    @cached_property
+    def first_spans(self) -> "Pipeline":
+        """With no layer but its first of spans."""
+        return replace(self, models=(self.span_model(),))
+
     def types_among(self, names: Any) -> list[str]:
-        """Those of the first layer of spans, as it spells them."""
-        own, chosen = self.span_model().types, names_in("types", names, distinct=False)
+        """Those of its layers of spans, as they spell them."""
+        own = list(dict.fromkeys(y for x in self.span_models for y in x.types))
+        chosen = names_in("types", names, distinct=False)
         for name in (x for x in chosen if find_name(x, own) is None):
             raise ValueError(
                 f"the model has no type {name!r:.40}, only {', '.join(own):.300}; "
@@ -224,7 +244,7 @@ class Pipeline:
         threads: int | None = None,
         one_document: bool = False,
     ) -> Iterator[list[TextEntity]]:
-        """The entities of the first layer of spans."""
+        """The entities of every layer of spans."""
         batches = self.extractor(options).stream(texts, threads, one_document)
         return chain.from_iterable(map(entities_in, *batch) for batch in batches)
 
@@ -232,9 +252,19 @@ class Pipeline:
         extractor = self._extractor if options is None else self.extractor(options)
         return entities_in(text, extractor.annotate([text], None)[1][0])
 
+    def entities(self, words: Iterable[Any], options: DecodingOptions) -> list[list[Entity]]:
+        """As `extract`, for Sentences or lists of words."""
+        batch = Batch.of(words, *self._for_entities)
+        decodings = decodings_of(self.span_models, batch, options, None)
+        return by_sentence(spans_of_all(decodings, "viterbi"), batch.offsets)
+
+    @cached_property
+    def _for_entities(self) -> tuple[int, Needs]:
+        return max(len(x.layer.tags) for x in self.span_models), needs_of(self.span_models)
+
     def extractor(self, options: DecodingOptions, decoder: str = "viterbi") -> Annotator:
         """What it annotates has tokens and entities, but no tags."""
-        return Annotator(self.tokenizer, [self.span_model()], Entities(decoder), options)
+        return Annotator(self.tokenizer, self.span_models, Entities(decoder), options)
 
     @cached_property
     def _annotator(self) -> Annotator:
@@ -284,13 +314,15 @@ class Pipeline:
         for model in self.all_models:
             own: Fields = {"model": model.fields(), "reads": [x.layer.name for x in model.helpers]}
             own |= {"hidden": model not in self.models}
+            if model.nesting:
+                own |= {"nesting": model.nesting.fields()}
             if self.rules and model.needs.rules:
                 own |= {"rules": self.rules.fields()}
             layers[model.layer.name] = model.without_rules.state.fields() | own
         shared = first.shared_fields() | settings_fields(self.tokenizer)
         encoder = self.encoder
         return Contents(
-            {"kind": first.kind, "credit": self.credit} | shared,
+            {"kind": first.kind, "credit": self.credit, "provenance": self.provenance} | shared,
             learnt_fields(self.tokenizer),
             layers,
             encoder.fields() if encoder else None,
@@ -301,7 +333,8 @@ class Pipeline:
         """`encoder` is theirs, if it is loaded already."""
         shared, models = Record(contents.shared), models_in(contents, encoder)
         tokenizer = saved_tokenizer(shared, contents.tokenizer)
-        return cls(tuple(models), tokenizer, shared.optional("credit", str))
+        provenance = shared.parsed("provenance", checked_provenance)
+        return cls(tuple(models), tokenizer, shared.optional("credit", str), provenance=provenance)
 
     @classmethod
     def read(

@@ -75,7 +75,9 @@ class BestTags:
     def __call__(self, decodings: list[Decoding]) -> Results:
         tags = [x.tags("viterbi") for x in decodings]
         later = partial(self._asked_for, decodings[0].confidences_later(tags[0]))
-        return Results(len(tags[0]), tags, later if self._may_wait else later(), None)
+        spanned = next((x for x in decodings if x.model.layer.scheme), None)
+        spans = spanned.all_spans("viterbi") if spanned and spanned.model.nesting else None
+        return Results(len(tags[0]), tags, later if self._may_wait else later(), spans)
 
     def _asked_for(self, confidences: Callable[[], Floats]) -> Floats:
         self._may_wait &= not self._learns
@@ -83,7 +85,7 @@ class BestTags:
 
 
 class Entities:
-    """Only those, each with its probability."""
+    """Only those, of every layer and depth, each with its probability."""
 
     layers: Sequence[Layer] = ()
 
@@ -91,7 +93,12 @@ class Entities:
         self._decoder, self.is_random = decoder, decoder.startswith("gibbs")
 
     def __call__(self, decodings: list[Decoding]) -> Results:
-        decoding = decodings[0]
-        return Results(
-            len(decoding.batch.types), [], _NO_CONFIDENCES, decoding.spans(self._decoder)
-        )
+        spans = spans_of_all(decodings, self._decoder)
+        return Results(len(decodings[0].batch.types), [], _NO_CONFIDENCES, spans)
+
+
+def spans_of_all(decodings: Sequence[Decoding], decoder: str) -> LabelledSpans:
+    if len(decodings) == 1:
+        return decodings[0].all_spans(decoder)
+    parts = [x.all_spans(decoder) for x in decodings]
+    return LabelledSpans.merged(parts, list(dict.fromkeys(y for x in parts for y in x.labels)))

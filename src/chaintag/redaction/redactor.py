@@ -33,22 +33,25 @@ class Redactor:
         threshold = REDACTION_THRESHOLD if threshold is None else threshold
         if not _LEAST_THRESHOLD <= real_number("threshold", threshold) <= 1:
             raise ValueError(f"threshold must be from {_LEAST_THRESHOLD} to 1, not {threshold}")
-        model, self._style = pipeline.span_model(), style
+        model, *others = pipeline.span_models
         if types is None:
             of_rules = model.types
             own = [x for x in model.types if x not in model.state.unredacted]
         else:
             own = of_rules = pipeline.types_among(types)
-        self._types, self._rules = of_rules, None
+        self._types, self._rules, self._style = of_rules, None, style
         if isinstance(model, Ruled):  # a match of another type would shield what lies inside it
             self._rules = model.rules.only(of_rules)
             if self._rules.labels != model.rules.labels:
                 model = Ruled(model.inner, self._rules)
         if not own and not (self._rules and self._rules.labels):
             raise ValueError("this model keeps all of its types by default; name some in `types=`")
-        wanted = LikelyWords(model.layer, own or model.types, threshold if own else np.inf)
-        self._annotator = Annotator(pipeline.tokenizer, [model], wanted, DecodingOptions())
-        self._ranks, self._values = model.lexicon.ranks(COMMON_WORDS), types_of_values(model)
+        named = [x for x in others if types is not None and any(find_name(y, x.types) for y in own)]
+        models = [x.unhidden if x.nesting else x for x in (model, *named)]
+        wanted = LikelyWords(own or model.types, threshold if own else np.inf)
+        self._annotator = Annotator(pipeline.tokenizer, models, wanted, DecodingOptions())
+        self._ranks = model.lexicon.ranks(COMMON_WORDS)
+        self._values = frozenset[str]().union(*map(types_of_values, (model, *named)))
 
     def found(
         self, texts: Iterable[Text], threads: int | None, one_document: bool = False

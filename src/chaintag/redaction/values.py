@@ -14,7 +14,8 @@ def types_of_values(model: Model) -> frozenset[str]:
     """Those with many numerals, and those mostly in lower case beside a type that is not."""
     model = model.without_rules
     if model not in _FOUND:
-        _FOUND[model] = _types_of_values(model)
+        inner = _types_of_values(model.nesting.model) if model.nesting else frozenset[str]()
+        _FOUND[model] = _types_of_values(model) | (inner - {*model.layer.spans.labels})
     return _FOUND[model]
 
 
