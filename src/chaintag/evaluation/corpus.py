@@ -7,7 +7,8 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from chaintag._support.arguments import names_in
-from chaintag.data import Document
+from chaintag.data import Document, Sentence
+from chaintag.data.depths import Depths
 from chaintag.data.document import documents_in
 from chaintag.data.layer import EMPTY_CELL
 from chaintag.data.marks import OUTSIDE_TAGS, are_mostly_span_tags
@@ -48,7 +49,11 @@ class GoldCorpus(NamedTuple):
         items = chain(first, items)
         if pipeline.has_spans and first and isinstance(first[0], Document):
             return cls(pipeline, True, documents_in(items), chosen)
-        return cls(pipeline, False, sentences_of(items, pipeline.tokenizer.split), chosen)
+        sentences = sentences_of(items, pipeline.tokenizer.split)
+        if first and _may_have_depths(first[0], pipeline):
+            model, layers = pipeline.span_model(), [x.layer.name for x in pipeline.span_models]
+            sentences = Depths(model.all_types, layers, model.needs.columns).read(sentences)
+        return cls(pipeline, False, sentences, chosen)
 
     def reports(
         self, decoders: Sequence[str], strict: bool, options: DecodingOptions
@@ -71,6 +76,14 @@ class GoldCorpus(NamedTuple):
             absent = [x for x in model.types if used and x not in used]
             layers[model.layer.name] = replace(own, absent_types=absent)
         return replace(next(iter(layers.values())), layers=layers)
+
+
+def _may_have_depths(first: Sentence | Document, pipeline: Pipeline) -> bool:
+    """A flat model is compared with one column, unless it cannot tell which."""
+    if not (isinstance(first, Sentence) and pipeline.has_spans):
+        return False
+    model = pipeline.span_model()
+    return model.nesting is not None or (first.in_doubt and first.find(model.layer.name) is None)
 
 
 def are_of_spans(items: Iterable[Any], pipeline: Pipeline) -> bool:

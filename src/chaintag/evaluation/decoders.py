@@ -17,6 +17,7 @@ from chaintag.data.source import NO_VALUE, Values
 from chaintag.evaluation.gold import in_terms_of
 from chaintag.evaluation.gold_types import GoldTypes
 from chaintag.evaluation.report import Report, share
+from chaintag.evaluation.span_counts import SpanCounts, gold_spans, on_labelled_words
 from chaintag.evaluation.tally import Tally
 from chaintag.inference import Decoding, DecodingOptions, decode_stream
 from chaintag.models import Model
@@ -48,7 +49,7 @@ def score_decoders(
                 x.cells(found[n]) if x.words else []
                 for x, found in zip(items, columns, strict=True)
             )
-            own.add(list(cells), decoding, known)
+            own.add(items, list(cells), decoding, known)
     reports = {x: {own.layer.name: own.report(x) for own in scores} for x in decoders}
     return {x: replace(layers[names[0]], layers=layers) for x, layers in reports.items()}
 
@@ -81,6 +82,7 @@ class _LayerScores:
     ) -> None:
         self.layer = layer = model.layer
         self._types = types
+        self._spans = {decoder: SpanCounts() for decoder in decoders if model.nesting}
         scheme = {None: NONE, "IO": "IO"}.get(layer.scheme, AUTO)
         self._tallies = {decoder: Tally(strict=strict, scheme=scheme) for decoder in decoders}
         is_whole = types.names is None and not model.state.hidden_types  # as the chain is
@@ -88,7 +90,9 @@ class _LayerScores:
         self._log_probs = dict.fromkeys(decoders, 0.0)
         self._gold_log_prob, self._impossible, self._has_values = 0.0, 0, False
 
-    def add(self, cells: list[Values], decoding: Decoding, known: Booleans) -> None:
+    def add(
+        self, items: Sequence[Sentence], cells: list[Values], decoding: Decoding, known: Booleans
+    ) -> None:
         self._has_values = self._has_values or any(set(x) - _NO_VALUES for x in cells)
         cells = self._types.in_cells(cells, self.layer)
         cells = in_terms_of(self.layer, list(map(self.layer.tags_for, decoding.batch.words, cells)))
@@ -99,6 +103,10 @@ class _LayerScores:
         paths = {decoder: decoding.tags(decoder) for decoder in self._tallies}
         for decoder, tally in self._tallies.items():
             tally.add(counted, decoding.batch.named(paths[decoder], self.layer.tags), known)
+        for decoder, counts in self._spans.items():
+            for item, tags, found in zip(items, counted, decoding.entities(decoder), strict=True):
+                own = [(x.start, x.end, x.label) for x in on_labelled_words(found, tags)]
+                counts.add(gold_spans(item, tags, self.layer, self._types), own)
         if self._has_log_probs:
             self._add_log_probs(gold, decoding.chain, paths)
 
@@ -120,6 +128,8 @@ class _LayerScores:
                 "check its format and column (`format=`, `column=`), or else choose `layers=`"
             )
         report = self._tallies[decoder].report()
+        if self._spans:
+            report = replace(report, **self._spans[decoder].scores())
         counts = {tag: row.gold for tag, row in report.per_tag.items() if row.gold}
         if self._types.names is None:
             self.layer.check_fits(counts, "corpus")

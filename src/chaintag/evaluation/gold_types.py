@@ -16,14 +16,14 @@ class GoldTypes:
             raise ValueError("types must name at least one type")
         self.names, self._met = names, dict.fromkeys(of_model)
 
-    def _has(self, label: str) -> bool:
+    def has(self, label: str) -> bool:
         self._met[label] = None
         return self.names is None or find_name(label, self.names) is not None
 
     def in_text(self, document: Document) -> Document:
         if self.names is None:
             return document
-        own = Document(document.text, [x for x in document.entities if self._has(x[2])])
+        own = Document(document.text, [x for x in document.entities if self.has(x[2])])
         own.origin, own.sentences = document.origin, document.sentences
         return own
 
@@ -33,7 +33,7 @@ class GoldTypes:
             return cells
         distinct = {*chain(*cells)} - {EMPTY_CELL, NO_VALUE}
         marks = (mark_of(x, layer.scheme == "IO") for x in distinct if x and x != layer.outside)
-        others = {x.tag for x in marks if x and not self._has(x.label)}
+        others = {x.tag for x in marks if x and not self.has(x.label)}
         blank = next((x for x in (EMPTY_CELL, NO_VALUE) if any(x in own for own in cells)), "O")
         outside = "O" if "O" in distinct else blank
         return [[outside if x in others else x for x in own] for own in cells]

@@ -76,6 +76,8 @@ class Report:
     gold_log_prob: float | None = None  # the same, over the gold taggings that the model allows
     n_impossible_gold: int | None = None
     texts: dict[str, int] = field(default_factory=dict)  # what became of raw texts and their spans
+    inner_recall: float | None = None  # of the gold spans that lie inside another
+    n_inner: int = 0
     per_tag: dict[str, Row] = field(default_factory=dict, repr=False)
     per_span: dict[str, Row] = field(default_factory=dict, repr=False)
     confusions: list[Confusion] = field(default_factory=list, repr=False)  # commonest first

@@ -13,10 +13,12 @@ from chaintag.data import Document
 from chaintag.data.adjustments import warn_of
 from chaintag.data.column import Column
 from chaintag.data.document import TextSpan, documents_in, trim
+from chaintag.data.nesting import outermost
 from chaintag.data.segmentation import Segmentation
 from chaintag.data.words import word_types
 from chaintag.evaluation.gold_types import GoldTypes
-from chaintag.evaluation.report import Report, Row, span_scores
+from chaintag.evaluation.report import Report
+from chaintag.evaluation.span_counts import SpanCounts
 from chaintag.evaluation.tally import Tally
 from chaintag.formats.standoff.sentences import counted_in
 from chaintag.inference import DecodingOptions, TextEntity
@@ -30,7 +32,7 @@ _NOWHERE = 2**62  # past any text
 
 class Compared(NamedTuple):
     document: Document
-    gold: list[TextSpan]  # in order; they may overlap
+    gold: list[TextSpan]  # in order; they may overlap, as may those that were found
     flat: list[TextSpan]  # those of them that one tag a word can show
     sentences: Segmentation
     found: list[TextEntity]
@@ -51,7 +53,7 @@ def compared(
                 waiting.append((document, *spans))
                 yield document.text
 
-    for batch in pipeline.extractor(options, decoder).stream(texts(), None, False):
+    for batch in pipeline.first_spans.extractor(options, decoder).stream(texts(), None, False):
         for text, own in zip(*batch, strict=True):
             yield Compared(*waiting.popleft(), own.segmentation(), entities_in(text, own))
     warn_of(adjustments)
@@ -75,11 +77,12 @@ def _gold_spans(
 def _every_span(document: Document) -> list[TextSpan]:
     """A model that cannot find nested spans misses them, and its recall says so."""
     text = document.text
-    spans = {
+    spans = dict.fromkeys(
         TextSpan(*trim(text, x.start, x.end), x.label)
         for x in Document(text, document.entities).entities
-    }
-    return sorted(span for span in spans if span.start < span.end)
+    )
+    # Of two on the same words, the first given is the outer one.
+    return sorted((span for span in spans if span.start < span.end), key=lambda x: x[:2])
 
 
 def score_texts(
@@ -129,7 +132,7 @@ def _check_fits(report: Report, model: Model | None) -> None:
             "the corpus has no tagged words: its texts have no spans. If they are under another "
             "key, name that with `column=`"
         )
-    if model is not None and not gold.keys() & {*model.layer.spans.labels}:
+    if model is not None and not gold.keys() & {*model.all_types}:
         model.layer.check_fits({f"B-{label}": n for label, n in gold.items()}, "corpus")
 
 
@@ -151,23 +154,16 @@ def _tags(sentences: Segmentation, spans: list[TextSpan]) -> list[list[str]]:
 
 
 def _report(stream: Iterator[Compared], adjustments: Counter[str], model: Model | None) -> Report:
-    gold, predicted, correct = Counter[str](), Counter[str](), Counter[str]()
-    tally = Tally(scheme="IOB2")
+    counts, tally = SpanCounts(), Tally(scheme="IOB2")
     while batch := list(islice(stream, _TEXTS_AT_A_TIME)):
         texts = [x.document.text for x in batch]
         shifts = offsets_from(list(map(len, texts)))[:-1].tolist()
-        every, found = (
-            _moved((x.gold for x in batch), shifts),
-            _moved((x.found for x in batch), shifts),
-        )
-        gold.update(span.label for span in every)
-        predicted.update(span.label for span in found)
-        correct.update(span.label for span in {*every} & {*found})
+        found = _moved((x.found for x in batch), shifts)
+        counts.add(_moved((x.gold for x in batch), shifts), found)
         text, own = "".join(texts), Segmentation.joined([x.sentences for x in batch], shifts)
-        found = found if model else Document(text, found).flat_entities(Counter())
+        found = found if model and not model.nesting else outermost(found)
         known = None
         if model is not None:
             known = model.lexicon.knows(word_types([[text[a:b] for a, b in own.spans.tolist()]]))
         tally.add(_tags(own, _moved((x.flat for x in batch), shifts)), _tags(own, found), known)
-    rows = {x: Row.from_counts(gold[x], predicted[x], correct[x]) for x in sorted(gold | predicted)}
-    return replace(tally.report(), **span_scores(rows), texts=dict(+adjustments))
+    return replace(tally.report(), **counts.scores(), texts=dict(+adjustments))

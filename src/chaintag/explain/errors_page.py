@@ -6,6 +6,8 @@ from html import escape
 
 import numpy as np
 
+from chaintag.data.document import TextSpan
+from chaintag.data.nesting import holds
 from chaintag.evaluation import Report
 from chaintag.explain.html import chart, highlighted, page, table
 from chaintag.review import Judgement, Mistake
@@ -21,7 +23,11 @@ def errors_page(judgement: Judgement, report: Report, corpus: str) -> str:
     mistakes, shown = judgement.mistakes, judgement.mistakes[:_MOST_ERRORS]
     kinds = _numbered(Counter(mistake.kind for mistake in shown), "kind")
     labels = _numbered(Counter(x for mistake in shown for x in _labels(mistake)), "label")
-    items = "".join(_item(x, [kinds[x.kind], *map(labels.get, _labels(x))]) for x in shown)
+    items = "".join(
+        _item(x, judgement.nested.get(n, []), [kinds[x.kind], *map(labels.get, _labels(x))])
+        for n, x in enumerate(shown)
+    )
+    others = ', with the <mark class="other">gold spans</mark> around and inside them'
     style = "\n".join(
         f"#{name}:checked ~ ol li:not(.{name}) {{ display: none; }}"
         for name, _ in (*kinds.values(), *labels.values())
@@ -32,7 +38,8 @@ def errors_page(judgement: Judgement, report: Report, corpus: str) -> str:
 <div><h3>Confusions</h3>{_confusions(mistakes)}</div>
 <div><h3>Calibration</h3>
 {_reliability(judgement, report.f1 is not None)}</div></div>
-<h3>Errors: <mark class="gold">gold</mark> and <mark class="found">predicted</mark></h3>
+<h3>Errors: <mark class="gold">gold</mark> and <mark class="found">predicted</mark>\
+{others * bool(judgement.nested)}</h3>
 <div>{_filter(labels, "labels")}<br>{_filter(kinds, "kinds")}<ol>{items}</ol></div>"""
     return page(f"chaintag evaluate {corpus}", body, style)
 
@@ -40,7 +47,10 @@ def errors_page(judgement: Judgement, report: Report, corpus: str) -> str:
 def _headline(report: Report) -> str:
     if report.f1 is None:
         return f"{report.word_accuracy:.2%} of {report.n_words:,} words are right"
-    return f"Precision {report.precision:.2%}, recall {report.recall:.2%}, F1 {report.f1:.2%}"
+    rates = f"Precision {report.precision:.2%}, recall {report.recall:.2%}, F1 {report.f1:.2%}"
+    if report.inner_recall is None:
+        return rates
+    return f"{rates}; recall of the {report.n_inner:,} inner spans {report.inner_recall:.2%}"
 
 
 def _labels(mistake: Mistake) -> list[str]:
@@ -62,7 +72,9 @@ def _filter(options: dict[str, tuple[str, int]], group: str) -> str:
     )
 
 
-def _item(mistake: Mistake, groups: Iterable[tuple[str, int] | None]) -> str:
+def _item(
+    mistake: Mistake, nested: list[TextSpan], groups: Iterable[tuple[str, int] | None]
+) -> str:
     kind, place, sentence, gold, predicted, probability = mistake
     spans = [span for span in (gold, predicted) if span]
     start = max(min(span.start for span in spans) - _CONTEXT, 0)
@@ -71,10 +83,14 @@ def _item(mistake: Mistake, groups: Iterable[tuple[str, int] | None]) -> str:
     rows += [(predicted, "found", f"{predicted.label} {probability:.0%}")] if predicted else []
     if gold and predicted and gold[:2] == predicted[:2]:
         rows = [(predicted, "found", f"{rows[1][2]}, gold {gold.label}")]
-    lines = (
-        f'<div dir="auto">{highlighted(text, [(x.start - start, x.end - start, note)], look)}</div>'
-        for x, look, note in rows
-    )
+    others = [
+        (x, "other", x.label) for x in nested if start <= x.start and x.end <= start + len(text)
+    ]
+    lines = []
+    for row in rows:
+        own = (x for x in others if holds(x[0], row[0]) or holds(row[0], x[0]))
+        marks = ((x.start - start, x.end - start, note, look) for x, look, note in (*own, row))
+        lines.append(f'<div dir="auto">{highlighted(text, marks)}</div>')
     classes = " ".join(group[0] for group in groups if group)
     heading = f"<p><b>{kind}</b> {escape(place or '')}</p>"
     return f'<li class="{classes}">{heading}{"".join(lines)}</li>\n'

@@ -23,13 +23,24 @@ def is_page(path: FilePath) -> bool:
         return file.read(len(start)) == start
 
 
-def highlighted(text: str, spans: Iterable[tuple[int, int, str]], kind: str) -> str:
-    """The spans are in order, and each has a note."""
-    pieces, done = [], 0
-    for start, end, note in spans:
-        inner = f"<bdi>{escape(text[start:end])}</bdi> <small>{escape(note)}</small>"
-        pieces += [escape(text[done:start]), f'<mark class="{kind}">{inner}</mark>']
-        done = end
+def highlighted(text: str, spans: Iterable[tuple[int, int, str, str]]) -> str:
+    """Each span has a note and a style. One that crosses an earlier one's end is left out."""
+    pieces, done, opened = list[str](), 0, list[tuple[int, str]]()
+
+    def close_until(place: int) -> None:
+        nonlocal done
+        while opened and opened[-1][0] <= place:
+            end, note = opened.pop()
+            pieces.append(f"{escape(text[done:end])}</bdi> <small>{escape(note)}</small></mark>")
+            done = end
+
+    for start, end, note, kind in sorted(spans, key=lambda x: (x[0], -x[1])):
+        close_until(start)
+        if not opened or end <= opened[-1][0]:
+            pieces.append(f'{escape(text[done:start])}<mark class="{kind}"><bdi>')
+            done = start
+            opened.append((end, note))
+    close_until(len(text))
     return "".join([*pieces, escape(text[done:])])
 
 

@@ -28,7 +28,7 @@ def _section(explanation: Explanation) -> str:
     words = [choice.word for choice in choices]
     places = [0, *accumulate(len(word) + 1 for word in words)]
     entities = (
-        (places[x.start], places[x.end] - 1, f"{x.label} {x.probability:.0%}")
+        (places[x.start], places[x.end] - 1, f"{x.label} {x.probability:.0%}", "found")
         for x in explanation.entities
     )
     gibbs = ""
@@ -36,7 +36,7 @@ def _section(explanation: Explanation) -> str:
         drawn = _error_chart(explanation.gibbs_errors())
         gibbs = f"<div><h3>Gibbs sampling converges to the exact marginals</h3>{drawn}</div>"
     return f"""<section>
-<h2 dir="auto">{highlighted(" ".join(words), entities, "found")}</h2>
+<h2 dir="auto">{highlighted(" ".join(words), entities)}</h2>
 <p>Darker cells are likelier tags, with their probability in percent. The line is the best path.</p>
 <div class="maps">{maps}</div>
 <div class="pair">{gibbs}<div><h3>Best tag sequences</h3>{_nbest(explanation)}</div></div>

@@ -1,6 +1,6 @@
 """Each mistake that a model makes on a corpus, in its sentence."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,12 +13,13 @@ from chaintag.data.document import TextSpan
 from chaintag.data.layer import EMPTY_CELL
 from chaintag.data.marks import OUTSIDE_TAGS
 from chaintag.data.matching import gold_columns
+from chaintag.data.nesting import WordSpan, holds, word_spans
 from chaintag.data.source import NO_VALUE, Values
-from chaintag.data.spans import named_spans
 from chaintag.evaluation.corpus import GoldCorpus
 from chaintag.evaluation.gold_types import GoldTypes
+from chaintag.evaluation.span_counts import gold_spans, on_labelled_words
 from chaintag.evaluation.texts import Compared, compared
-from chaintag.inference import DecodingOptions, decode_stream
+from chaintag.inference import DecodingOptions, Entity, decode_stream
 from chaintag.inference.pipeline import Pipeline
 from chaintag.models import Model
 
@@ -52,12 +53,36 @@ class Judgement:
     """`probabilities` has one for each predicted span, or for each word if there are no spans."""
 
     mistakes: list[Mistake] = field(default_factory=list)
+    # By the number of a mistake: the other gold spans around it or inside it, in its `sentence`.
+    nested: dict[int, list[TextSpan]] = field(default_factory=dict)
     probabilities: list[float] = field(default_factory=list)
     are_right: list[bool] = field(default_factory=list)
 
     def note(self, probability: float, is_right: bool) -> None:
         self.probabilities.append(probability)
         self.are_right.append(is_right)
+
+    def add(self, mistake: Mistake, start: int, end: int, gold: Sequence[TextSpan] = ()) -> None:
+        """One whose `sentence` is a whole text, in which its sentence has these offsets.
+
+        The `gold` spans are in order.
+        """
+        text, spans = mistake.sentence, [x for x in (mistake.gold, mistake.predicted) if x]
+        first, last = min(x.start for x in spans), max(x.end for x in spans)
+        if end - start > _WHOLE:
+            start, end = max(start, first - _CONTEXT), min(end, last + _CONTEXT)
+
+        def moved(span: TextSpan) -> TextSpan:
+            return TextSpan(span.start - start, span.end - start, span.label)
+
+        near = gold[bisect_left(gold, (start,)) : bisect_left(gold, (last,))]
+        others = (x for x in near if x != mistake.gold and x.end <= end)
+        if nested := [moved(x) for x in others if holds(x, spans[0]) or holds(spans[0], x)]:
+            self.nested[len(self.mistakes)] = nested
+        truth, guess = (x and moved(x) for x in (mistake.gold, mistake.predicted))
+        self.mistakes.append(
+            mistake._replace(sentence=text[start:end], gold=truth, predicted=guess)
+        )
 
 
 def judge(
@@ -85,16 +110,17 @@ def _pairs(
 ) -> Iterator[tuple[str, TextSpan | None, TextSpan | None, float | None]]:
     """In order. A gold span that was not found goes with each wrong guess that overlaps it.
 
-    Gold spans may overlap each other, but guesses never do.
+    The guesses are in the order of their starts.
     """
+    reaches = list(accumulate((x.end for x, _ in found), max))
     truths, guesses, met, pairs = set(gold), {x for x, _ in found}, set[TextSpan](), list[Any]()
     for truth in (x for x in gold if x not in guesses):
-        n, n_pairs = bisect_right(found, truth.start, key=lambda x: x[0].end), len(pairs)
+        n, n_pairs = bisect_right(reaches, truth.start), len(pairs)
         while n < len(found) and found[n][0].start < truth.end:
             guess, probability = found[n]
             # A very long span is listed once, and not with each of the many that lie within it.
             is_repeat = (_is_long(guess) and guess in met) or (_is_long(truth) and pairs[n_pairs:])
-            if guess not in truths and not is_repeat:
+            if guess not in truths and guess.end > truth.start and not is_repeat:
                 met.add(guess)
                 kind = WRONG_TYPE if truth[:2] == guess[:2] else WRONG_EDGES
                 pairs.append((kind, truth, guess, probability))
@@ -112,19 +138,6 @@ def _is_long(span: TextSpan) -> bool:
     return span.end - span.start > _CONTEXT
 
 
-def _within(mistake: Mistake, start: int, end: int) -> Mistake:
-    """From one whose `sentence` is a whole text, in which its sentence has these offsets."""
-    text, spans = mistake.sentence, [x for x in (mistake.gold, mistake.predicted) if x]
-    first, last = min(x.start for x in spans), max(x.end for x in spans)
-    if end - start > _WHOLE:
-        start, end = max(start, first - _CONTEXT), min(end, last + _CONTEXT)
-    gold, predicted = (
-        x and TextSpan(x.start - start, x.end - start, x.label)
-        for x in (mistake.gold, mistake.predicted)
-    )
-    return mistake._replace(sentence=text[start:end], gold=gold, predicted=predicted)
-
-
 def _judge_text(text: Compared, judgement: Judgement) -> None:
     document, gold, _, segmentation, entities = text
     sentences = list(segmentation)
@@ -135,7 +148,7 @@ def _judge_text(text: Compared, judgement: Judgement) -> None:
         start = starts[max(bisect_right(starts, min(x.start for x in spans)) - 1, 0)]
         end = sentences[bisect_right(starts, max(x.end for x in spans) - 1) - 1][-1][1]
         mistake = Mistake(kind, document.place, document.text, truth, guess, probability)
-        judgement.mistakes.append(_within(mistake, start, end))
+        judgement.add(mistake, start, end, gold)
 
 
 def _judge_sentences(
@@ -151,7 +164,14 @@ def _judge_sentences(
     for items, (decoding,) in decode_stream([model], sentences, options):
         if layer.scheme is not None:
             for sentence, entities in zip(items, decoding.entities(decoder), strict=True):
-                _judge_spans(sentence, next(gold), entities, layer, judgement)
+                own = next(gold)
+                is_nested = model.nesting is not None
+                spans = (
+                    gold_spans(sentence, own, layer, types)
+                    if is_nested
+                    else word_spans(own, layer.scheme)
+                )
+                _judge_spans(sentence, spans, on_labelled_words(entities, own), judgement)
             continue
         tags = decoding.tags(decoder)
         confidences, bounds = decoding.confidences(tags).tolist(), pairwise(decoding.batch.offsets)
@@ -176,20 +196,17 @@ def _spaced(sentence: Sentence) -> tuple[str, list[int]]:
 
 
 def _judge_spans(
-    sentence: Sentence, tags: Values, entities: Iterable[Any], layer: Layer, judgement: Judgement
+    sentence: Sentence, spans: list[WordSpan], entities: list[Entity], judgement: Judgement
 ) -> None:
     text, starts = _spaced(sentence)
-    spans = named_spans([tag or "O" for tag in tags], layer.scheme)
-    gold = [TextSpan(starts[first], starts[last + 1] - 1, label) for first, last, label in spans]
+    gold = sorted(TextSpan(starts[first], starts[end] - 1, label) for first, end, label in spans)
     found = [
-        (TextSpan(starts[x.start], starts[x.end] - 1, x.label), x.probability)
-        for x in entities
-        if any(tags[x.start : x.end])
+        (TextSpan(starts[x.start], starts[x.end] - 1, x.label), x.probability) for x in entities
     ]
     for kind, truth, guess, probability in _pairs(gold, found, judgement):
         word = bisect_right(starts, min(x.start for x in (truth, guess) if x)) - 1
         mistake = Mistake(kind, sentence.place(word), text, truth, guess, probability)
-        judgement.mistakes.append(_within(mistake, 0, len(text)))
+        judgement.add(mistake, 0, len(text), gold)
 
 
 def _judge_tags(
@@ -202,4 +219,4 @@ def _judge_tags(
             if not is_right:
                 gold, found = (TextSpan(starts[n], starts[n + 1] - 1, x) for x in (truth, guess))
                 mistake = Mistake(WRONG_TAG, sentence.place(n), text, gold, found, probability)
-                judgement.mistakes.append(_within(mistake, 0, len(text)))
+                judgement.add(mistake, 0, len(text))

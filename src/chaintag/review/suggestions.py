@@ -119,6 +119,6 @@ def _cut(
 
 def found_in(models: Pipeline, texts: list[str]) -> Iterator[Found]:
     """What `extract` finds in each, with the tokens that it is made of."""
-    for batch in models.extractor(DecodingOptions()).stream(texts, None, False):
+    for batch in models.first_spans.extractor(DecodingOptions()).stream(texts, None, False):
         for text, own in zip(*batch, strict=True):
             yield Found(text, own.offsets().tolist(), entities_in(text, own))
