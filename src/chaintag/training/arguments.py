@@ -10,6 +10,7 @@ from chaintag._support.progress import Progress, silent
 from chaintag._support.threads import check_threads
 from chaintag.data import Layer
 from chaintag.data.batch import MATCHES
+from chaintag.data.depths import Depths
 from chaintag.data.schemes import AUTO, scheme_named
 from chaintag.formats.resources.abbreviations import read_abbreviations
 from chaintag.inference.pipeline import Pipeline
@@ -34,6 +35,7 @@ class Arguments:
     scheme: str | Mapping[str, str]
     features: Any
     sentences: bool | str
+    nested: bool | str
     unmarked: str
     gazetteers: Any
     rules: Any  # then `Rules`, with those of the base, or None
@@ -61,8 +63,10 @@ class Arguments:
         own = self._own_rules = None if self.rules is None else read_rules(self.rules)
         lent = self._rules_of_base()
         self.rules = lent.plus(own) if lent and own else lent or own
-        if self.sentences not in (AUTO, True, False):
-            raise ValueError(f'sentences must be "auto", True or False, not {self.sentences!r}')
+        for name, value in ("sentences", self.sentences), ("nested", self.nested):
+            if value not in (AUTO, True, False):
+                raise ValueError(f'{name} must be "auto", True or False, not {value!r}')
+        self.nested = AUTO if self.nested == AUTO else bool(self.nested)
         if self.recase not in (True, False):
             raise ValueError(f"recase must be True or False, not {self.recase!r}")
         if self.unmarked not in _UNMARKED:
@@ -103,6 +107,13 @@ class Arguments:
         resources = Resources(read_gazetteers(self.gazetteers))
         return Run(seed, threads, self.progress or silent, resources=resources)
 
+    def depths(self) -> Depths | None:
+        """By default no other column is read if the user has chosen the tags."""
+        if self.nested is False or (self.nested == AUTO and self.layers):
+            return None
+        types = None if self.nested is True else self.base_types
+        return Depths(types, self.layers or (), self.features, beside_chosen=self.nested is True)
+
     def wanted(self, resources: Resources) -> Wanted:
         base, scheme = self.base, self.scheme
         if isinstance(scheme, Mapping):
@@ -115,6 +126,5 @@ class Arguments:
         has_spans = bool(base and any(x.layer.scheme for x in base.models))
         may_lack_spans = has_spans and not self.base_is_general
         columns = [*self.features, MATCHES] if self.rules else self.features
-        return Wanted(
-            self.layers, columns, scheme, may_lack_spans, sentences, self.unmarked, resources
-        )
+        own = self.layers, columns, scheme, may_lack_spans, sentences, self.unmarked
+        return Wanted(*own, resources, nested=self.nested is not False)

@@ -17,12 +17,14 @@ from chaintag.data.batch import MATCHES, document_starts
 from chaintag.data.edits import is_lemma
 from chaintag.data.layer import EMPTY_CELL, UNNAMED
 from chaintag.data.matching import columns_to_learn, gold_columns, input_values
+from chaintag.data.nesting import WordSpan
 from chaintag.data.schemes import AUTO
 from chaintag.data.source import Schema, Source, Values, find_name
 from chaintag.data.stand_ins import as_read
 from chaintag.models.resources import NO_RESOURCES, Resources
 from chaintag.models.training_set import Labels, TrainingSet, by_frequency
 from chaintag.tokenizer.running_text import RunningText
+from chaintag.training.inner_spans import InnerSpans, inner_spans_of, on_words
 from chaintag.training.label_checks import check_common_words_are_labelled, first_impossible
 from chaintag.training.label_reader import LabelReader
 from chaintag.training.lemmas import lemma_labels
@@ -40,6 +42,7 @@ class Wanted(NamedTuple):
     sentences: bool | None = True  # whether texts are cut into those; None if the corpus decides
     unmarked: str = "keep"  # or "skip" or "auto": what becomes of the texts without spans
     resources: Resources = NO_RESOURCES  # for the model that checks those
+    nested: bool = False  # whether to gather the inner spans
 
 
 class Dataset(NamedTuple):
@@ -51,6 +54,7 @@ class Dataset(NamedTuple):
     guessed_text: RunningText  # as rules and spans split it
     splits_sentences: bool  # False if each text is one sequence
     summary: dict[str, Any]  # for the user
+    inner: InnerSpans | None
 
 
 def read_dataset(sentences: Iterable[Sentence], wanted: Wanted) -> Dataset:
@@ -58,12 +62,16 @@ def read_dataset(sentences: Iterable[Sentence], wanted: Wanted) -> Dataset:
 
 
 def read_dev_set(
-    sentences: Iterable[Sentence], like: TrainingSet, splits_sentences: bool, unmarked: str
-) -> TrainingSet:
+    sentences: Iterable[Sentence],
+    like: TrainingSet,
+    splits_sentences: bool,
+    unmarked: str,
+    nested: bool = False,
+) -> Dataset:
     """With the layers and the columns of the training set."""
     names, unmarked = [x.layer.name for x in like.labels], "skip" if unmarked == "skip" else "keep"
     wanted = Wanted(names, list(like.columns), sentences=splits_sentences, unmarked=unmarked)
-    return _Reader(wanted, like).read(sentences).corpus
+    return _Reader(wanted._replace(nested=nested), like).read(sentences)
 
 
 class _Reader:
@@ -77,6 +85,7 @@ class _Reader:
         self._adjustments: dict[int, Counter[str]] = {}  # of each stream of texts with spans
         self._places: list[tuple[Schema | None, int | None]] = []  # each sentence's file and line
         self._has_blank_cells = False
+        self._inner: list[WordSpan] = []  # counted in the words of the whole corpus
 
     def read(self, sentences: Iterable[Sentence]) -> Dataset:
         numbers: dict[str, int] = defaultdict(count().__next__)
@@ -87,6 +96,8 @@ class _Reader:
                 documents.append(len(lengths))
             self._add(sentence, len(lengths))
             texts.add(sentence, len(lengths), len(stream))
+            if sentence.inner and self._wanted.nested:
+                self._inner += ((a + len(stream), b + len(stream), x) for a, b, x in sentence.inner)
             own_words = map(as_read, sentence.words) if sentence.is_raw else sentence.words
             stream.fromlist(list(map(numbers.__getitem__, own_words)))
             lengths.append(len(sentence.words))
@@ -114,9 +125,17 @@ class _Reader:
         if not is_tagged.any():
             raise ValueError("the dev corpus has none of the tags that were learnt")
         summary = self._summary(corpus, int(np.count_nonzero(~is_tagged)))
-        tagged = np.flatnonzero(is_tagged)
-        corpus = corpus if is_tagged.all() else corpus.part(tagged)
-        return Dataset(corpus, tagged, self._text, self._guessed, splits, summary)
+        tagged, given = np.flatnonzero(is_tagged), self._inner
+        if not is_tagged.all():
+            corpus, given = corpus.part(tagged), on_words(given, corpus.words_of(tagged))
+        inner = self._inner_spans(corpus, given)
+        return Dataset(corpus, tagged, self._text, self._guessed, splits, summary, inner)
+
+    def _inner_spans(self, corpus: TrainingSet, given: list[WordSpan]) -> InnerSpans | None:
+        """They lie in those of the sentences' tags."""
+        columns, own = self._gold_columns(self._first), (None, self._first.tag_column)
+        layer = next((n for n, column in enumerate(columns) if column in own), None)
+        return None if layer is None else inner_spans_of(corpus, layer, given)
 
     def _note_source(self, source: Source, words: list[str]) -> None:
         if (adjustments := source.adjustments()) is not None:

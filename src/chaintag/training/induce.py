@@ -16,6 +16,7 @@ from chaintag.models.state import Counts
 from chaintag.tokenizer import Tokenizer
 from chaintag.training.clusters.bigrams import Bigrams
 from chaintag.training.clusters.sampling import MAX_CLUSTERS, find_clusters, moves_between
+from chaintag.training.provenance import provenance, sha256_of
 
 LAYER = "class"
 
@@ -40,4 +41,6 @@ def induce(source: Any, n_classes: int, run: Run, encoding: str | None = None) -
     layer = Layer(LAYER, tuple(f"C{n:0{len(str(n_classes))}}" for n in range(1, n_classes + 1)))
     summary = {"sentences": int(moves[-1].sum()), "words": int(bigrams.frequencies.sum())}
     models = Hmm.from_counts(bigrams.words, [(layer, counts, 1.0)])
-    return Pipeline(tuple(models), tokenizer, summary=summary)
+    corpus = {"sha256": sha256_of([bigrams.words, bigrams.frequencies]), **summary, "spans": 0}
+    made = provenance(run.seed, {"kind": Hmm.kind, "n_classes": n_classes}, corpus)
+    return Pipeline(tuple(models), tokenizer, summary=summary, provenance=made)

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 from chaintag.data import Sentence
 from chaintag.models.base import Model, Run
 from chaintag.models.training_set import TrainingSet
+from chaintag.storage import Fields
 from chaintag.tokenizer import Tokenizer
 from chaintag.training.arguments import Arguments
+from chaintag.training.inner_spans import InnerSpans
 from chaintag.training.recase import with_recased_copies
 from chaintag.training.tokenizer import TokenizerTrainer
 
@@ -21,7 +23,10 @@ class Job(NamedTuple):
     tokenizer_trainer: TokenizerTrainer
     summary: Mapping[str, Any]  # for the user
     bases: Mapping[str, Model] = {}  # by the name of the layer that fine-tunes each
+    inner: InnerSpans | None = None  # if they are to be learnt
     dev: TrainingSet | None = None
+    corpus_facts: Mapping[str, Any] = {}  # its hash and counts, as it was read
+    dev_facts: Fields | None = None
     pseudo_labelled: Sequence[Sentence] = ()
     models: Sequence[Model] = ()
     tokenizer: Tokenizer = Tokenizer()

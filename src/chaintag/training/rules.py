@@ -11,6 +11,7 @@ from chaintag.data.source import find_name
 from chaintag.data.spans import Spans, SpanTags
 from chaintag.models.training_set import Labels, TrainingSet
 from chaintag.rules import Rules
+from chaintag.training.inner_spans import InnerSpans
 from chaintag.training.job import Job
 
 
@@ -28,7 +29,7 @@ def compare_rules(job: Job) -> Job:
     whole, spanned = job.whole, [x for x in job.whole.labels if x.layer.scheme]
     matches = _matches_in(whole, rules)
     if spanned:
-        job = job.noting(rules=_disagreements(whole, spanned[0], matches, rules))
+        job = job.noting(rules=_disagreements(whole, spanned[0], matches, rules, job.inner))
     is_read = any(MATCHES in x.needs.columns for x in job.bases.values()) or (
         "features" in job.given.kind.inputs
         and len(whole.labels) == len(spanned) == 1
@@ -48,7 +49,7 @@ def _matches_in(corpus: TrainingSet, rules: Rules) -> Spans:
 
 
 def _disagreements(
-    corpus: TrainingSet, labels: Labels, matches: Spans, rules: Rules
+    corpus: TrainingSet, labels: Labels, matches: Spans, rules: Rules, inner: InnerSpans | None
 ) -> dict[str, dict[str, int]]:
     """If the corpus has no such type, a match disagrees only by running into another span."""
     own, tags = labels.layer.spans, labels.tags
@@ -62,5 +63,10 @@ def _disagreements(
         else:
             as_gold = Spans(first, last, np.full(len(first), own.labels.index(name)))
             agrees = as_gold.among(gold, len(tags))
+        if inner is not None:
+            held = {(a, b - 1) for a, b, own in inner.spans if own.lower() == label.lower()}
+            agrees |= np.array(
+                [x in held for x in zip(first.tolist(), last.tolist(), strict=True)], bool
+            )
         found[label] = {"matches": len(first), "disagreements": int((~agrees).sum())}
     return found

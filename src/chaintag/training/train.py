@@ -1,5 +1,7 @@
 """Training, as a list of steps that each take a `Job` and return one."""
 
+import copy
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
@@ -8,8 +10,10 @@ from chaintag._support.progress import counted
 from chaintag._support.tables import as_rows
 from chaintag._support.threads import thread_map
 from chaintag.data import Sentence
+from chaintag.data.adjustments import warn_of
+from chaintag.data.depths import Depths
 from chaintag.encoder import WordEncoder
-from chaintag.formats import sentences_of
+from chaintag.formats import items_of, sentences_of
 from chaintag.inference.pipeline import Pipeline
 from chaintag.models.base import Model
 from chaintag.models.lemmatizer import Lemmatizer
@@ -22,6 +26,8 @@ from chaintag.training.distill import distill, try_options
 from chaintag.training.finetune import choose_encoder, keep_base_resources, match_base
 from chaintag.training.gazetteers import words_in_names
 from chaintag.training.job import Job
+from chaintag.training.nesting import choose_inner_spans, fit_nesting
+from chaintag.training.provenance import facts_of, of_job
 from chaintag.training.rules import compare_rules, with_matches
 from chaintag.training.sequences import SHARE_OF_CHUNKS, in_enough_sequences
 from chaintag.training.tokenizer import TokenizerTrainer
@@ -48,13 +54,15 @@ def train(given: Arguments) -> Pipeline:
         check_beats_baseline,
         use_mentions,
         inherit_types,
+        fit_nesting,
         fit_lemmatizers,
     ):
         job = step(job)
     credit = _credit(given.base.credit if given.base else None, job.run.resources.encoder)
     trained = Pipeline(tuple(job.models), job.tokenizer, credit, job.summary)
     rules = given.rules_for([x.layer for x in job.models])
-    return trained.with_rules(rules) if rules else trained
+    trained = trained.with_rules(rules) if rules else trained
+    return replace(trained, provenance=of_job(job, trained))
 
 
 def _credit(of_base: str | None, encoder: WordEncoder | None) -> str | None:
@@ -67,17 +75,32 @@ def _credit(of_base: str | None, encoder: WordEncoder | None) -> str | None:
 def read_corpus(given: Arguments) -> Job:
     run, base = given.run(), given.base.tokenizer if given.base else None
     wanted = given.wanted(run.resources)
-    sentences = counted(_sentences(given.corpus, given), run.progress, "Reading sentences")
-    read = read_dataset(sentences, wanted)
+    counts, depths = Counter[str](), given.depths()
+    sentences = _sentences(given.corpus, given, depths, counts)
+    read = read_dataset(counted(sentences, run.progress, "Reading sentences"), wanted)
     tokenizer = TokenizerTrainer(read, base, given.abbreviations, run.seed)
     options = given.kind.defaults() | given.options
-    return Job(given, options, run, read.corpus, read.corpus, tokenizer, read.summary)
+    job = Job(given, options, run, read.corpus, read.corpus, tokenizer, read.summary)
+    unused = [x for x in read.summary["unused_columns"] if not (depths and x in depths.columns)]
+    job = choose_inner_spans(job.noting(unused_columns=unused), read.inner)
+    _warn_of(counts, job)
+    return job._replace(corpus_facts=facts_of(read.corpus, job.inner))
 
 
-def _sentences(source: Any, given: Arguments) -> Iterable[Sentence]:
+def _warn_of(counts: Counter[str], job: Job) -> None:
+    """Once it is known that the inner spans are not lost."""
+    if counts["texts"]:
+        n_nested = job.summary["texts"].get("nested", 0) if job.inner else counts["nested"]
+        warn_of({**counts, "nested": n_nested})
+
+
+def _sentences(
+    source: Any, given: Arguments, depths: Depths | None, counts: Counter[str]
+) -> Iterable[Sentence]:
     """Texts are cut as the base cuts them, into sentences that the reader joins if need be."""
     split = replace(given.base.tokenizer, sentences=True).split if given.base else None
-    sentences = sentences_of(as_rows(source), split)
+    sentences = sentences_of(as_rows(source), split, counts)
+    sentences = depths.read(sentences) if depths else sentences
     return with_matches(sentences, given.rules) if given.rules else sentences
 
 
@@ -100,13 +123,16 @@ def read_dev(job: Job) -> Job:
     """Without the corpus's near-duplicates."""
     if job.given.dev is None or not job.corpus.labels:
         return job
-    sentences = _sentences(job.given.dev, job.given)
+    given, counts = copy.copy(job.given), Counter[str]()
+    given.dev = list(items_of(as_rows(given.dev)))  # it is read again for the final score
+    sentences = _sentences(given.dev, given, given.depths(), counts)
     splits = job.tokenizer_trainer.splits_sentences
-    read = read_dev_set(sentences, job.corpus, splits, job.given.unmarked)
-    dev = read.apart_from(job.corpus)
-    return job._replace(dev=dev).noting(
-        dev_copies=len(read.offsets) - (len(dev.offsets) if dev else 1)
-    )
+    read = read_dev_set(sentences, job.corpus, splits, given.unmarked, bool(job.inner))
+    if counts["texts"]:
+        warn_of(counts - Counter(nested=counts["nested"] if job.inner else 0))
+    dev = read.corpus.apart_from(job.corpus)
+    job = job._replace(given=given, dev=dev, dev_facts=facts_of(read.corpus, read.inner))
+    return job.noting(dev_copies=len(read.corpus.offsets) - (len(dev.offsets) if dev else 1))
 
 
 def fit_models_beside_tokenizer(job: Job) -> Job:
