@@ -143,7 +143,7 @@ def text_taggers():
         by_rule,
         Tagger.train([[("Lane,", "B-A"), ("J.", "I-A"), ("du", "B-T")]] * 9, sentences=False),
         Tagger.train([*glued, *[Document("I like Nike", [(7, 11, "B")])] * 99]),
-        *(Tagger.load(saved / f"{name}.chaintag") for name in ("v1-crf", "v2-lemmas")),
+        *(Tagger.load(saved / f"{name}.chaintag") for name in ("v1-crf", "v2-lemmas", "v4-nested")),
     ]
 
 

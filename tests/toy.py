@@ -1,10 +1,11 @@
 """Small made-up corpora, in which some words need context and some need their spelling."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 
-from chaintag import WordEncoder
+from chaintag import Tagger, WordEncoder
 from chaintag.encoder.quantized import Quantized
 from chaintag.encoder.vocabulary import Vocabulary
 from chaintag.encoder.word_encoder import Affine
@@ -60,6 +61,11 @@ def entities(n=200, seed=0, scheme="IOB2"):
             pairs += zip(words, tags, strict=False)
         sentences.append(pairs)
     return sentences
+
+
+def learnt(tagger):
+    """Its bytes, without the record of how it was trained."""
+    return Tagger(replace(tagger.models, provenance=None)).to_bytes()
 
 
 def words_of(sentences):

@@ -14,6 +14,7 @@ import pytest
 import toy
 
 from chaintag import ModelFileError, Sentence, Tagger, storage
+from chaintag.cli.summary import model_summary
 from chaintag.storage import migration, modelfile
 from chaintag.storage.record import Contents, encode_tree
 
@@ -53,6 +54,10 @@ def is_refused(content):
     assert set(tagged.tags) <= set(tagger.tagset)
     assert all(0 <= confidence <= 1 for confidence in tagged.confidences)
     assert tagger.split("Alice can't see the café.")
+    if any(model.nesting for model in tagger.models.models):
+        assert all(0 <= x.probability <= 1 for x in tagger.extract("We saw the Bank of Oslo."))
+        assert tagger.redact("We saw the Bank of Oslo.")
+        assert dict(model_summary(tagger.describe()))
     return False
 
 
@@ -158,6 +163,13 @@ def test_nor_do_bad_settings_for_raw_text():
 
 def test_nor_do_bad_gazetteers_or_word_clusters():
     check_bad_values("knowledge", 2)
+
+
+def test_nor_do_bad_inner_spans_or_provenance():
+    contents = contents_of("v4-nested")
+    assert (
+        n_refused(contents, contents.layers["ner"]["nesting"], contents.shared["provenance"]) > 300
+    )
 
 
 def n_refused(contents, *parts):

@@ -79,12 +79,12 @@ def test_a_sentence_in_capitals_is_a_duplicate():
 
 def test_dev_loses_its_duplicates_of_training_sentences():
     corpus = read_dataset(numbered(range(40)), Wanted()).corpus
-    rest = read_dev_set(numbered(range(30, 45)), corpus, True, "auto").apart_from(corpus)
+    rest = read_dev_set(numbered(range(30, 45)), corpus, True, "auto").corpus.apart_from(corpus)
     assert rest.vocabulary == [word for x in numbered(range(40, 45)) for word in x.words]
 
 
 def test_the_training_corpus_as_dev_changes_nothing():
     corpus = toy.parts_of_speech()
     tagger = Tagger.train(corpus, dev=corpus)
-    assert tagger.to_bytes() == Tagger.train(corpus).to_bytes()
+    assert toy.learnt(tagger) == toy.learnt(Tagger.train(corpus))
     assert tagger.describe()["corpus"]["dev_copies"] == len(corpus)

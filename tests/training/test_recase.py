@@ -58,7 +58,7 @@ def test_the_seed_decides_the_copies():
 
 def test_a_script_without_case_is_left_alone():
     corpus = in_case(lambda word: "".join(chr(0x4E00 + ord(x)) for x in word), NAMES)
-    assert Tagger.train(corpus, recase=True).to_bytes() == Tagger.train(corpus).to_bytes()
+    assert toy.learnt(Tagger.train(corpus, recase=True)) == toy.learnt(Tagger.train(corpus))
 
 
 def test_copies_keep_their_labels_columns_documents_and_folds():
