@@ -7,7 +7,7 @@ COMPILED := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.h')
 # Each is a script in benchmarks/, and after a colon one of its parts.
 SLOW ?= accuracy:bilstm accuracy:bilstm_confidence untagged:transformer untagged:student raw_text:plot \
 	encoder:speed encoder:curve encoder:spanish rules:personal rules:redaction
-BENCHMARKS ?= accuracy english entities encoder untagged raw_text tagging training crfsuite estimator \
+BENCHMARKS ?= accuracy english entities nested encoder untagged raw_text tagging training crfsuite estimator \
 	recurrences layer scaling files robustness fields rules $(SLOW)
 FLOOR_TESTS := tests/adapters tests/storage/test_saved.py tests/test_english.py tests/models/test_lemmas.py \
 	tests/tokenizer/test_sentences.py tests/training/test_untagged.py tests/training/test_clusters.py \
