@@ -53,7 +53,8 @@ Table = TypeVar("Table")
 class Tagger:
     """A trained model. It never changes, so threads and processes can share one.
 
-    `tag_corpus`, `annotate`, `evaluate` and `compare` cover every layer, and the rest the first.
+    `tag_corpus`, `annotate`, `evaluate` and `compare` cover every layer, `extract` and `entities`
+    every layer of spans, and the rest the first.
     Methods that can run Gibbs sampling take `sweeps` and `burn_in`, as `Chain.gibbs` does.
     """
 
@@ -78,6 +79,7 @@ class Tagger:
         mentions: bool = True,
         recase: bool = False,
         sentences: bool | str = "auto",
+        nested: bool | str = "auto",
         unmarked: str = "auto",
         untagged: Any = None,
         teacher: Tagger | FilePath | None = None,
@@ -103,6 +105,7 @@ class Tagger:
         `rules` are as in `with_rules`, and their matches are features too.
         With `sentences=False` each text is one sequence, now and in tagging. "auto" chooses that
         if the spans run across sentence ends, and True never does.
+        `nested` says whether to learn spans inside spans. "auto" does if the corpus has them.
         `unmarked` says to "keep" or "skip" the texts without spans. "auto" keeps them, unless they
         look like unfinished annotation, which is an error.
         `untagged` text gives word clusters, and a `teacher` labels up to `teacher_words` of it.
@@ -125,6 +128,7 @@ class Tagger:
             scheme=scheme,
             features=features,
             sentences=sentences,
+            nested=nested,
             unmarked=unmarked,
             gazetteers=gazetteers,
             rules=rules,
@@ -421,12 +425,10 @@ class Tagger:
         """The spans of the best tagging, each with the probability of exactly that span.
 
         With a `threshold`, they are instead the likeliest spans that are at least so likely.
-        `types` is as in `with_types`.
+        `types` is as in `with_types`. Inner spans, and other layers', follow those that hold them.
         """
         settings = DecodingOptions.checked(threshold=threshold)
-        model = self._for_spans(types).span_model()
-        batch = Batch.of(checked_sentences([words]), len(model.layer.tags), model.needs)
-        return inference.decodings_of([model], batch, settings, None)[0].entities()[0]
+        return self._for_spans(types).entities(checked_sentences([words]), settings)[0]
 
     def extract(
         self, text: str, *, threshold: float | None = None, types: Names | None = None

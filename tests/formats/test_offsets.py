@@ -176,7 +176,7 @@ def test_every_change_to_the_spans_is_counted(write):
             {"text": "No", "label": [], "answer": "reject"},
         ),
     )
-    assert Tagger.train(path).describe()["corpus"]["texts"] == {
+    assert Tagger.train(path, nested=False).describe()["corpus"]["texts"] == {
         **{"texts": 2, "spans": 3, "unlabelled_texts": 1, "rejected_texts": 1, "trimmed": 1},
         **{"nested": 1, "repeated": 1, "crossing": 1, "blank": 1},
         **{"cut_words": 1, "joined_sentences": 1},

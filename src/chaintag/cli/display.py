@@ -111,6 +111,8 @@ def _rates(reports: Collection[Report]) -> dict[str, str]:
         rates["Unknown"] = "unknown_accuracy"
     if any(report.f1 is not None for report in reports):
         rates |= {"Precision": "precision", "Recall": "recall", "F1": "f1"}
+    if any(report.n_inner for report in reports):
+        rates["Inner recall"] = "inner_recall"
     return rates
 
 

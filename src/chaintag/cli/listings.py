@@ -60,7 +60,7 @@ def print_explanation(explanation: Explanation) -> None:
     choices = explanation.choices
     if explanation.entities:
         words = [choice.word for choice in choices]
-        for label, start, end, probability in explanation.entities:
+        for label, start, end, probability in reversed(explanation.entities):  # inner ones first
             words[start] = f"[{words[start]}"
             words[end - 1] += f"]({label} {probability:.0%})"
         print(inert(" ".join(words)), end="\n\n")

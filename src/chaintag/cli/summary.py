@@ -9,6 +9,8 @@ from chaintag.data.spans import SpanTags
 
 _MOST_TAGS = 12
 _LONGEST_LIST = 140  # characters; a longer one is only counted
+_SHOWN = ("kind", "layers", "scheme", "features", "gazetteers", "rules", "sentences", "mentions")
+_RATES = {"f1": "F1", "inner_recall": "inner recall", "word_accuracy": "word accuracy"}
 
 
 def model_summary(facts: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
@@ -24,9 +26,40 @@ def model_summary(facts: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         "Encoder": _encoder(facts),
         "Tokenizer": _tokenizer(facts),
         **{f"Layer {name}": _layer(name, x) for name, x in facts["layers"].items()},
+        **(_provenance(facts["provenance"]) if facts["provenance"] else {}),
         "Credit": facts["credit"],
     }
     return ((name, value) for name, value in lines.items() if value)
+
+
+def _provenance(made: Mapping[str, Any]) -> dict[str, str | None]:
+    options = (f"{x}={_option(y)}" for x, y in made["options"].items() if y and x not in _SHOWN)
+    return {
+        "Trained by": f"chaintag {made['version']}, with seed {made['seed']}",
+        "Options": " ".join(options),
+        "Corpus": _corpus(made["corpus"]),
+        "Dev corpus": made["dev"] and _corpus(made["dev"]),
+        "Dev scores": "; ".join(f"{layer}: {said}" for layer, said in _dev_scores(made)),
+    }
+
+
+def _option(value: Any) -> str:
+    if isinstance(value, list):
+        return ",".join(map(str, value))
+    return "yes" if value is True else f"{value!s:.40}"
+
+
+def _corpus(own: Mapping[str, Any]) -> str:
+    spans = f", with {own['spans']:,} spans" * bool(own["spans"])
+    return (
+        f"{own['words']:,} words in {own['sentences']:,} sequences{spans}; hash {own['sha256']:.12}"
+    )
+
+
+def _dev_scores(made: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    for layer, rates in made["dev"]["scores"].items() if made["dev"] else ():
+        said = (f"{label} {rates[x]:.2%}" for x, label in _RATES.items() if x in rates)
+        yield layer, ", ".join(said)
 
 
 def _layer(name: str, layer: Mapping[str, Any]) -> str:
@@ -35,6 +68,7 @@ def _layer(name: str, layer: Mapping[str, Any]) -> str:
         return f"{len(tags):,} edit scripts"
     said = _counted(layer["types"], "type") if scheme else _counted(tags, "tag")
     said = f"{scheme} spans of {said}" if scheme else said
+    said += f"; inner spans to a depth of {layer['inner_depth']}" * bool(layer["inner_depth"])
     said += f"; {layer['blank']} means no value" * (layer["blank"] is not None)
     if layer["unredacted"]:
         said += f"; by default, redact keeps {' '.join(layer['unredacted'])}"
@@ -109,6 +143,8 @@ def training_summary(facts: Mapping[str, Any], formats: Iterable[str]) -> Iterat
         yield f"  Span scheme: {layer['scheme'] or 'none'}"
         if layer["scheme"] is not None:
             yield f"  Tags repaired to fit it: {read['mended_tags']:,}"
+        if "inner_spans" in read:
+            yield f"  Inner spans: {read['inner_spans']:,}, to a depth of {layer['inner_depth']}"
         if "base" in read:
             new = " ".join(read["new_tags"][:_MOST_TAGS]) or "none"
             yield f"  Fine-tuned from the base's {read['base']}; new tags: {new}"
@@ -142,6 +178,7 @@ def training_summary(facts: Mapping[str, Any], formats: Iterable[str]) -> Iterat
             yield f"  It is saved in the model, with its credit and licence: {credit}"
     elif name := corpus.get("suggested_encoder"):
         yield f"This looks like English, so --encoder {name} may be more accurate (CC BY-SA 4.0)"
+    yield from (f"Dev scores of {name}: {said}" for name, said in _dev_scores(facts["provenance"]))
     if corpus["unused_columns"]:
         yield f"Unused columns: {', '.join(corpus['unused_columns'])}"
     yield f"Tokenizer: {_tokenizer(facts)}"

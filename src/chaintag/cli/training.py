@@ -56,6 +56,9 @@ def train(
         bool | None,
         Option("Split texts into sentences, or keep each whole. Default: as the spans show."),
     ] = None,
+    nested: Annotated[
+        bool | None, Option("Learn spans inside spans. Default: if the corpus has them.")
+    ] = None,
     unmarked: Annotated[
         str, Option("Texts without spans: keep, skip, or auto to check them.", "WHAT")
     ] = AUTO,
@@ -116,6 +119,7 @@ def train(
             mentions=mentions,
             recase=recase,
             sentences=AUTO if sentences is None else sentences,
+            nested=AUTO if nested is None else nested,
             unmarked=unmarked,
             untagged=[TextFile(Path(x), encoding, text) for x in untagged] if untagged else None,
             teacher=teacher,

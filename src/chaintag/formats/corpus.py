@@ -206,13 +206,18 @@ def _given_items(corpus: Any) -> Iterator[Item | Draft]:
             yield as_sentence(item)
 
 
-def sentences_of(corpus: Any, split: Split | None = None) -> Iterator[Sentence]:
-    """From what `items_of` takes. `split` is for texts that have no words of their own."""
-    adjustments = Counter[str]()
+def sentences_of(
+    corpus: Any, split: Split | None = None, counts: Counter[str] | None = None
+) -> Iterator[Sentence]:
+    """From what `items_of` takes. `split` is for texts that have no words of their own.
+
+    What becomes of their spans is added to `counts`, or else is told in a warning.
+    """
+    adjustments = Counter[str]() if counts is None else counts
     for item in items_of(corpus):
         if isinstance(item, Sentence):
             yield item
         else:
             yield from item.sentences or sentences_in(item, split, adjustments)
-    if adjustments["texts"]:  # otherwise they are raw texts, which had nothing to lose
+    if counts is None and adjustments["texts"]:  # raw texts had nothing to lose
         warn_of(adjustments)

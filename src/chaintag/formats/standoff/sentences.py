@@ -4,12 +4,13 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, groupby, pairwise
+from itertools import accumulate, chain, groupby, pairwise
 
 from chaintag._support.limits import check_sentence_size
 from chaintag.data import Document, Sentence
 from chaintag.data.adjustments import UNREVIEWED
 from chaintag.data.document import Origin, TextSpan, trim
+from chaintag.data.nesting import on_tokens
 from chaintag.data.passage import Excerpt, written_at
 from chaintag.data.segmentation import TokenSpans, words_at
 from chaintag.data.source import Schema, Values, Written
@@ -49,6 +50,7 @@ def sentences_in(
     fields = [text] if origin.fields is None else origin.fields.values()
     is_guess = not own or not any(isinstance(x, str) and x == text for x in fields)
     sentences, last_end, identity = [], 0, object()
+    inner = document.inner_entities(spans)
     for whole in found or [[]]:
         tokens, n_cuts = _cut(text, whole, edges)
         check_sentence_size(len(tokens))
@@ -61,6 +63,7 @@ def sentences_in(
         source = Excerpt(schema, written, origin.fields, is_last, tags, adjustments, joints)
         words = words_at(text, tokens)
         sentences.append(Sentence.parsed(words, tags and tags.copy(), origin.line, source))
+        sentences[-1].inner = on_tokens(tokens, inner)
         sentences[-1].document, last_end = identity, tokens[-1][1] if tokens else 0
     return sentences
 
@@ -93,7 +96,9 @@ def _as_one(parts: list[Sentence]) -> Sentence:
     source = replace(source, as_written=written, is_last=True, tags=tags)
     words = [word for x in parts for word in x.words]
     whole = Sentence.parsed(words, tags and tags.copy(), parts[0].line, source)
-    whole.document = parts[0].document
+    whole.document, shifts = parts[0].document, accumulate(map(len, parts), initial=0)
+    placed = zip(parts, shifts, strict=False)
+    whole.inner = [(a + n, b + n, label) for x, n in placed for a, b, label in x.inner]
     return whole
 
 
