@@ -3,7 +3,7 @@
 python scripts/build_english.py DATA WORK --device cuda
 
 DATA has the corpora that docs/english.md lists, and Debian's wordnet-base has WordNet. It needs the
-`bench` group of packages. WORK keeps the teacher, its output (10 GB) and each finished step, so the
+`bench` group of packages. WORK keeps the teacher, its output (15 GB) and each finished step, so the
 same command resumes a run that was stopped. Empty it whenever the data or the settings change.
 """
 
@@ -16,7 +16,7 @@ from typing import TypeVar
 
 from english_model import layers
 from english_model.corpora import English
-from english_model.pool import LAYERS, english_pool
+from english_model.pool import english_pool
 from english_model.pruning import (
     contents_of,
     keep_weights,
@@ -25,7 +25,7 @@ from english_model.pruning import (
     tagger_of,
     unlist_lemmas,
 )
-from english_model.teaching import teach
+from english_model.teaching import teach, treebank_tags
 from english_model.treebank import treebank
 
 import chaintag
@@ -63,12 +63,15 @@ def build(data: Path, work: Path, wordnet: Path, device: str) -> Tagger:
     pool, tagsets = kept("pool", lambda: english_pool(english))
     with progress_bar() as progress:
         setting = Setting(usable_device(device), 0, progress)
-        tags, encoder = kept("taught", lambda: teach(pool, len(LAYERS), work, setting))
-    taught, gold = layers.Taught(pool, tagsets, tags), treebank(english.treebank, work)
+        entities, encoder = kept("taught", lambda: teach(pool, work, setting))
+        start = layers.last(pool, layers.WORDS_FOR_LINEAR)[0]
+        tags = kept("tags", lambda: treebank_tags(pool, start, work, setting))
+    gold = treebank(english.treebank, work)
     first = kept("first", lambda: layers.first_model(english, gold, pool))
-    student = kept("student", lambda: layers.from_the_teacher(first, taught))
+    student = kept("student", lambda: layers.from_the_teacher(first, pool, tags, tagsets))
     linear = kept("linear", lambda: layers.from_the_treebank(student, gold, wordnet))
-    return joined(first, linear, kept("ner", lambda: layers.of_entities(english, taught, encoder)))
+    ner = kept("ner", lambda: layers.of_entities(english, pool, entities, encoder))
+    return joined(first, linear, ner)
 
 
 def joined(first: Tagger, linear: Tagger, ner: Tagger) -> Tagger:
@@ -82,7 +85,7 @@ def joined(first: Tagger, linear: Tagger, ner: Tagger) -> Tagger:
     keep_weights(contents, MOST_WEIGHTS)
     unlist_lemmas(contents.layers["lemma"])
     contents.shared["conventions"]["fused"] = FUSED.split()
-    contents.shared["credit"] = CREDIT
+    contents.shared.update(credit=CREDIT, provenance=None)  # no one run of `train` made it
     return tagger_of(contents._replace(encoder=entities.encoder))
 
 

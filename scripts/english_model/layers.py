@@ -1,8 +1,8 @@
 """Trains the model's layers on the teacher's tags."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -22,32 +22,28 @@ from .treebank import with_emoji, with_other_signs
 
 LINEAR = LAYERS[1:]
 WORDS_FOR_LINEAR, WORDS_FOR_ENTITIES = 7_000_000, 3_000_000  # of the untagged text
-EPOCHS, LATER_RATE = 3, 0.055  # on that text; on the treebank, which is only to correct it
+EPOCHS = 3  # on that text
+TREEBANK_RATE, ENTITY_RATE = 0.055, 0.04
 WORDS_WITH_CLUSTERS, WORDS_LISTED = 130_000, 65_000
 WEIGHTS_TO_FINE_TUNE = 1_500_000
 CALIBRATING = ("redocred", "wikigold", "btc", "uner-ewt")
 
 
-class Taught(NamedTuple):
-    pool: Pool
-    tagsets: dict[str, list[str]]
-    tags: Array  # [layers, words]
+def last(pool: Pool, n_words: int) -> Integers:
+    """Of the untagged sentences. Wikipedia, of which there is too much, comes first."""
+    return np.arange(pool.offsets.searchsorted(pool.offsets[-1] - n_words), len(pool.offsets) - 1)
 
-    def last(self, n_words: int) -> Integers:
-        """Of the untagged sentences. Wikipedia, of which there is too much, comes first."""
-        offsets = self.pool.offsets
-        return np.arange(offsets.searchsorted(offsets[-1] - n_words), len(offsets) - 1)
 
-    def sentences(self, chosen: Integers, layers: tuple[str, ...]) -> list[Sentence]:
-        rows, bounds = self.pool.rows(chosen), offsets_from(self.pool.lengths[chosen]).tolist()
-        columns = {
-            name: np.array(self.tagsets[name], object)[self.tags[LAYERS.index(name), rows]].tolist()
-            for name in layers
-        }
-        return [
-            Sentence(words, columns={name: tags[first:end] for name, tags in columns.items()})
-            for words, (first, end) in zip(self.pool.spelt(chosen), pairwise(bounds), strict=True)
-        ]
+def _sentences(pool: Pool, chosen: Integers, columns: dict[str, list[str]]) -> list[Sentence]:
+    bounds = pairwise(offsets_from(pool.lengths[chosen]).tolist())
+    return [
+        Sentence(words, columns={name: tags[first:end] for name, tags in columns.items()})
+        for words, (first, end) in zip(pool.spelt(chosen), bounds, strict=True)
+    ]
+
+
+def _named(numbers: Array, tagset: Sequence[str]) -> list[str]:
+    return [tagset[n] for n in numbers.tolist()]
 
 
 def augmented(treebank: list[Sentence]) -> list[Sentence]:
@@ -66,12 +62,16 @@ def first_model(english: English, treebank: list[Sentence], pool: Pool) -> Tagge
     return tagger_of(contents)
 
 
-def from_the_teacher(first: Tagger, taught: Taught) -> Tagger:
-    sentences = taught.sentences(chosen := taught.last(WORDS_FOR_LINEAR), LINEAR)
+def from_the_teacher(
+    first: Tagger, pool: Pool, tags: Array, tagsets: dict[str, list[str]]
+) -> Tagger:
+    """The `tags` are those of the pool's last words."""
+    columns = {name: _named(own, tagsets[name]) for name, own in zip(LINEAR, tags, strict=True)}
+    sentences = _sentences(pool, chosen := last(pool, WORDS_FOR_LINEAR), columns)
     contents = contents_of(Tagger.train(sentences, layers=LINEAR, base=first, epochs=EPOCHS))
     keep_weights(contents, dict.fromkeys(LINEAR, WEIGHTS_TO_FINE_TUNE))
-    counts = np.bincount(taught.pool.words[taught.pool.rows(chosen)])
-    commonest = [composed(taught.pool.vocabulary[n]) for n in np.argsort(-counts, kind="stable")]
+    counts = np.bincount(pool.words[pool.rows(chosen)])
+    commonest = [composed(pool.vocabulary[n]) for n in np.argsort(-counts, kind="stable")]
     words = [*listed(commonest)[:WORDS_LISTED], *first.models.main.lexicon.words]
     keep_words(contents, list(dict.fromkeys(words)))
     return tagger_of(contents)
@@ -79,17 +79,23 @@ def from_the_teacher(first: Tagger, taught: Taught) -> Tagger:
 
 def from_the_treebank(base: Tagger, treebank: list[Sentence], wordnet: Path) -> Tagger:
     corpus = augmented(treebank) + inflection_examples(treebank)
-    tagger = Tagger.train(corpus, layers=LINEAR, base=base, learning_rate=LATER_RATE)
+    tagger = Tagger.train(corpus, layers=LINEAR, base=base, learning_rate=TREEBANK_RATE)
     return with_lemmas(tagger, treebank, wordnet)
 
 
-def of_entities(english: English, taught: Taught, encoder: WordEncoder) -> Tagger:
+def of_entities(english: English, pool: Pool, tags: Array, encoder: WordEncoder) -> Tagger:
     """The tagged corpora have the teacher's tags wherever their own labels leave a choice."""
-    chosen = np.append(np.arange(taught.pool.n_tagged), taught.last(WORDS_FOR_ENTITIES))
+    chosen = np.append(np.arange(pool.n_tagged), last(pool, WORDS_FOR_ENTITIES))
     dev = [_where_settled(x, name) for name in CALIBRATING for x in english.parts(name)[1]]
-    sentences = taught.sentences(chosen, ("ner",))
+    sentences = _sentences(pool, chosen, {"ner": _named(tags[pool.rows(chosen)], TAGS)})
     tagger = Tagger.train(
-        sentences, layers="ner", encoder=encoder, recase=True, epochs=EPOCHS, dev=dev
+        sentences,
+        layers="ner",
+        encoder=encoder,
+        recase=True,
+        epochs=EPOCHS,
+        learning_rate=ENTITY_RATE,
+        dev=dev,
     )
     return tagger.with_rules(NAMES)
 

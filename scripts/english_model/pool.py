@@ -16,7 +16,7 @@ from .guidelines import GUIDELINES
 from .privacy import without_contact_details
 from .scheme import TAGS, allowed_tags, spans_of
 
-LAYERS = ("ner", "upos", "xpos", "feats")  # of the first heads
+LAYERS = ("ner", "upos", "xpos", "feats")  # of the first heads; the treebank is the first corpus
 
 
 def english_pool(english: English) -> tuple[Pool, dict[str, list[str]]]:
