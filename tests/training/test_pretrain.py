@@ -1,4 +1,5 @@
 import random
+import shutil
 
 import numpy as np
 import pytest
@@ -68,6 +69,16 @@ def test_without_a_teacher_it_learns_from_the_neighbours_in_untagged_text():
         for n in range(6000)
     ]
     assert accuracy_on_new_names(Tagger.pretrain([], untagged=text, **SMALL | {"epochs": 5})) >= 0.9
+
+
+def test_a_teacher_without_a_pooler_is_not_fine_tuned_twice(tiny_encoder, tmp_path):
+    from transformers import BertModel
+
+    folder = shutil.copytree(tiny_encoder, tmp_path / "teacher")
+    BertModel.from_pretrained(folder, add_pooling_layer=False).save_pretrained(folder)
+    for _ in range(2):
+        Tagger.pretrain(toy.entities(5), teacher=folder, checkpoints=tmp_path, **SMALL)
+    assert len([*tmp_path.glob("teacher-*.pt")]) == 1
 
 
 def test_a_teacher_needs_no_tagged_corpus(tiny_encoder):

@@ -29,6 +29,17 @@ def seeded(device: torch.device, seed: int) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def without_cudnn_attention() -> Iterator[None]:
+    """It plans anew for each shape of batch, and has given NaN gradients for padded ones."""
+    was_enabled = torch.backends.cuda.cudnn_sdp_enabled()
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    try:
+        yield
+    finally:
+        torch.backends.cuda.enable_cudnn_sdp(was_enabled)
+
+
 def has_bfloat16(device: torch.device) -> bool:
     """In hardware: emulated, it is over twenty times slower than float32."""
     if device.type == "cuda":

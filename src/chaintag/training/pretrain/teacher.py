@@ -68,7 +68,9 @@ def fine_tune(
     teacher.to(setting.device)
     tagged = pool.words[: len(pool.gold)]
     spellings = pool.vocabulary[: int(tagged.max(initial=-1)) + 1]
-    weights = sum(float(x.detach().cpu().double().sum()) for x in teacher.transformer.parameters())
+    # A pooler that the teacher's file lacks gets new random weights at each loading.
+    loaded = (x for name, x in teacher.transformer.named_parameters() if "pooler" not in name)
+    weights = sum(float(x.detach().cpu().double().sum()) for x in loaded)
     sentences = pool.offsets[: pool.n_tagged + 1], *pool.corpora
     inputs = spellings, tagged, *sentences, *pool.labelling, schedule, setting.seed
     work = work.then("teacher", f"{weights:.6g}", *inputs)

@@ -19,6 +19,7 @@ from transformers.utils import logging
 from chaintag._support.arrays import Integers, offsets_from
 from chaintag._support.files import FilePath
 from chaintag.data import Batch
+from chaintag.models.neural.devices import without_cudnn_attention
 from chaintag.models.neural.encoder import Encoder
 from chaintag.models.neural.transformer import probes
 from chaintag.models.neural.transformer.pieces import LONGEST_WINDOW, Piecer, Pieces
@@ -139,6 +140,7 @@ class Transformer(Encoder):
     def read(self, batch: Batch) -> Pieces:
         return self.piecer.pieces(batch.words)
 
+    @without_cudnn_attention()
     def forward(self, read: Pieces, pieces: Integers) -> Tensor:
         windows = self.piecer.windows(read, pieces)
         numbers, mask, places = (torch.from_numpy(x).to(self.model.device) for x in windows)
@@ -154,6 +156,7 @@ class Transformer(Encoder):
         lasts = (firsts + np.diff(read.offsets) - 1).clip(max=numbers.size - 1)
         return [numbers, mask, np.stack([firsts, lasts])]
 
+    @without_cudnn_attention()
     def states(self, numbers: Tensor, mask: Tensor, ends: Tensor) -> tuple[Tensor, Tensor]:
         """For each word, the last layer and the mean of the upper half, at both its ends."""
         output = self.model(input_ids=numbers, attention_mask=mask, output_hidden_states=True)
