@@ -157,15 +157,14 @@ def is_inside(span: Span, other: Span) -> bool:
     return other[0] <= span[0] and span[1] <= other[1] and span[:2] != other[:2]
 
 
-def left_and_lost(records: list[dict], masked: Iterable[str], labels: set[str]) -> list[str]:
+def left_and_lost(records: list[dict], masked: Iterable[str]) -> list[str]:
     """The items of which some letter or digit is left, and the other words that are touched."""
     items, words = list[bool](), list[bool]()
     for record, text in zip(records, masked, strict=True):
         is_item = np.zeros(len(text), bool)
         for span in record["spans"]:
             is_item[span["start"] : span["end"]] = True
-            if span["label"] in labels:
-                items.append(any(map(str.isalnum, text[span["start"] : span["end"]])))
+            items.append(any(map(str.isalnum, text[span["start"] : span["end"]])))
         others = (
             x for x in re.finditer(r"\w+", record["text"]) if not is_item[slice(*x.span())].any()
         )
@@ -174,9 +173,9 @@ def left_and_lost(records: list[dict], masked: Iterable[str], labels: set[str]) 
 
 
 def redaction() -> None:
-    records, labels = personal_data(), {"PER", "ORG", "LOC", *NAMES}
+    records = personal_data()
     texts = [x["text"] for x in records]
-    file = Tagger.pretrained("en", "ner").with_rules(NAMES).to_bytes()
+    file = Tagger.pretrained("en", "ner").to_bytes()
 
     def mine(threshold: float | None) -> Callable[[], list[str]]:
         tagger = Tagger.from_bytes(file)
@@ -189,12 +188,12 @@ def redaction() -> None:
                 letters[x.start : x.end] = "*" * (x.end - x.start)
         return list(map("".join, masked))
 
-    runs = {f"`threshold={x}`": partial(mine, x) for x in (0.5, 0.2, 0.1, 0.02)}
+    runs = {f"`threshold={x}`": partial(mine, x) for x in (0.5, 0.3, 0.1, 0.02)}
     runs["Presidio"] = lambda: theirs
     each(presidio()(texts[:1]))
     times = best_prepared(*runs.values(), rounds=3)
     rows = (
-        [name, *left_and_lost(records, new()(), labels), rate(count_words(texts), seconds)]
+        [name, *left_and_lost(records, new()()), rate(count_words(texts), seconds)]
         for (name, new), seconds in zip(runs.items(), times, strict=True)
     )
     print_table(["Redaction", "Items left", "Other words removed", "Speed"], rows)

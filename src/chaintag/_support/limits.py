@@ -12,7 +12,7 @@ MAX_TEMPLATE_TERMS = 65_536  # in one model, where each template counts as one t
 
 # Unless the user says otherwise.
 TEACHER_WORDS, PRETRAINING_WORDS = 1_000_000, 5_000_000
-REDACTION_THRESHOLD, REDACTION_STYLES = 0.1, ("label", "mask", "pseudonym")
+REDACTION_THRESHOLD, REDACTION_STYLES = 0.3, ("label", "mask", "pseudonym")
 ENCODER_WIDTH, ENCODER_DEPTH = 128, 4
 
 

@@ -1,5 +1,6 @@
 """What a model of any kind keeps for its layer, and how that is saved."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -51,6 +52,7 @@ class LayerState(NamedTuple):
     hidden_types: tuple[str, ...] = ()  # of span: they are decoded, and then left out
     unredacted: tuple[str, ...] = ()  # the types that `redact` keeps unless they are named
     span_bonus: float = 0.0  # added to the log odds of a span that follows no other
+    unredacted_text: re.Pattern[str] | None = None  # `redact` keeps its matches, of any type
 
     def calibrated_moves(self) -> Floats:
         moves = self.moves / self.temperature
@@ -83,6 +85,7 @@ class LayerState(NamedTuple):
             "agreement": self.agreement,
             "hidden_types": list(self.hidden_types),
             "unredacted": list(self.unredacted),
+            "unredacted_text": self.unredacted_text and self.unredacted_text.pattern,
             "counts": None if self.layer.edits else counts,
         } | ({"span_bonus": self.span_bonus} if self.span_bonus else {})
 
@@ -119,4 +122,12 @@ class LayerState(NamedTuple):
             tuple(record.strings(x)) if scheme and x in record.fields else ()
             for x in ("hidden_types", "unredacted")
         )
-        return cls(layer, moves, temperature, counts, agreement, hidden, unredacted, bonus)
+        kept = _compiled(record.optional("unredacted_text", str))
+        return cls(layer, moves, temperature, counts, agreement, hidden, unredacted, bonus, kept)
+
+
+def _compiled(source: str | None) -> re.Pattern[str] | None:
+    try:
+        return None if source is None else re.compile(source)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"its pattern of unredacted text is broken: {error}") from None

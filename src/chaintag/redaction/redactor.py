@@ -50,6 +50,7 @@ class Redactor:
         models = [x.unhidden if x.nesting else x for x in (model, *named)]
         wanted = LikelyWords(own or model.types, threshold if own else np.inf)
         self._annotator = Annotator(pipeline.tokenizer, models, wanted, DecodingOptions())
+        self._kept = model.state.unredacted_text if types is None else None
         self._ranks = model.lexicon.ranks(COMMON_WORDS)
         self._values = frozenset[str]().union(*map(types_of_values, (model, *named)))
 
@@ -59,6 +60,8 @@ class Redactor:
         """Each text, with the runs of words that the model would remove, and every rule's match."""
         for own, shares in self._annotator.stream(texts, threads, one_document):
             found = list(map(entities_in, own, shares))
+            if self._kept:
+                found = [[x for x in runs if not self._kept.fullmatch(x.text)] for runs in found]
             for n, match in self._matches(own, shares[0].annotations.matches):
                 found[n].append(match)
             yield from zip(own, found, strict=True)

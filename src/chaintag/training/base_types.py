@@ -74,8 +74,11 @@ def inherit_types(job: Job) -> Job:
     """A layer hides the types that its base does, and `redact` keeps the same ones."""
     for model in job.models:
         if base := job.bases.get(model.layer.name):
-            hidden, unredacted = base.state.hidden_types, base.state.unredacted
-            model.state = model.state._replace(hidden_types=hidden, unredacted=unredacted)
+            model.state = model.state._replace(
+                hidden_types=base.state.hidden_types,
+                unredacted=base.state.unredacted,
+                unredacted_text=base.state.unredacted_text,
+            )
     return job
 
 
