@@ -14,6 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
 from english_model import layers
 from english_model.corpora import English
 from english_model.pool import english_pool
@@ -29,9 +30,11 @@ from english_model.teaching import teach, treebank_tags
 from english_model.treebank import treebank
 
 import chaintag
-from chaintag import Tagger
+from chaintag import Sentence, Tagger, read_corpus
 from chaintag._support.files import replacing
+from chaintag.chain.calibration import fit_temperature
 from chaintag.cli.progress import progress_bar
+from chaintag.data import Batch
 from chaintag.models.neural.devices import usable_device
 from chaintag.training.pretrain.descent import Setting
 
@@ -44,8 +47,18 @@ FUSED = (
     "aint arent cannot cant couldnt didnt doesnt dont gonna gotta hadnt hasnt havent hes im isnt "
     "ive outta shes shouldnt thats theres theyre wanna wasnt werent whats wont wouldnt youre"
 )
-MOST_WEIGHTS = {"upos": 500_000, "xpos": 750_000, "feats": 700_000, "ner": 250_000}
+MOST_WEIGHTS = {"upos": 500_000, "xpos": 750_000, "feats": 900_000, "ner": 250_000}
 UNREDACTED = ["EVENT", "NORP", "PERCENT", "PRODUCT", "QUANTITY", "WORK_OF_ART"]
+# A length of time is a DATE or a TIME, but it identifies nobody.
+_UNIT = "(?:sec|second|min|minute|hr|hour|day|night|week|fortnight|month|yr|year|decade)s?"
+_COUNT = (
+    r"\d{1,3}(?:\.\d)?(?!\d)|an?|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+    "|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
+    "|few|several|many|couple|of|half|and|to|or|more|for|about|over|working|business"
+)
+LENGTH_OF_TIME = (
+    rf"(?i)(?=.{{2,40}}{_UNIT}\b)(?:(?:{_COUNT}|{_UNIT})(?:(?<=\d)|\b)[-–,\s]{{0,3}}){{2,10}}"
+)
 
 T = TypeVar("T")
 
@@ -71,22 +84,35 @@ def build(data: Path, work: Path, wordnet: Path, device: str) -> Tagger:
     student = kept("student", lambda: layers.from_the_teacher(first, pool, tags, tagsets))
     linear = kept("linear", lambda: layers.from_the_treebank(student, gold, wordnet))
     ner = kept("ner", lambda: layers.of_entities(english, pool, entities, encoder))
-    return joined(first, linear, ner)
+    tokenizing = kept("tokenizer", lambda: layers.for_its_tokenizer(english, gold, work))
+    dev = list(read_corpus(data / "ewt/en_ewt-ud-dev.conllu"))
+    return calibrated(joined(tokenizing, linear, ner), dev)
 
 
-def joined(first: Tagger, linear: Tagger, ner: Tagger) -> Tagger:
-    """With the first's tokenizer, as fine-tuning trains a tokenizer again."""
-    tokenizer = first.models.tokenizer
-    contents = contents_of(Tagger(replace(linear.models, tokenizer=tokenizer)))
+def joined(tokenizing: Tagger, linear: Tagger, ner: Tagger) -> Tagger:
+    contents = contents_of(Tagger(replace(linear.models, tokenizer=tokenizing.models.tokenizer)))
     entities, words = contents_of(ner), listed(contents.shared["words"])
     for own in contents, entities:
         keep_words(own, words)
-    contents.layers["ner"] = entities.layers["ner"] | {"unredacted": UNREDACTED}
+    contents.layers["ner"] = entities.layers["ner"]
+    contents.layers["ner"].update(unredacted=UNREDACTED, unredacted_text=LENGTH_OF_TIME)
     keep_weights(contents, MOST_WEIGHTS)
     unlist_lemmas(contents.layers["lemma"])
     contents.shared["conventions"]["fused"] = FUSED.split()
     contents.shared.update(credit=CREDIT, provenance=None)  # no one run of `train` made it
     return tagger_of(contents._replace(encoder=entities.encoder))
+
+
+def calibrated(tagger: Tagger, dev: list[Sentence]) -> Tagger:
+    """Last, since pruning changes how sure the linear layers are."""
+    contents = contents_of(tagger)
+    for model in (x for x in tagger.models.models if x.layer.name in layers.LINEAR):
+        numbers = {tag: n for n, tag in enumerate(model.layer.tags)}
+        tags = [numbers.get(x or "_", -1) for y in dev for x in y.column(model.layer.name)]
+        chain = model.chain(Batch.of([x.words for x in dev], len(numbers), model.needs))
+        factor = fit_temperature([(chain, np.array(tags, np.int32))])
+        contents.layers[model.layer.name]["temperature"] *= factor
+    return tagger_of(contents)
 
 
 if __name__ == "__main__":

@@ -59,6 +59,7 @@ OVERLAP = 10  # words in a row
 class English:
     def __init__(self, data: Path) -> None:
         self.data, self.treebank = data, data / "ewt/en_ewt-ud-train.conllu"
+        self.raw_texts = sorted(data.glob("untagged/*.txt.gz"))
 
     @cached_property
     def split(self) -> Split:

@@ -13,6 +13,7 @@ from chaintag.rules.built_in import NAMES
 from chaintag.training.pretrain.pool import Pool
 
 from .corpora import ABBREVIATIONS, English
+from .cuts import cut_examples
 from .guidelines import GUIDELINES
 from .lemmas import inflection_examples, with_lemmas
 from .pool import LAYERS
@@ -21,12 +22,12 @@ from .scheme import TAGS, allowed_tags, spans_of
 from .treebank import with_emoji, with_other_signs
 
 LINEAR = LAYERS[1:]
-WORDS_FOR_LINEAR, WORDS_FOR_ENTITIES = 7_000_000, 3_000_000  # of the untagged text
-EPOCHS = 3  # on that text
+WORDS_FOR_LINEAR, WORDS_FOR_ENTITIES = 8_900_000, 3_000_000  # of the untagged text
+LINEAR_EPOCHS, ENTITY_EPOCHS = 5, 3  # on that text
 TREEBANK_RATE, ENTITY_RATE = 0.055, 0.04
 WORDS_WITH_CLUSTERS, WORDS_LISTED = 130_000, 65_000
 WEIGHTS_TO_FINE_TUNE = 1_500_000
-CALIBRATING = ("redocred", "wikigold", "btc", "uner-ewt")
+CALIBRATING = "redocred"  # the others miss more names, which would be taken for errors
 
 
 def last(pool: Pool, n_words: int) -> Integers:
@@ -50,10 +51,15 @@ def augmented(treebank: list[Sentence]) -> list[Sentence]:
     return treebank + with_emoji(treebank) + with_other_signs(treebank)
 
 
+def for_its_tokenizer(english: English, treebank: list[Sentence], scratch: Path) -> Tagger:
+    corpus = treebank + cut_examples(treebank, scratch)
+    more = {"untagged": english.raw_texts, "abbreviations": ABBREVIATIONS}
+    return Tagger.train(corpus, layers="upos", epochs=1, **more)
+
+
 def first_model(english: English, treebank: list[Sentence], pool: Pool) -> Tagger:
-    """It has the tokenizer and the word clusters."""
-    raw = sorted(english.data.glob("untagged/*.txt.gz"))  # only raw text shows how full stops go
-    untagged = [*raw, *pool.spelt(np.arange(pool.n_tagged, len(pool.offsets) - 1))]
+    """It has the word clusters."""
+    untagged = [*english.raw_texts, *pool.spelt(np.arange(pool.n_tagged, len(pool.offsets) - 1))]
     tagger = Tagger.train(
         augmented(treebank), layers="upos", untagged=untagged, abbreviations=ABBREVIATIONS
     )
@@ -68,7 +74,7 @@ def from_the_teacher(
     """The `tags` are those of the pool's last words."""
     columns = {name: _named(own, tagsets[name]) for name, own in zip(LINEAR, tags, strict=True)}
     sentences = _sentences(pool, chosen := last(pool, WORDS_FOR_LINEAR), columns)
-    contents = contents_of(Tagger.train(sentences, layers=LINEAR, base=first, epochs=EPOCHS))
+    contents = contents_of(Tagger.train(sentences, layers=LINEAR, base=first, epochs=LINEAR_EPOCHS))
     keep_weights(contents, dict.fromkeys(LINEAR, WEIGHTS_TO_FINE_TUNE))
     counts = np.bincount(pool.words[pool.rows(chosen)])
     commonest = [composed(pool.vocabulary[n]) for n in np.argsort(-counts, kind="stable")]
@@ -86,22 +92,22 @@ def from_the_treebank(base: Tagger, treebank: list[Sentence], wordnet: Path) -> 
 def of_entities(english: English, pool: Pool, tags: Array, encoder: WordEncoder) -> Tagger:
     """The tagged corpora have the teacher's tags wherever their own labels leave a choice."""
     chosen = np.append(np.arange(pool.n_tagged), last(pool, WORDS_FOR_ENTITIES))
-    dev = [_where_settled(x, name) for name in CALIBRATING for x in english.parts(name)[1]]
+    dev = list(map(_where_settled, english.parts(CALIBRATING)[1]))
     sentences = _sentences(pool, chosen, {"ner": _named(tags[pool.rows(chosen)], TAGS)})
     tagger = Tagger.train(
         sentences,
         layers="ner",
         encoder=encoder,
         recase=True,
-        epochs=EPOCHS,
+        epochs=ENTITY_EPOCHS,
         learning_rate=ENTITY_RATE,
         dev=dev,
     )
     return tagger.with_rules(NAMES)
 
 
-def _where_settled(sentence: Sentence, corpus: str) -> Sentence:
+def _where_settled(sentence: Sentence) -> Sentence:
     """With a tag for each word that may have only one."""
-    sets = allowed_tags(sentence.words, spans_of(sentence.tags), GUIDELINES[corpus])
+    sets = allowed_tags(sentence.words, spans_of(sentence.tags), GUIDELINES[CALIBRATING])
     tags = [TAGS[x.bit_length() - 1] if x.bit_count() == 1 else None for x in sets]
     return Sentence(sentence.words, columns={"ner": tags})
