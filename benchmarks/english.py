@@ -80,7 +80,7 @@ def calibration_error(tagger: Tagger) -> float:
 def layers() -> None:
     names = ["upos", "xpos", "feats", "lemma"]
     reports = Tagger.pretrained("en", names).evaluate(held_out(EWT)).layers
-    entities = Tagger.pretrained("en", "ner").evaluate(held_out(UNER))
+    entities = Tagger.pretrained("en", "ner").evaluate(held_out(UNER), types=["PER", "LOC", "ORG"])
     error = calibration_error(Tagger.pretrained("en"))
     row = [*(headline(reports[name]) for name in names), headline(entities), f"{error:.3f}"]
     print_table([*names, "ner", "Calibration error for upos"], [row])

@@ -4,6 +4,7 @@ Name parts to run only those. The held-back parts of corpora are those of script
 """
 
 import json
+import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -27,6 +28,7 @@ from english_model.scheme import Span, spans_of
 THREE = ("PER", "LOC", "ORG")
 OF_SPACY = {"PERSON": "PER", "GPE": "LOC", "FAC": "LOC"}
 OF_WNUT = {"person": "PER", "location": "LOC", "group": "ORG", "corporation": "ORG"}
+LEAD = re.compile(r"(?i)(?:(?:the|about|around|nearly|over|almost|up to) )?[$£€]?")
 Finder = Callable[[list[list[str]]], Iterable[list[Span]]]
 
 
@@ -99,8 +101,6 @@ def recall() -> None:
         "Few-NERD's products": ("few-nerd-36 few-nerd-13 few-nerd-17", "product-", "PRODUCT"),
         "Few-NERD's events": ("few-nerd-36 few-nerd-13 few-nerd-17", "event-", "EVENT"),
         "Few-NERD's works of art": ("few-nerd-36 few-nerd-13 few-nerd-17", "art-", "WORK_OF_ART"),
-        "Earnings-21's `MONEY`": ("earnings21", "MONEY", "MONEY"),
-        "Earnings-21's `PERCENT`": ("earnings21", "PERCENT", "PERCENT"),
     }
 
     def row(names: str, prefix: str, types: str) -> list[object]:
@@ -120,7 +120,7 @@ def recall() -> None:
 
 
 def types() -> None:
-    """From raw text, by exact offsets but for a leading "the"."""
+    """From raw text, by exact offsets but for what spaCy counts otherwise at the start."""
     path = Path(__file__).with_name("data") / "types-test.jsonl"
     records = list(map(json.loads, path.read_text("utf-8").splitlines()))
     texts = [x["text"] for x in records]
@@ -129,21 +129,15 @@ def types() -> None:
         ([(x.start, x.end, x.label) for x in y] for y in Tagger.pretrained().extract_many(texts)),
         ([(x.start_char, x.end_char, x.label_) for x in y.ents] for y in ner().pipe(texts)),
     )
-    gold, *found = (
-        [
-            (
-                records[n]["genre"],
-                own,
-                n,
-                start + 4 * texts[n][start:end].lower().startswith("the "),
-                end,
-            )
-            for n, spans in enumerate(side)
-            for start, end, label in spans
-            if (own := OF_SPACY.get(label, label)) in TYPES
-        ]
-        for side in sides
-    )
+
+    def items(side: Iterable[list[Span]]) -> Iterator[tuple]:
+        for n, (record, spans) in enumerate(zip(records, side, strict=True)):
+            for start, end, label in spans:
+                lead = LEAD.match(record["text"], start)
+                if (own := OF_SPACY.get(label, label)) in TYPES:
+                    yield record["genre"], own, n, lead.end() if lead else start, end
+
+    gold, *found = (list(items(side)) for side in sides)
     for place, name in (1, "Type"), (0, "Genre"):
         counts = Counter(x[place] for x in gold)
         rows = [

@@ -172,6 +172,31 @@ def test_redact_knows_its_values_from_its_names():
     assert kept == ["EVENT", "NORP", "PERCENT", "PRODUCT", "QUANTITY", "WORK_OF_ART"]
 
 
+def test_redact_keeps_lengths_of_time_unless_their_type_is_named():
+    text = "Ines Barreto waited 3 days and two hours for the $40, until 5 May 2024."
+    assert (
+        ENGLISH.redact(text) == "[PER] waited 3 days and two hours for the [MONEY], until [DATE]."
+    )
+    assert "days" not in ENGLISH.redact(text, types=["DATE", "TIME"])
+
+
+@pytest.mark.parametrize("casing", [str, str.lower, str.upper])
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "[Nadia Okafor|PER] left [Siemens|ORG] for [Lisbon|LOC] on [3 March 2024|DATE].",
+        "The [Danish|NORP] team paid [$1,200|MONEY] for an [iPad|PRODUCT], or [15%|PERCENT] more.",
+        "Send [5 kg|QUANTITY] to [41 Marlowe Road, Leeds LS8 2QT|ADDRESS] by [9:30 am|TIME].",
+        "She read the novel [Moby Dick|WORK_OF_ART] during [World War II|EVENT].",
+        "Write to [ann@example.org|EMAIL] or call [(555) 123-4567|PHONE].",
+    ],
+)
+def test_each_type_in_any_casing(marked, casing):
+    expected = [(casing(x), label) for x, label in re.findall(r"\[(.*?)\|(\w+)\]", marked)]
+    text = casing(re.sub(r"\[|\|\w+\]", "", marked))
+    assert [x[:2] for x in ENGLISH.extract(text)] == expected
+
+
 def test_it_is_small_and_holds_no_contact_details():
     assert (Path(chaintag.__file__).parent / "pretrained/en.chaintag").stat().st_size <= 35e6
     (model,) = Tagger.pretrained("en", "lemma").models.models

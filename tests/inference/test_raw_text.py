@@ -13,8 +13,7 @@ from chaintag.inference import documents
 
 ENGLISH = Tagger.pretrained("en", ["upos", "lemma", "ner"]).with_types(["PER", "LOC", "ORG"])
 LINES = (Path(__file__).parents[1] / "cases/text.jsonl").read_text(encoding="utf-8").splitlines()
-KINDS = "html", "other apostrophes", "pdf ligatures"
-CASES = [x for x in map(json.loads, LINES) if x["kind"].startswith(KINDS)]
+CASES = list(map(json.loads, LINES))
 TEXTS = [f"<p>{text} It&#39;s in Oslo.</p>" for text, _ in toy.marked_texts(200)]
 
 
@@ -25,7 +24,10 @@ def found_in(tagger, text, **options):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["text"])
 def test_the_cases(case):
     document = ENGLISH.annotate(case["text"])
-    assert case.get("has_lemma", ".") in document.column("lemma")
+    sentences = [document.text[x[0].start : x[-1].end] for x in document]
+    assert {*case.get("has_tokens", ())} <= {x.text for tokens in document for x in tokens}
+    assert sentences == case.get("sentences", sentences)
+    assert "has_lemma" not in case or case["has_lemma"] in document.column("lemma")
     if "entities" in case:
         assert found_in(ENGLISH, case["text"]) == case["entities"]
         assert [[document.text[a:b], x] for a, b, x in document.entities] == case["entities"]
