@@ -139,6 +139,19 @@ def test_the_ends_of_tokens_are_settled_by_evidence(records, key, less):
     assert (sentences[0].words, sentences[0].tags) == (WORDS, ["B-PER", "I-PER", "O", "B-LOC", "O"])
 
 
+def test_a_few_exclusive_ends_under_gliners_keys_are_not_misread(records):
+    words = ["we", "met", "Ada", "in", "Oslo", "with", "Ben", "today"]
+    record = {"tokenized_text": words, "ner": [[2, 3, "PER"], [4, 5, "LOC"], [6, 7, "PER"]]}
+    assert found(records(record)) == [["Ada:PER", "Oslo:LOC", "Ben:PER"]]
+    with pytest.raises(CorpusError, match="could be inclusive or not"):
+        found(records(record | {"tokenized_text": [x.lower() for x in words]}))
+
+
+def test_gliners_pairs_of_characters_are_in_no_doubt(records):
+    record = {"tokenized_text": list("我在北京工作"), "ner": [[2, 3, "LOC"]]}
+    assert found(records(*[record] * 5)) == [["北 京:LOC"]] * 5
+
+
 def test_the_ends_of_tokens_are_not_guessed(records):
     record = {"tokens": ["a", "red", "car", "here"], "entities": [[1, 2, "X"]]}
     with pytest.raises(CorpusError, match="could be inclusive or not"):

@@ -24,6 +24,8 @@ from chaintag.formats.standoff.word_edges import CUT, Affixes, oddness
 _IMPOSSIBLE = 4.0
 _PUNCTUATION = 0.5  # at its end, as one character or token too many would often be
 _CASE = 0.1  # all that tells a name from a name with a token more or less
+_CLEAR = 1.5 * _CASE  # a difference that no single name explains
+_FEWEST_PAIRS = 3  # of words, with no span of one word beside them, to put inclusive ends in doubt
 _FINAL_MARKS = ".,;:!?。，、；：！？"
 _MOST_MISFIT = 0.3  # a span, under a convention that is to replace the usual one
 _LEAST_GAIN = 0.05  # a span, from one that moves them all
@@ -194,6 +196,7 @@ class Tally:
         self._runs = defaultdict[Convention, _Runs](_Runs)
         self._file: str | None = None
         self._knows_ends = False  # whether that shape tells how the ends of tokens are counted
+        self._n_pairs = 0  # spans of one whole word if their ends are exclusive, and else of two
         self._affixes, self._example = Affixes(), ""  # of the cuts under the usual convention
 
     def add(self, draft: Draft) -> None:
@@ -206,6 +209,9 @@ class Tally:
         traits = _traits(draft)
         fits = _fits(draft, traits)
         self._n_spans[traits] += len(draft.spans)
+        words = draft.words or ()  # single characters, as in Chinese, often come in pairs
+        firsts = (words[x.start] for x in draft.spans if 0 < x.end == x.start + 1 <= len(words))
+        self._n_pairs += sum(len(str(word)) > 1 for word in firsts)
         usual_misfit, usual_cut = fits[_simplest(self._usual, traits)]
         has_spaces = " " in draft.text or len(draft.text.split(maxsplit=1)) > 1
         for convention, (misfit, cut) in fits.items():
@@ -231,7 +237,7 @@ class Tally:
         gains = {x: gain for x in in_order if (gain := self._gain(x, usual))}
         best = max(gains, key=gains.__getitem__, default=usual)
         self._refuse_mixture(usual, best)
-        if best.unit == TOKENS and not (best == usual and self._knows_ends):
+        if best.unit == TOKENS:
             best = self._with_fitting_ends(best)
         n_cut, n_spans = self.n_cut(best), self._n_spans.total()
         are_meant = best == usual and self._affixes.explain(n_cut)
@@ -245,13 +251,17 @@ class Tally:
         return best
 
     def _with_fitting_ends(self, convention: Convention) -> Convention:
-        both = [convention._replace(is_inclusive=x) for x in (False, True)]
-        misfits = [sum(self._total(x, y).misfit for y in self._n_spans) for x in both]
-        if abs(misfits[0] - misfits[1]) < _CASE / 2:
-            raise self._error(
-                f"the offsets count tokens, and the ends could be inclusive or not; {_OWN_TEXT}"
-            )
-        return both[misfits[1] < misfits[0]]
+        """Inclusive ends would make nearly any corpus have a span whose start is its end."""
+        exclusive, inclusive = both = [convention._replace(is_inclusive=x) for x in (False, True)]
+        first, second = (sum(self._total(x, y).misfit for y in self._n_spans) for x in both)
+        lead, are_pairs = first - second, self._n_pairs >= _FEWEST_PAIRS
+        if lead > _CLEAR or (self._knows_ends and lead > -_CASE / 2 and not are_pairs):
+            return inclusive
+        if -lead > (_CLEAR if self._knows_ends and not are_pairs else _CASE / 2):
+            return exclusive
+        raise self._error(
+            f"the offsets count tokens, and the ends could be inclusive or not; {_OWN_TEXT}"
+        )
 
     def require_characters(self) -> None:
         """For `Document`s, whose offsets are never recounted."""
