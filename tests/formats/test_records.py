@@ -169,6 +169,17 @@ def test_joined_words_teach_the_tokenizer_nothing(records):
     assert [x.text for x in Tagger.train(path).extract(TEXT)] == ["Ada Stone", "Oslo"]
 
 
+def test_records_of_words_are_cut_and_scored_as_columns_are(records):
+    genes = ["IL-2", "GATA-1", "AP-1", "NF-kB", "c-fos"]
+    items = [{"tokenized_text": ["The", x, "gene", "."], "ner": [[1, 1, "P"]]} for x in genes * 6]
+    tagger = Tagger.train(records(*items))
+    assert [x.text for x in tagger.extract("The IL-2 gene.")] == ["IL-2"]
+    odd = {"tokenized_text": ["The", "(a)b/c!", "gene", "."], "ner": [[1, 1, "P"]]}
+    raw = {"text": "The AP-1 gene.", "ner": [[4, 8, "P"]]}
+    report = tagger.evaluate([*read_documents(records(odd, odd)), *read_documents(records(raw))])
+    assert (report.f1, report.n_words) == (1, 12)
+
+
 def test_dataturks_ends_are_inclusive_in_any_script(records):
     spans = [{"label": ["LOC"], "points": [{"start": 2, "end": 3}]}]
     path = records(

@@ -48,6 +48,7 @@ class Origin:
     left_out: str | None = None  # the name of the count that it goes to, if it is not to be used
     adjustments: Counter[str] = field(default_factory=Counter, kw_only=True)  # made in reading it
     is_checked: bool = False  # whether its offsets were judged, with the others of its file
+    is_of_words: bool = False  # whether it has only words, and the text is those with spaces
 
     @property
     def place(self) -> str | None:

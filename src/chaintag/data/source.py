@@ -63,6 +63,7 @@ class Written(NamedTuple):
     n_cuts: int = 0  # of such tokens, at the edges of spans
     later: tuple[int, ...] = ()  # the words that share a token with the one before, as n't does
     starts_document: bool = False
+    is_of_words: bool = False  # whether the text is only the corpus's words, with spaces between
 
     def spans(self) -> list[tuple[int, int]]:
         """Each word's start and end in the text. The words of a contraction share theirs."""

@@ -22,6 +22,7 @@ from chaintag.evaluation.span_counts import SpanCounts
 from chaintag.evaluation.tally import Tally
 from chaintag.formats.standoff.sentences import counted_in
 from chaintag.inference import DecodingOptions, TextEntity
+from chaintag.inference.documents import Text
 from chaintag.inference.pipeline import Pipeline, entities_in
 from chaintag.models import Model
 from chaintag.tokenizer import split_by_rule
@@ -47,16 +48,25 @@ def compared(
 ) -> Iterator[Compared]:
     waiting: deque[tuple[Document, list[TextSpan], list[TextSpan]]] = deque()
 
-    def texts() -> Iterator[str]:
+    def texts() -> Iterator[Text]:
         for document in documents:
             if (spans := _gold_spans(document, adjustments)) is not None:
                 waiting.append((document, *spans))
-                yield document.text
+                yield _as_given(document)
 
     for batch in pipeline.first_spans.extractor(options, decoder).stream(texts(), None, False):
         for text, own in zip(*batch, strict=True):
             yield Compared(*waiting.popleft(), own.segmentation(), entities_in(text, own))
     warn_of(adjustments)
+
+
+def _as_given(document: Document) -> Text:
+    """A record that has only words is one sentence of those, as it would be in columns."""
+    origin = document.origin
+    tokens = [x for x in origin.tokens or () if x[0] < x[1]] if origin.is_of_words else []
+    if not tokens:
+        return document.text
+    return document.text, Segmentation(np.array(tokens, np.int64), offsets_from([len(tokens)]))
 
 
 def _gold_spans(

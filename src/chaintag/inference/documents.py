@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise, repeat
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -31,7 +31,7 @@ _SURELY_FITS = MAX_SENTENCE_SCORES // MAX_TAGS  # words in a sentence
 
 # A text, one with its tokens, or None where input pauses.
 Text: TypeAlias = str | tuple[str, Segmentation] | None
-_Texts: TypeAlias = list[str] | tuple[str, Segmentation]
+_Texts: TypeAlias = list[Any]  # texts, or else texts with their tokens
 Annotated: TypeAlias = tuple[list[str], list[TokenColumns]]
 
 
@@ -97,8 +97,10 @@ class Annotator:
         return threads if all(model.scores_in_threads for model in self._models) else 1
 
     def _tokenized(self, texts: _Texts, threads: int | None) -> _Tokenized:
-        if isinstance(texts, tuple):
-            (text, found), texts, shifts = texts, [texts[0]], [0]
+        if texts and isinstance(texts[0], tuple):
+            texts, parts = map(list, zip(*texts, strict=True))
+            text, shifts = as_one_text(texts)
+            found = Segmentation.joined(parts, shifts) if parts[1:] else parts[0]
         else:
             text, shifts = as_one_text(texts)
             found = self._tokenizer.split_before_rules(text, shifts, threads)
@@ -201,17 +203,18 @@ def _joined_batches(texts: list[str]) -> Iterator[Joined]:
 
 
 def _batches(texts: Iterable[Text]) -> Iterator[_Texts | None]:
-    batch, size = list[str](), 0
+    batch, size, are_split = list[Any](), 0, False
     for text in texts:
-        if isinstance(text, str):
-            batch.append(text)
-            size += len(text) + 2
-            if size < _CHARACTERS_AT_A_TIME:
-                continue
-        if batch:
+        if batch and (text is None or isinstance(text, tuple) != are_split):
             yield batch
             batch, size = [], 0
-        if not isinstance(text, str):
-            yield text
+        if text is None:
+            yield None
+            continue
+        batch.append(text)
+        size += len(text[0] if (are_split := isinstance(text, tuple)) else text) + 2
+        if size >= _CHARACTERS_AT_A_TIME:
+            yield batch
+            batch, size = [], 0
     if batch:
         yield batch

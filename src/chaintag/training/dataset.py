@@ -140,7 +140,8 @@ class _Reader:
     def _note_source(self, source: Source, words: list[str]) -> None:
         if (adjustments := source.adjustments()) is not None:
             self._adjustments[id(adjustments)] = adjustments
-        if not self._text.is_full and (written := source.written()) is not None:
+        written = None if self._text.is_full else source.written()
+        if written is not None and not written.is_of_words:
             if not written.is_guess:
                 self._text.add(written, words)
             elif source.schema.tags is not None:

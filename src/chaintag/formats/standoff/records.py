@@ -237,7 +237,7 @@ class Records:
             draft.field, draft.text = found, fields[found]
         elif words and has_words:
             draft.text, draft.unit, draft.sentence_starts = " ".join(words), TOKENS, [0]
-            draft.is_inclusive = draft.is_inclusive or None
+            draft.is_inclusive, draft.origin.is_of_words = draft.is_inclusive or None, True
         elif draft.spans or not (is_studios or has_list):
             raise ValueError(doubt)
         else:

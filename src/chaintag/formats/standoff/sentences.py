@@ -46,17 +46,19 @@ def sentences_in(
     edges = sorted({edge for span in spans or () for edge in span[:2]})
     column = None if spans is None else LAYER
     schema = Schema(origin.file or "", (column,) if column else (), column, unit=origin.unit)
-    # A text that was made by joining a record's words shows nothing of how they are written.
-    fields = [text] if origin.fields is None else origin.fields.values()
-    is_guess = not own or not any(isinstance(x, str) and x == text for x in fields)
     sentences, last_end, identity = [], 0, object()
     inner = document.inner_entities(spans)
     for whole in found or [[]]:
         tokens, n_cuts = _cut(text, whole, edges)
         check_sentence_size(len(tokens))
         adjustments["cut_words"] += n_cuts
-        written = written_at(text, tokens, last_end)._replace(is_guess=is_guess, n_cuts=n_cuts)
-        written = written._replace(starts_paragraph=written.starts_paragraph or not last_end)
+        written = written_at(text, tokens, last_end)
+        written = written._replace(
+            starts_paragraph=written.starts_paragraph or not last_end,
+            is_guess=not own,
+            n_cuts=n_cuts,
+            is_of_words=origin.is_of_words,
+        )
         tags = None if spans is None else _tags(tokens, spans, origin)
         is_last = not found or whole is found[-1]
         joints = _joints(tokens, starts) if len(found) < len(starts) else ()
@@ -92,6 +94,7 @@ def _as_one(parts: list[Sentence]) -> Sentence:
     assert isinstance(source, Excerpt)
     text = "".join(x.text + " " * x.space_after for x in texts).rstrip()
     written = Written(text, [y for x in texts for y in x.tokens], True, False, is_guess=True)
+    written = written._replace(is_of_words=texts[0].is_of_words)
     tags = source.tags and [tag for x in parts for tag in x.tags]
     source = replace(source, as_written=written, is_last=True, tags=tags)
     words = [word for x in parts for word in x.words]
