@@ -158,4 +158,14 @@ def test_every_layer_of_spans_is_extracted():
     assert [x.label for x in tagger.entities(["Bob", "left", "Oslo"])] == ["PER", "BIG", "LOC"]
     assert named(tagger.extract(text, types="per")) == [("Alice", "PER")]
     assert tagger.redact(text, types="PER") == "[PER] went to New York."
-    assert tagger.evaluate([Document(text, [(14, 17, "BIG")])]).f1 == 1
+    assert tagger.redact(text) == "[PER] went to [LOC]."
+    gold = [Document(text, [(0, 5, "PER"), (14, 22, "LOC"), (14, 17, "BIG")])]
+    report = tagger.evaluate(gold)
+    assert (report.f1, report.inner_recall, list(report.layers)) == (1, 1, ["size+ner+copy"])
+    assert not tagger.mistakes(gold)
+    for name in "per", "BIG":
+        report = tagger.evaluate(gold, types=name)
+        assert (report.f1, list(report.per_span)) == (1, [name.upper()])
+    report = tagger.evaluate([Document(text, [(0, 5, "PER")])])
+    assert (report.recall, report.precision) == (1, 1 / 3)
+    assert {"BIG", "LOC"} <= {*report.absent_types}

@@ -42,12 +42,15 @@ class GoldCorpus(NamedTuple):
         asks_for_spans = types is not None or options.threshold is not None
         if pipeline.unloaded and (asks_for_spans or are_of_spans(first, pipeline)):
             pipeline = pipeline.with_spans(alone=True)
-        own = pipeline.span_model().types if asks_for_spans else []  # or it is an error
+        are_texts = pipeline.has_spans and bool(first) and isinstance(first[0], Document)
+        models = [pipeline.span_model()] if asks_for_spans else []  # or it is an error
+        models = pipeline.span_models if models and are_texts else models
+        own = [y for x in models for y in x.types]
         chosen = GoldTypes(None if types is None else names_in("types", types, distinct=False), own)
         if chosen.names is not None:
-            pipeline = pipeline.showing([find_name(x, own) or x for x in chosen.names])
+            pipeline = pipeline.showing([find_name(x, own) or x for x in chosen.names], models)
         items = chain(first, items)
-        if pipeline.has_spans and first and isinstance(first[0], Document):
+        if are_texts:
             return cls(pipeline, True, documents_in(items), chosen)
         sentences = sentences_of(items, pipeline.tokenizer.split)
         if first and _may_have_depths(first[0], pipeline):
@@ -69,12 +72,12 @@ class GoldCorpus(NamedTuple):
         return {decoder: self._with_absent_types(report) for decoder, report in found.items()}
 
     def _with_absent_types(self, report: Report) -> Report:
-        layers = dict(report.layers)
-        for model in (x for x in self.pipeline.models if x.layer.name in layers):
-            own = layers[model.layer.name]
-            used = [name for name, row in own.per_span.items() if row.gold]
-            absent = [x for x in model.types if used and x not in used]
-            layers[model.layer.name] = replace(own, absent_types=absent)
+        layers = {}
+        for name, own in report.layers.items():
+            models = (x for x in self.pipeline.models if self.are_texts or x.layer.name == name)
+            used = [label for label, row in own.per_span.items() if row.gold]
+            absent = dict.fromkeys(y for x in models for y in x.types if used and y not in used)
+            layers[name] = replace(own, absent_types=list(absent))
         return replace(next(iter(layers.values())), layers=layers)
 
 

@@ -1,7 +1,7 @@
 """Scores on raw text, where a span is right only if its characters and its type are."""
 
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, zip_longest
 from typing import Any, NamedTuple
@@ -54,7 +54,7 @@ def compared(
                 waiting.append((document, *spans))
                 yield _as_given(document)
 
-    for batch in pipeline.first_spans.extractor(options, decoder).stream(texts(), None, False):
+    for batch in pipeline.extractor(options, decoder).stream(texts(), None, False):
         for text, own in zip(*batch, strict=True):
             yield Compared(*waiting.popleft(), own.segmentation(), entities_in(text, own))
     warn_of(adjustments)
@@ -102,13 +102,16 @@ def score_texts(
     options: DecodingOptions,
     types: GoldTypes,
 ) -> Report:
-    """The figures for words and tags are over the model's own words, in IOB2."""
-    adjustments, model = Counter[str](), pipeline.span_model()
+    """Of what `extract` finds, in one report for all the layers of spans.
+
+    The figures for words and tags are over the model's own words, in IOB2.
+    """
+    adjustments, models = Counter[str](), pipeline.span_models
     stream = compared(pipeline, map(types.in_text, documents), decoder, options, adjustments)
-    report = _report(stream, adjustments, model)
+    report = _report(stream, adjustments, models)
     if types.names is None:
-        _check_fits(report, model)
-    return replace(report, layers={model.layer.name: report})
+        _check_fits(report, models)
+    return replace(report, layers={"+".join(x.layer.name for x in models): report})
 
 
 def score_documents(
@@ -130,20 +133,20 @@ def score_documents(
                 found = [TextEntity(text[a:b], x, a, b, 1.0) for a, b, x in _every_span(guess)]
                 yield Compared(truth, *spans, split_by_rule(text), found)
 
-    report = _report(pairs(), adjustments, None)
-    _check_fits(report, None)
+    report = _report(pairs(), adjustments, ())
+    _check_fits(report, ())
     return report
 
 
-def _check_fits(report: Report, model: Model | None) -> None:
+def _check_fits(report: Report, models: Sequence[Model]) -> None:
     gold = {label: row.gold for label, row in report.per_span.items() if row.gold}
     if not gold:
         raise ValueError(
             "the corpus has no tagged words: its texts have no spans. If they are under another "
             "key, name that with `column=`"
         )
-    if model is not None and not gold.keys() & {*model.all_types}:
-        model.layer.check_fits({f"B-{label}": n for label, n in gold.items()}, "corpus")
+    if models and not any(gold.keys() & {*x.all_types} for x in models):
+        models[0].layer.check_fits({f"B-{label}": n for label, n in gold.items()}, "corpus")
 
 
 def _moved(spans: Iterable[Iterable[Any]], shifts: list[int]) -> list[TextSpan]:
@@ -163,7 +166,8 @@ def _tags(sentences: Segmentation, spans: list[TextSpan]) -> list[list[str]]:
     return Column(tags, 2 * owners + goes_on).by_sentence(sentences.offsets)
 
 
-def _report(stream: Iterator[Compared], adjustments: Counter[str], model: Model | None) -> Report:
+def _report(stream: Iterator[Compared], adjustments: Counter[str], models: Sequence[Model]) -> Report:
+    are_flat = len(models) == 1 and not models[0].nesting
     counts, tally = SpanCounts(), Tally(scheme="IOB2")
     while batch := list(islice(stream, _TEXTS_AT_A_TIME)):
         texts = [x.document.text for x in batch]
@@ -171,9 +175,10 @@ def _report(stream: Iterator[Compared], adjustments: Counter[str], model: Model 
         found = _moved((x.found for x in batch), shifts)
         counts.add(_moved((x.gold for x in batch), shifts), found)
         text, own = "".join(texts), Segmentation.joined([x.sentences for x in batch], shifts)
-        found = found if model and not model.nesting else outermost(found)
+        found = found if are_flat else outermost(found)
         known = None
-        if model is not None:
-            known = model.lexicon.knows(word_types([[text[a:b] for a, b in own.spans.tolist()]]))
+        if models:
+            words = [text[a:b] for a, b in own.spans.tolist()]
+            known = models[0].lexicon.knows(word_types([words]))
         tally.add(_tags(own, _moved((x.flat for x in batch), shifts)), _tags(own, found), known)
     return replace(tally.report(), **counts.scores(), texts=dict(+adjustments))

@@ -113,14 +113,12 @@ class Pipeline:
         if (found := self._by_types.get(key)) is None:
             if len(self._by_types) >= _MOST_CHOICES:
                 self._by_types.clear()
-            found = self._by_types[key] = self._showing(self.types_among(key), self.span_models)
+            found = self._by_types[key] = self.showing(self.types_among(key), self.span_models)
         return found
 
-    def showing(self, types: Sequence[str]) -> "Pipeline":
-        """As `with_types`, but they may be any, and only the first layer of spans hides any."""
-        return self._showing(types, [self.span_model()])
+    def showing(self, types: Sequence[str], among: Sequence[Model]) -> "Pipeline":
+        """As `with_types`, but they may be any, and only those of its models hide any."""
 
-    def _showing(self, types: Sequence[str], among: Sequence[Model]) -> "Pipeline":
         def chosen(model: Model) -> Model:
             shown = {find_name(x, model.types) for x in types}
             return model.hiding(x for x in model.all_types if x not in shown)

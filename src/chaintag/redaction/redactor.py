@@ -36,7 +36,8 @@ class Redactor:
         model, *others = pipeline.span_models
         if types is None:
             of_rules = model.types
-            own = [x for x in model.types if x not in model.state.unredacted]
+            every = (y for x in (model, *others) for y in x.types if y not in x.state.unredacted)
+            own = list(dict.fromkeys(every))
         else:
             own = of_rules = pipeline.types_among(types)
         self._types, self._rules, self._style = of_rules, None, style
@@ -46,7 +47,7 @@ class Redactor:
                 model = Ruled(model.inner, self._rules)
         if not own and not (self._rules and self._rules.labels):
             raise ValueError("this model keeps all of its types by default; name some in `types=`")
-        named = [x for x in others if types is not None and any(find_name(y, x.types) for y in own)]
+        named = [x for x in others if any(find_name(y, x.types) for y in own)]
         models = [x.unhidden if x.nesting else x for x in (model, *named)]
         wanted = LikelyWords(own or model.types, threshold if own else np.inf)
         self._annotator = Annotator(pipeline.tokenizer, models, wanted, DecodingOptions())
