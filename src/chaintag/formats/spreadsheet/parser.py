@@ -18,6 +18,8 @@ _own: Any = module_from_spec(_csv.__spec__)
 _csv.__spec__.loader.exec_module(_own)
 _own.field_size_limit(MAX_LINE_CHARACTERS)
 
+_FENCE = "```"  # around a table that was copied from Markdown
+
 reader = _own.reader
 Error: type[Exception] = _own.Error
 
@@ -61,12 +63,16 @@ def read_cells(
         return waiting[-1].count("\t") < n_tabs
 
     may_run_on = holds_texts and delimiter == "\t"
+    is_fenced = any(x.startswith(_FENCE) for x in lines.head[:header])
     for line in rest:
         if line is None:
             yield None
         while line is not None:
             is_open = may_run_on and '"' in line and runs_on(line)
-            if not is_open and (cells := unquoted(line)) is not None:
+            if is_fenced and line.strip() == _FENCE:
+                yield number, []
+                number += 1
+            elif not is_open and (cells := unquoted(line)) is not None:
                 yield number, cells
                 number += 1
             else:

@@ -10,6 +10,7 @@ from chaintag.formats.spreadsheet.header import SheetLayout
 from chaintag.formats.spreadsheet.parser import read_cells, split_line
 
 _PLAIN_DIGITS = {0xFF10 + n: str(n) for n in range(10)}
+_FILLERS = ("", "-", "--", "–", "—", "#", "[-]", "(-)")
 _MOST_NAMES = 100_000  # remembered, so that memory stays flat
 
 
@@ -59,13 +60,19 @@ def read_rows(lines: Lines, layout: SheetLayout, keeps_empty: bool) -> Iterator[
             return _split_at_tabs(line, layout, quotes_all)
         return None if '"' in line else line.split(layout.delimiter) if line else []
 
+    def is_filler(cells: list[str]) -> bool:
+        """No word, and only such marks as stand in a row of units."""
+        has_word = layout.was_text or cells[layout.word : layout.word + 1] != [""]
+        return not has_word and all(x in _FILLERS for x in cells)
+
     for piece in read_cells(lines, header, layout.delimiter, unquoted, False, layout.was_text):
         if not isinstance(piece, tuple):
             yield piece
             continue
         cells, cause = [cell.strip(BLANK) for cell in piece[1]], None
         is_empty_text = layout.was_text and width == 1 and piece[1] == [""]  # as "" is written
-        if not (any(cells) or is_empty_text) or (cells[0] == names[0] and cells[:width] == names):
+        is_blank = not (any(cells) or is_empty_text) or is_filler(cells)
+        if is_blank or (cells[0] == names[0] and cells[:width] == names):
             if keeps_empty:
                 yield piece[0], ([], None)
             continue
