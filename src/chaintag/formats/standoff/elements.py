@@ -11,8 +11,11 @@ TOO_DEEP = f"elements are nested more than {DEEPEST} deep"
 NAME = r"[^\W\d][\w:.-]*"
 
 # These say only that something is a span, and leave its label to an attribute.
-_GENERIC = pattern(r"(?i)enamex|timex\d?|numex|(named_?)?entity|ent|ne|e|name|rs|span|mark|phi")
-_LABELS = ("label", "type", "category", "class")
+_GENERIC = pattern(
+    r"(?i)enamex|timex\d?|numex|(named_?)?entity|ent|ne|e|name|rs|span|mark|phi"
+    r"|term|cons|mention|annotation"
+)
+_LABELS = ("label", "type", "category", "class", "sem")
 _OF_HTML = pattern(
     r"a|b|i|u|p|em|strong|br|hr|lb|pb|hi|su[bp]|span|mark|font|div|img|h[1-6]|[uod]l|li|t[rdh]"
     r"|table|tbody|thead|pre|blockquote|script|style|html|head|body"
