@@ -303,3 +303,56 @@ def test_a_stray_blank_line_makes_no_comment_a_word(write):
     rows = "#\tsource\t[2020]\n1\tAda\tB-PER\n2\tleft\tO\n"
     path = write("a.tsv", "\n".join([rows, rows.replace("\n2", "\n\n2"), rows]))
     assert [word for x in read_corpus(path) for word in x.words] == ["Ada", "left"] * 3
+
+
+@pytest.mark.parametrize("layout", ["indented", "array", "wrapped", "lines"])
+@pytest.mark.parametrize("around", ["```json\n{}\n```\n", "// Export\n{}", "# Export\n\n{}"])
+def test_comments_and_fences_around_json_are_passed_over(write, layout, around):
+    content = {
+        "indented": json.dumps([RECORD, RECORD], indent=2),
+        "array": json.dumps([RECORD, RECORD]),
+        "wrapped": json.dumps({"examples": [RECORD, RECORD]}),
+        "lines": "\n".join(map(json.dumps, [RECORD, RECORD])),
+    }
+    assert found(write("a.json", around.format(content[layout]))) == [ADA, ADA]
+
+
+def test_a_title_above_json_is_named(write):
+    with pytest.raises(CorpusError, match="line 1: not JSON"):
+        found(write("a.json", "Here is the data:\n" + json.dumps([RECORD], indent=2)))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "```csv\nsentence,word,tag\n1,Ada,B-PER\n1,left,O\n```\n",
+        "```\nword,tag\nAda,B-PER\nleft,O\n```",
+        '```csv\ntext,spans\nAda left,"[[0, 3, ""PER""]]"\n```\n',
+        "sentence,word,tag\n-,,\n1,Ada,B-PER\n1,left,O\n",
+    ],
+)
+def test_a_fence_or_a_row_of_units_is_no_sentence(write, content):
+    sentences = read_corpus(write("a.csv", content))
+    assert list(map(list, sentences)) == [[("Ada", "B-PER"), ("left", "O")]]
+
+
+def test_other_lists_beside_spans_of_words_are_not_tags(records):
+    record = {"tokens": WORDS, "entities": [[0, 2, "PER"], [3, 4, "LOC"]], "rtokens": ["So"]}
+    others = record | {"ltokens": []}, record | {"ltokens": WORDS}
+    empty = {"tokens": ["No"], "entities": [], "ltokens": WORDS, "rtokens": ["So"]}
+    assert found(records(empty, *others)) == [[], ADA, ADA]
+
+
+def test_parts_of_speech_beside_spans_come_with_a_warning(records):
+    path = records({"tokens": WORDS, "entities": [[0, 2, "PER"], [3, 4, "LOC"]], "pos": [*"NNVN."]})
+    with pytest.warns(UserWarning, match="for the spans, pass `column=` entities"):
+        assert [x.tags for x in read_corpus(path)] == [[*"NNVN."]]
+    assert found(path, column="entities") == [ADA]
+
+
+def test_genias_labels_are_in_an_attribute(write):
+    inner = '<cons lex="IL-2" sem="G#protein">IL-2</cons>'
+    path = write(
+        "a.xml", f'<set><sentence>A <cons sem="G#DNA">{inner} gene</cons></sentence></set>'
+    )
+    assert found(path) == [["IL-2 gene:G#DNA", "IL-2:G#protein"]]

@@ -166,7 +166,9 @@ def _tags(sentences: Segmentation, spans: list[TextSpan]) -> list[list[str]]:
     return Column(tags, 2 * owners + goes_on).by_sentence(sentences.offsets)
 
 
-def _report(stream: Iterator[Compared], adjustments: Counter[str], models: Sequence[Model]) -> Report:
+def _report(
+    stream: Iterator[Compared], adjustments: Counter[str], models: Sequence[Model]
+) -> Report:
     are_flat = len(models) == 1 and not models[0].nesting
     counts, tally = SpanCounts(), Tally(scheme="IOB2")
     while batch := list(islice(stream, _TEXTS_AT_A_TIME)):

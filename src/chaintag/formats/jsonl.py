@@ -1,6 +1,7 @@
 """`jsonl` and `json`: records with tokens and tags, or with raw text; one a line, or an array."""
 
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ from chaintag.data.passage import Excerpt
 from chaintag.data.source import Schema, Source, Values, find_name
 from chaintag.formats._json import tagged_lines
 from chaintag.formats.common import fields
-from chaintag.formats.common.head import Head
+from chaintag.formats.common.head import Head, mark_spans
 from chaintag.formats.common.json_values import cause_of, line_of, value_of, values_of
 from chaintag.formats.common.output import new_name, outputs
 from chaintag.formats.common.raw import TaggedTexts
@@ -32,6 +33,7 @@ from chaintag.formats.standoff.records import (
     WORD_KEYS,
     Records,
     has_spans_of_words,
+    names_spans,
     names_text,
     text_of,
     with_text_named,
@@ -42,6 +44,9 @@ from chaintag.formats.standoff.validator import validated
 from chaintag.formats.standoff.wrappers import records_within
 
 _ARRAY_START = pattern(r'\[\s*(?:\{\s*"|\[\s*")|\{\s*"')
+_SURE_START = pattern(r'(?:\[\s*)?\{\s*"[^"]*"\s*:')
+_REMARK = pattern(r"[ \t]*(?:```|~~~|//|#|/\*.*\*/[ \t]*$)")  # no line of JSON starts so
+_MOST_TITLE_LINES = 5
 _OF_TEXT = ("tokens", "tokenized_text", "sents", UNLABELLED)
 _INTEGER = pattern(r"0|-?[1-9][0-9]{0,17}")
 _UNLABELLED = (-100, -1)  # among class numbers, as dataset libraries export them
@@ -73,17 +78,30 @@ def _as_tag(value: Any) -> Any:
 
 
 def _fits_lines(head: Head) -> bool:
-    starts = re.match(r'\{\s*"[^"]*"\s*:|\[\s*".*",\s*\{', "".join(head.lines[:1]))
+    first = "".join(_without_remarks(head)[:1])
+    starts = re.match(r'\{\s*"[^"]*"\s*:|\[\s*".*",\s*\{', first)
     return bool(starts) or _has_records_below(head)
 
 
 def _fits_array(head: Head) -> bool:
     """Unless its first line is a whole record."""
-    first = "".join(head.lines[:1])
-    if first[:1] == "{" and (first.endswith("}") or len(head.lines) == 1):
-        return len(head.lines) == 1 and _is_wrapper(first, head.may_be_prose)
-    starts = _ARRAY_START.match("".join(x[:200] for x in head.lines[:4]))
-    return bool(starts) and not _has_records_below(head)
+    lines = _without_remarks(head)
+    first = "".join(lines[:1])
+    if first[:1] == "{" and (first.endswith("}") or len(lines) == 1):
+        return len(lines) == 1 and _is_wrapper(first, head.may_be_prose)
+    starts = _ARRAY_START.match(_start_of(lines, 0))
+    below = range(0 if head.may_be_prose else _MOST_TITLE_LINES)  # which the reader then names
+    has_title = any(_SURE_START.match(_start_of(lines, n + 1)) for n in below)
+    return bool(starts or has_title) and not _has_records_below(head)
+
+
+def _start_of(lines: list[str], n: int) -> str:
+    return "".join(x[:200] for x in lines[n : n + 4])
+
+
+def _without_remarks(head: Head) -> list[str]:
+    """Prose may quote JSON, but a corpus is the JSON within its comments or Markdown fences."""
+    return head.lines if head.may_be_prose else [x for x in head.lines if not _REMARK.match(x)]
 
 
 def _is_wrapper(line: str, may_be_prose: bool) -> bool:
@@ -106,11 +124,12 @@ def _has_records_below(head: Head) -> bool:
     return 2 * sum(x.startswith('{"') and x.endswith("}") for x in rest) > len(rest)
 
 
-def records_by_line(lines: Lines) -> Iterator[Piece]:
-    return chain.from_iterable(_runs_of_records(lines))
+def records_by_line(lines: Lines, skips_remarks: bool = False) -> Iterator[Piece]:
+    """A file that may be written over must not lose its remarks unnoticed."""
+    return chain.from_iterable(_runs_of_records(lines, skips_remarks))
 
 
-def _runs_of_records(lines: Lines) -> Iterator[Iterable[Piece]]:
+def _runs_of_records(lines: Lines, skips_remarks: bool) -> Iterator[Iterable[Piece]]:
     def record(number: int, line: str) -> Piece:
         try:
             return number, value_of(line)
@@ -126,14 +145,15 @@ def _runs_of_records(lines: Lines) -> Iterator[Iterable[Piece]]:
         if (values := values_of(run)) is not None:
             yield enumerate(values, first)
         else:
-            yield (record(n, line) for n, line in enumerate(run, first) if line.strip(BLANK))
+            filled = ((n, x) for n, x in enumerate(run, first) if x.strip(BLANK))
+            yield (record(n, x) for n, x in filled if not (skips_remarks and _REMARK.match(x)))
         first += len(run)
 
 
 def records_in_array(lines: Lines, text: str | None = None) -> list[Any]:
     """The whole file may also be one record, as it is if it has the field named as the `text`."""
     try:
-        whole = value_of("\n".join(lines))
+        whole = _value_among_remarks("\n".join(lines))
     except (ValueError, RecursionError) as error:
         raise lines.error(getattr(error, "lineno", None), f"not JSON: {cause_of(error)}") from None
     lines.unit = "item"
@@ -144,6 +164,13 @@ def records_in_array(lines: Lines, text: str | None = None) -> list[Any]:
     return [whole] if records is None else records
 
 
+def _value_among_remarks(text: str) -> Any:
+    try:
+        return value_of(text)
+    except ValueError:
+        return value_of("\n".join("" if _REMARK.match(x) else x for x in text.split("\n")))
+
+
 def _read(lines: Lines, options: ReadOptions, records: Iterable[Piece]) -> Iterator[Any]:
     """A model that is to tag the file has no use for its spans."""
     found = lines.parsed(_Reader(lines, options).parse, records)
@@ -151,7 +178,7 @@ def _read(lines: Lines, options: ReadOptions, records: Iterable[Piece]) -> Itera
 
 
 def _read_lines(lines: Lines, options: ReadOptions) -> Iterator[Any]:
-    records = records_by_line(lines)
+    records = records_by_line(lines, skips_remarks=options.split is None)
     if options.raw_layers and options.text is None:
         return _raw_texts(lines, options, records)
     return _read(lines, options, records)
@@ -179,7 +206,7 @@ class _Reader:
         self._lines, self._split, self._text = lines, options.split, options.text
         self._column = column = options.column
         self._choice, self._records = fields.Choice(None), Records(lines.name, column, lines.unit)
-        self._has_chosen_spans = self._has_words_with_spans = False
+        self._has_chosen_spans = self._has_words_with_spans = self._may_warn = False
 
     def parse(self, number: int, item: Any) -> Sentence | list[Sentence] | list[Draft]:
         key = word_key(item, self._split is None)
@@ -215,7 +242,10 @@ class _Reader:
         lists = [key for key in item if key != word_key and _could_be_tags(item[key], key)]
         if self._choice.name is None and self._choice.doubt is None:
             self._choice = _choose(item, word_key, lists, self._column).at(self._lines, number)
+            self._may_warn = self._column is None and "pos" in (self._choice.name or "").lower()
         name = self._choice.name
+        if self._may_warn and self._split is None:
+            self._warn_of_spans(item)
         if name is not None and not isinstance(item.get(name), list):
             raise ValueError(f"no list of tags named {name!r}")
         checked = Sentence(item[word_key], None if name is None else _as_tags(item[name]))
@@ -223,6 +253,13 @@ class _Reader:
         names = tuple(key for key in lists if len(item[key]) == len(checked))
         source = Item(_schema(self._choice, self._lines.name, names), item, word_key)
         return Sentence.parsed(checked.words, checked.tags, number, source)
+
+    def _warn_of_spans(self, item: dict[str, Any]) -> None:
+        """Nested corpora often keep parts of speech beside their spans."""
+        if key := next((x for x in item if names_spans(x) and holds_spans(item[x])), None):
+            self._may_warn = False
+            message = f"{self._lines.name}: the tags are read from {self._choice.name!r}"
+            warnings.warn(f"{message}; for the spans, pass `column=` {key}", stacklevel=2)
 
 
 _schema = lru_cache(fields.Choice.schema)
@@ -240,12 +277,19 @@ def word_key(item: Any, wants_spans: bool) -> str | None:
 
 
 def _has_tags(item: dict[str, Any], key: str) -> bool:
-    size = len(item[key])
-    return any(
-        isinstance(x, list) and len(x) == size and name != key and _could_be_tags(x, name)
+    """Beside spans, one of several lists is no list of tags just by having their length."""
+    lists = [
+        name
         for name, x in item.items()
+        if name != key and _could_be_tags(x, name)
         if not (name == "ner_labels" and key == "tokenized_text")  # GLiNER's list of types
-    )
+    ]
+    fitting = [name for name in lists if len(item[name]) == len(item[key])]
+    if not fitting or "text" in item or any(map(fields.names_tags, fitting)):
+        return bool(fitting)
+    is_alone = all(name in fitting[:1] or names_spans(name) for name in lists)
+    are_marks = any(mark_spans([*map(str, item[name])]) for name in fitting)
+    return is_alone or are_marks or not has_spans_of_words(item)
 
 
 def _has_spans(item: dict[str, Any], key: str) -> bool:

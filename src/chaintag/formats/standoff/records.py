@@ -47,6 +47,10 @@ def is_record(value: Any) -> bool:
     )
 
 
+def names_spans(key: str) -> bool:
+    return key in _LIKELY_SPAN_KEYS
+
+
 def has_spans_of_words(record: dict[str, Any]) -> bool:
     """For one with a list of words, and no tag for each."""
     return any(
