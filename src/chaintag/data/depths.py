@@ -1,11 +1,11 @@
 """Nested spans in a corpus of words, which has a column of tags for each depth."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, groupby, islice, product
+from itertools import chain, compress, groupby, islice
 from operator import attrgetter
 
 from chaintag.data.marks import are_span_tags
-from chaintag.data.nesting import WordSpan, holds, iob2_tags, outermost, word_spans
+from chaintag.data.nesting import WordSpan, iob2_tags, outermost, within, word_spans
 from chaintag.data.sentence import Sentence
 from chaintag.data.source import NO_VALUE, Values
 
@@ -100,15 +100,12 @@ class Depths:
         types = {span[2] for own in first for span in own}.union(self._types or ())
         found, known = [], first
         for name, column in others.items():
-            pairs = [(x, theirs) for own, theirs in zip(column, known, strict=True) for x in own]
-            n_shared = sum(self._types is None or x[2] in types for x, _ in pairs)
-            n_nested = sum(
-                x not in theirs and any(holds(x, y) or holds(y, x) for y in theirs)
-                for x, theirs in pairs
-            )
-            if n_nested >= _LEAST_NESTED * len(pairs) and n_shared >= _LEAST_SHARED * len(pairs):
+            labels = [x[2] for own in column for x in own]
+            n_shared = sum(self._types is None or x in types for x in labels)
+            n_nested = sum(map(_n_nested, column, known))
+            if n_nested >= _LEAST_NESTED * len(labels) and n_shared >= _LEAST_SHARED * len(labels):
                 found.append(name)
-                types.update(x[2] for x, _ in pairs)
+                types.update(labels)
                 known = [x + y for x, y in zip(known, column, strict=True)]
         return found
 
@@ -129,10 +126,19 @@ def _spans(sentence: Sentence, names: Sequence[str | None]) -> list[WordSpan]:
     return list(dict.fromkeys(y for x in names for y in word_spans(_cells(sentence, x))))
 
 
+def _n_nested(own: list[WordSpan], others: list[WordSpan]) -> int:
+    """Of one column's spans, the new ones that hold one of the others or lie in one."""
+    if not (own and others):
+        return 0
+    holders = compress(own, within(own, others))
+    return len({*holders, *chain(*within(outermost(others), own))}.difference(others))
+
+
 def _leads(first: _Column, second: _Column) -> bool:
     """Whether the first column has the outer spans."""
-    pairs = chain.from_iterable(map(product, first, second))
-    return sum(holds(x, y) - holds(y, x) for x, y in pairs) >= 0
+    orders = (first, second), (second, first)
+    n_held = (sum(len(x) for own in map(within, a, b) for x in own) for a, b in orders)
+    return next(n_held) >= next(n_held)
 
 
 def _retagged(sentence: Sentence, names: Sequence[str | None]) -> Sentence:
@@ -141,5 +147,6 @@ def _retagged(sentence: Sentence, names: Sequence[str | None]) -> Sentence:
         return sentence.with_inner(None, ())
     spans = _spans(sentence, names)
     outer = outermost(spans)
-    inner = [span for span in spans if span not in outer]
+    kept = {*outer}
+    inner = [span for span in spans if span not in kept]
     return sentence.with_inner(iob2_tags(outer, 0, len(sentence.words)), inner)
