@@ -356,3 +356,9 @@ def test_genias_labels_are_in_an_attribute(write):
         "a.xml", f'<set><sentence>A <cons sem="G#DNA">{inner} gene</cons></sentence></set>'
     )
     assert found(path) == [["IL-2 gene:G#DNA", "IL-2:G#protein"]]
+
+
+@pytest.mark.parametrize("key", ["entity_type", "category"])
+def test_a_spans_own_text_under_entity_is_not_its_label(records, key):
+    span = {"entity": "Oslo", key: "LOC", "start": 15, "end": 19}
+    assert found(records({"text": TEXT, "entities": [span]})) == [["Oslo:LOC"]]

@@ -17,17 +17,8 @@ _EDGES = _USUAL_EDGES + [
     for start in ("start", "begin")
 ]
 _LENGTHS = [("offset", "length"), ("start", "length")]
-_LABELS: tuple[str, ...] = (
-    "label",
-    "labels",
-    "type",
-    "entity",
-    "entitygroup",
-    "tag",
-    "entitytype",
-    "tagname",
-)
-_LABELS += ("labelname", "category", "class")
+_LABELS = ["label", "labels", "type", "entitytype", "tagname", "labelname", "category", "class"]
+_LABELS += ["entity", "entitygroup", "tag"]  # beside one of those, "entity" is the span's text
 _TEXTS = ("text", "entityvalue")  # not "value", which may be a normal form
 _POINTS = "points"  # where Dataturks keeps the offsets
 
