@@ -362,3 +362,7 @@ def test_genias_labels_are_in_an_attribute(write):
 def test_a_spans_own_text_under_entity_is_not_its_label(records, key):
     span = {"entity": "Oslo", key: "LOC", "start": 15, "end": 19}
     assert found(records({"text": TEXT, "entities": [span]})) == [["Oslo:LOC"]]
+
+
+def test_the_root_of_a_text_without_spans_is_no_span(write):
+    assert found(write("a.xml", "<doc>Nobody sailed.</doc>")) == [[]]

@@ -18,6 +18,7 @@ _PROLOG = pattern(r"<(?:\?xml|!DOCTYPE\s|!--)")
 _DECLARATION = pattern(r"(?:<\?xml[^<>]*\?>)?")
 _HTML = pattern(r"(?i)<(?:!doctype )?html[\s>]")
 _OF_TEXT = pattern(r"(?i)text|s|sent(ence)?|p|para(graph)?|body|content|utterance|abstract")
+_AROUND_TEXT = pattern(r"<(?:doc|document|text|DOC|TEXT)[\s>]")  # so it may hold no span
 _ABOUT_TEXT = pattern(r"(?i)meta(data)?|(tei)?header")
 _OFFSET = pattern(r"(?i)(start|begin)(_?offset|node)?|(char)?offset|spans")
 _BULK = 0.75  # of a record's characters: a field with more, and spans in it, is its text
@@ -28,7 +29,7 @@ def _fits(head: Head) -> bool:
     first = "".join(head.lines[:1])
     if first[:1] != "<" or head.may_be_prose or any(_HTML.search(x) for x in head.lines[:3]):
         return False
-    if _PROLOG.match(first):
+    if _PROLOG.match(first) or _AROUND_TEXT.match(first):
         return True
     if head.has_tabs or not (opening := _OPENING.match(first)):
         return False
