@@ -9,6 +9,7 @@ from nested_toy import parsed
 
 from chaintag import CorpusError, Document, Sentence, SpanWarning, Tagger, read_corpus, write_corpus
 from chaintag.data.depths import Depths
+from chaintag.data.stacked import unstacked
 
 TEXTS, OTHERS = nested_toy.texts(), nested_toy.texts(24, 1)
 DEEP = parsed("It sued the [ORG Friends of the [ORG Bank of [LOC Oslo]]] again .")
@@ -113,6 +114,27 @@ def test_a_column_for_each_depth(nested, write, inner_first, blank):
         report = model.evaluate(path)
         assert (report.f1, report.inner_recall, report.n_inner) == (1, 1, 120)
         assert model.mistakes(path) == []
+
+
+@pytest.mark.parametrize("header", ["", "word\tner\n"])
+@pytest.mark.parametrize("inner_first", [False, True])
+def test_a_tag_for_each_span_in_one_column(nested, write, header, inner_first):
+    rows = (line.split("\t") for line in nested_toy.columns(TEXTS, inner_first).splitlines())
+    lines = (x and f"{x}\t{'|'.join(y for y in tags if y != 'O') or 'O'}" for x, *tags in rows)
+    path = write("a.tsv", header + "\n".join(lines))
+    tagger = Tagger.train(path)
+    for model in (tagger, nested):
+        report = model.evaluate(path)
+        assert (report.f1, report.n_inner) == (1, 120)
+    flat = Tagger.train(path, nested=False)
+    assert any("|" in tag for tag in flat.tagset) and flat.evaluate(path).n_inner == 0
+
+
+def test_stacked_tags_keep_their_scheme():
+    tags = ["B-X|B-X", "L-X|I-X", "L-X|U-Y", None, "U-Y"]
+    own, plain = unstacked([Sentence([*"abcde"], tags), Sentence(["a"], ["B-NP|Sg"])])
+    assert own.tags == ["B-X", "I-X", "L-X", None, "U-Y"]
+    assert (own.inner, plain.tags) == ([(0, 2, "X"), (2, 3, "Y")], ["B-NP|Sg"])
 
 
 def test_columns_that_fill_up_late(write):

@@ -14,6 +14,7 @@ from chaintag.data.layer import EMPTY_CELL
 from chaintag.data.marks import OUTSIDE_TAGS, are_mostly_span_tags
 from chaintag.data.matching import gold_columns
 from chaintag.data.source import NO_VALUE, find_name
+from chaintag.data.stacked import JOINT, unstacked
 from chaintag.evaluation.decoders import score_decoders
 from chaintag.evaluation.gold_types import GoldTypes
 from chaintag.evaluation.report import Report
@@ -53,6 +54,9 @@ class GoldCorpus(NamedTuple):
         if are_texts:
             return cls(pipeline, True, documents_in(items), chosen)
         sentences = sentences_of(items, pipeline.tokenizer.split)
+        types_learnt = (y for x in pipeline.models for y in x.all_types)
+        if pipeline.has_spans and not any(JOINT in x for x in types_learnt):
+            sentences = unstacked(sentences)
         if first and _may_have_depths(first[0], pipeline):
             model, layers = pipeline.span_model(), [x.layer.name for x in pipeline.span_models]
             sentences = Depths(model.all_types, layers, model.needs.columns).read(sentences)

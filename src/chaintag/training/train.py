@@ -12,6 +12,7 @@ from chaintag._support.threads import thread_map
 from chaintag.data import Sentence
 from chaintag.data.adjustments import warn_of
 from chaintag.data.depths import Depths
+from chaintag.data.stacked import unstacked
 from chaintag.encoder import WordEncoder
 from chaintag.formats import items_of, sentences_of
 from chaintag.inference.pipeline import Pipeline
@@ -100,7 +101,7 @@ def _sentences(
     """Texts are cut as the base cuts them, into sentences that the reader joins if need be."""
     split = replace(given.base.tokenizer, sentences=True).split if given.base else None
     sentences = sentences_of(as_rows(source), split, counts)
-    sentences = depths.read(sentences) if depths else sentences
+    sentences = depths.read(unstacked(sentences)) if depths else sentences
     return with_matches(sentences, given.rules) if given.rules else sentences
 
 
