@@ -139,6 +139,19 @@ def test_the_ends_of_tokens_are_settled_by_evidence(records, key, less):
     assert (sentences[0].words, sentences[0].tags) == (WORDS, ["B-PER", "I-PER", "O", "B-LOC", "O"])
 
 
+def test_a_few_exclusive_ends_under_gliners_keys_are_not_misread(records):
+    words = ["we", "met", "Ada", "in", "Oslo", "with", "Ben", "today"]
+    record = {"tokenized_text": words, "ner": [[2, 3, "PER"], [4, 5, "LOC"], [6, 7, "PER"]]}
+    assert found(records(record)) == [["Ada:PER", "Oslo:LOC", "Ben:PER"]]
+    with pytest.raises(CorpusError, match="could be inclusive or not"):
+        found(records(record | {"tokenized_text": [x.lower() for x in words]}))
+
+
+def test_gliners_pairs_of_characters_are_in_no_doubt(records):
+    record = {"tokenized_text": list("我在北京工作"), "ner": [[2, 3, "LOC"]]}
+    assert found(records(*[record] * 5)) == [["北 京:LOC"]] * 5
+
+
 def test_the_ends_of_tokens_are_not_guessed(records):
     record = {"tokens": ["a", "red", "car", "here"], "entities": [[1, 2, "X"]]}
     with pytest.raises(CorpusError, match="could be inclusive or not"):
@@ -154,6 +167,17 @@ def test_missing_tags_are_not_taken_for_no_spans(records):
 def test_joined_words_teach_the_tokenizer_nothing(records):
     path = records(*[{"tokenized_text": WORDS, "ner": [[0, 1, "PER"], [3, 3, "LOC"]]}] * 30)
     assert [x.text for x in Tagger.train(path).extract(TEXT)] == ["Ada Stone", "Oslo"]
+
+
+def test_records_of_words_are_cut_and_scored_as_columns_are(records):
+    genes = ["IL-2", "GATA-1", "AP-1", "NF-kB", "c-fos"]
+    items = [{"tokenized_text": ["The", x, "gene", "."], "ner": [[1, 1, "P"]]} for x in genes * 6]
+    tagger = Tagger.train(records(*items))
+    assert [x.text for x in tagger.extract("The IL-2 gene.")] == ["IL-2"]
+    odd = {"tokenized_text": ["The", "(a)b/c!", "gene", "."], "ner": [[1, 1, "P"]]}
+    raw = {"text": "The AP-1 gene.", "ner": [[4, 8, "P"]]}
+    report = tagger.evaluate([*read_documents(records(odd, odd)), *read_documents(records(raw))])
+    assert (report.f1, report.n_words) == (1, 12)
 
 
 def test_dataturks_ends_are_inclusive_in_any_script(records):
@@ -279,3 +303,66 @@ def test_a_stray_blank_line_makes_no_comment_a_word(write):
     rows = "#\tsource\t[2020]\n1\tAda\tB-PER\n2\tleft\tO\n"
     path = write("a.tsv", "\n".join([rows, rows.replace("\n2", "\n\n2"), rows]))
     assert [word for x in read_corpus(path) for word in x.words] == ["Ada", "left"] * 3
+
+
+@pytest.mark.parametrize("layout", ["indented", "array", "wrapped", "lines"])
+@pytest.mark.parametrize("around", ["```json\n{}\n```\n", "// Export\n{}", "# Export\n\n{}"])
+def test_comments_and_fences_around_json_are_passed_over(write, layout, around):
+    content = {
+        "indented": json.dumps([RECORD, RECORD], indent=2),
+        "array": json.dumps([RECORD, RECORD]),
+        "wrapped": json.dumps({"examples": [RECORD, RECORD]}),
+        "lines": "\n".join(map(json.dumps, [RECORD, RECORD])),
+    }
+    assert found(write("a.json", around.format(content[layout]))) == [ADA, ADA]
+
+
+def test_a_title_above_json_is_named(write):
+    with pytest.raises(CorpusError, match="line 1: not JSON"):
+        found(write("a.json", "Here is the data:\n" + json.dumps([RECORD], indent=2)))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "```csv\nsentence,word,tag\n1,Ada,B-PER\n1,left,O\n```\n",
+        "```\nword,tag\nAda,B-PER\nleft,O\n```",
+        '```csv\ntext,spans\nAda left,"[[0, 3, ""PER""]]"\n```\n',
+        "sentence,word,tag\n-,,\n1,Ada,B-PER\n1,left,O\n",
+    ],
+)
+def test_a_fence_or_a_row_of_units_is_no_sentence(write, content):
+    sentences = read_corpus(write("a.csv", content))
+    assert list(map(list, sentences)) == [[("Ada", "B-PER"), ("left", "O")]]
+
+
+def test_other_lists_beside_spans_of_words_are_not_tags(records):
+    record = {"tokens": WORDS, "entities": [[0, 2, "PER"], [3, 4, "LOC"]], "rtokens": ["So"]}
+    others = record | {"ltokens": []}, record | {"ltokens": WORDS}
+    empty = {"tokens": ["No"], "entities": [], "ltokens": WORDS, "rtokens": ["So"]}
+    assert found(records(empty, *others)) == [[], ADA, ADA]
+
+
+def test_parts_of_speech_beside_spans_come_with_a_warning(records):
+    path = records({"tokens": WORDS, "entities": [[0, 2, "PER"], [3, 4, "LOC"]], "pos": [*"NNVN."]})
+    with pytest.warns(UserWarning, match="for the spans, pass `column=` entities"):
+        assert [x.tags for x in read_corpus(path)] == [[*"NNVN."]]
+    assert found(path, column="entities") == [ADA]
+
+
+def test_genias_labels_are_in_an_attribute(write):
+    inner = '<cons lex="IL-2" sem="G#protein">IL-2</cons>'
+    path = write(
+        "a.xml", f'<set><sentence>A <cons sem="G#DNA">{inner} gene</cons></sentence></set>'
+    )
+    assert found(path) == [["IL-2 gene:G#DNA", "IL-2:G#protein"]]
+
+
+@pytest.mark.parametrize("key", ["entity_type", "category"])
+def test_a_spans_own_text_under_entity_is_not_its_label(records, key):
+    span = {"entity": "Oslo", key: "LOC", "start": 15, "end": 19}
+    assert found(records({"text": TEXT, "entities": [span]})) == [["Oslo:LOC"]]
+
+
+def test_the_root_of_a_text_without_spans_is_no_span(write):
+    assert found(write("a.xml", "<doc>Nobody sailed.</doc>")) == [[]]
