@@ -115,12 +115,13 @@ class Tagger:
         `kind` is "crf" unless it or `base` says otherwise; docs/models.md lists the kinds.
         `progress` is called with a task's name, the steps done, and the steps in all or None.
         """
+        from chaintag.formats.common.class_numbers import class_names
         from chaintag.formats.in_memory import USUAL_TAGS, as_corpus, train_and_dev
         from chaintag.training.arguments import Arguments
         from chaintag.training.train import train
 
         names, (corpus, dev) = _layer_names(layers), train_and_dev(corpus, dev)
-        reading = None if labels is None else names_in("labels", labels), names or [USUAL_TAGS]
+        reading = class_names(labels), names or [USUAL_TAGS]
         arguments = Arguments(
             corpus=as_corpus(corpus, *reading),
             dev=None if dev is None else as_corpus(dev, *reading),

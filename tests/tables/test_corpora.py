@@ -199,7 +199,7 @@ def test_errors_name_the_row():
     with pytest.raises(CorpusError, match="the Table, row 3: a sentence of 2 words"):
         Tagger.train(table)
     table = table.set_column(1, "tags", [[[0], None, [7, 0]]])
-    with pytest.raises(CorpusError, match=r"the Table, \w+ 3: `labels=` names the classes 0 to 1"):
+    with pytest.raises(CorpusError, match="the Table, row 3: `labels=` names the classes 0 to 1"):
         Tagger.train(table, labels=["A", "B"])
     with pytest.raises(CorpusError, match="the DataFrame, row 2: the word is empty"):
         Tagger.train(pd.DataFrame({"word": ["a", None], "tag": ["A", "B"]}))
@@ -207,3 +207,13 @@ def test_errors_name_the_row():
         Tagger.train(pd.DataFrame({"text": ["No tags here.", "Nor here."]}))
     with pytest.raises(TypeError, match="LazyFrame; collect it"):
         Tagger.train(pl.LazyFrame({"tokens": WORDS, "tags": TAGS}))
+
+
+def test_labels_may_map_names_and_numbers_either_way():
+    table, pairs = pa.table({"tokens": WORDS, "tags": NUMBERS}), list(enumerate(NAMES))[::-1]
+    for labels in (dict(pairs), {str(n): x for n, x in pairs}, {x: n for n, x in pairs}, CLASSES):
+        check_same(Tagger.train(table, labels=labels))
+    with pytest.raises(TypeError, match="a set has no order"):
+        Tagger.train(table, labels=set(NAMES))
+    with pytest.raises(ValueError, match="number the names from 0"):
+        Tagger.train(table, labels={x: n + 1 for n, x in pairs})

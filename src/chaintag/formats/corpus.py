@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from chaintag._support.arguments import names_in
 from chaintag._support.files import FilePath
 from chaintag.data import CorpusError, Document, Sentence
 from chaintag.data.adjustments import warn_of
@@ -17,10 +16,11 @@ from chaintag.data.document import documents_in
 from chaintag.data.sentence import as_sentence
 from chaintag.formats import inline
 from chaintag.formats.columns import COLUMNS
+from chaintag.formats.common.class_numbers import class_names, with_names
 from chaintag.formats.common.fields import Column
 from chaintag.formats.conllu import CONLLU
 from chaintag.formats.format import ReadOptions
-from chaintag.formats.lines import Lines, OnBad, check_encoding
+from chaintag.formats.lines import OnBad, check_encoding
 from chaintag.formats.opening import open_file
 from chaintag.formats.registry import named
 from chaintag.formats.standoff.offsets import Draft
@@ -103,7 +103,7 @@ def read_items(
     check_encoding(encoding)
     if format is not None:
         named(format)
-    names = None if labels is None else names_in("labels", labels)
+    names = class_names(labels)
 
     def items(path: FilePath, format: str | None, is_trial: bool = False) -> Iterator[Item]:
         with open_file(path, format, encoding, tagset, text=text) as (found, lines):
@@ -113,7 +113,7 @@ def read_items(
                 found = TEXT
             lines.on_bad = on_bad and (str if is_trial else on_bad)
             read = found.items(lines, ReadOptions(column, as_texts=as_texts, text=text))
-            yield from _labelled(read, lines, names)
+            yield from with_names(read, names)
 
     def of_folder() -> Iterator[Item]:
         from chaintag.formats.folders import members
@@ -131,27 +131,6 @@ def _format_shown(path: Path, encoding: str | None, tagset: Collection[str]) -> 
     return None
 
 
-def _labelled(items: Iterator[Any], lines: Lines, labels: list[str] | None) -> Iterator[Any]:
-    return items if labels is None else _with_labels(items, lines, labels)
-
-
-def _with_labels(items: Iterator[Any], lines: Lines, labels: list[str]) -> Iterator[Any]:
-    """In place of class numbers. A tag that is already one of them stays."""
-    names: dict[str | None, str | None] = {label: label for label in labels}
-    names |= {None: None, "-1": None, "-100": None}
-    names |= {str(number): label for number, label in enumerate(labels)}
-    for item in items:
-        if isinstance(item, Sentence):
-            try:
-                item.tags = [names[tag] for tag in item.tags]
-            except KeyError as error:
-                cause = f"`labels=` names the classes 0 to {len(labels) - 1}, but a tag is {error}"
-                raise lines.error(item.line, cause) from None
-        elif any(span.label.isdecimal() for span in item.entities):
-            raise lines.error(None, "`labels=` names the tags of words, not the labels of spans")
-        yield item
-
-
 @contextmanager
 def open_two_columns(
     path: FilePath,
@@ -165,7 +144,7 @@ def open_two_columns(
 
     By default they are the last two columns, as conlleval takes them.
     """
-    names = None if labels is None else names_in("labels", labels)
+    names = class_names(labels)
     with open_file(path, format, encoding) as (found, lines):
         if found.is_standoff or (found is CONLLU and predicted is None):
             hint = "give a second file" + ", or name one with `predicted_column=`" * (
@@ -180,8 +159,8 @@ def open_two_columns(
             raise lines.error(None, f"{cause}; or give a second file")
         gold, twin = gold or ("upos" if found is CONLLU else "-2"), lines.twin()
         yield (
-            sentences_of(_labelled(found.items(lines, ReadOptions(gold)), lines, names)),
-            sentences_of(_labelled(found.items(twin, ReadOptions(predicted or "-1")), twin, names)),
+            sentences_of(with_names(found.items(lines, ReadOptions(gold)), names)),
+            sentences_of(with_names(found.items(twin, ReadOptions(predicted or "-1")), names)),
         )
 
 

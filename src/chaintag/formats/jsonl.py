@@ -18,7 +18,7 @@ from chaintag.data.matching import unused_name
 from chaintag.data.passage import Excerpt
 from chaintag.data.source import Schema, Source, Values, find_name
 from chaintag.formats._json import tagged_lines
-from chaintag.formats.common import fields
+from chaintag.formats.common import class_numbers, fields
 from chaintag.formats.common.head import Head
 from chaintag.formats.common.json_values import cause_of, line_of, value_of, values_of
 from chaintag.formats.common.output import new_name, outputs
@@ -44,7 +44,6 @@ from chaintag.formats.standoff.wrappers import records_within
 _ARRAY_START = pattern(r'\[\s*(?:\{\s*"|\[\s*")|\{\s*"')
 _OF_TEXT = ("tokens", "tokenized_text", "sents", UNLABELLED)
 _INTEGER = pattern(r"0|-?[1-9][0-9]{0,17}")
-_UNLABELLED = (-100, -1)  # among class numbers, as dataset libraries export them
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -69,7 +68,9 @@ def _as_tags(values: list[Any]) -> list[Any]:
 def _as_tag(value: Any) -> Any:
     if type(value) is float and (isnan(value) or value.is_integer()):
         return None if isnan(value) else _as_tag(int(value))
-    return (None if value in _UNLABELLED else str(value)) if type(value) is int else value
+    return (
+        (None if value in class_numbers.UNLABELLED else str(value)) if type(value) is int else value
+    )
 
 
 def _fits_lines(head: Head) -> bool:
@@ -221,7 +222,9 @@ class _Reader:
         checked = Sentence(item[word_key], None if name is None else _as_tags(item[name]))
         check_sentence_size(len(checked))
         names = tuple(key for key in lists if len(item[key]) == len(checked))
-        source = Item(_schema(self._choice, self._lines.name, names), item, word_key)
+        source = Item(
+            _schema(self._choice, self._lines.name, names, self._lines.unit), item, word_key
+        )
         return Sentence.parsed(checked.words, checked.tags, number, source)
 
 
@@ -345,7 +348,9 @@ def _as_object(sentence: Sentence) -> dict[str, Any]:
 def _like(old: list[Any], tags: list[Any]) -> list[Any]:
     """Class numbers stay numbers."""
     if int in set(map(type, old)) and all(tag is None or _INTEGER.fullmatch(tag) for tag in tags):
-        unlabelled = next((x for x in old if x in _UNLABELLED), _UNLABELLED[0])
+        unlabelled = next(
+            (x for x in old if x in class_numbers.UNLABELLED), class_numbers.UNLABELLED[0]
+        )
         return [unlabelled if tag is None else int(tag) for tag in tags]
     return tags
 

@@ -148,8 +148,8 @@ class Choice(NamedTuple):
         """With the file and the line in its doubt."""
         return self._replace(doubt=self.doubt and str(lines.error(line, self.doubt)))
 
-    def schema(self, file: str, names: tuple[str, ...]) -> Schema:
-        return Schema(file, names, *self)
+    def schema(self, file: str, names: tuple[str, ...], unit: str = "line") -> Schema:
+        return Schema(file, names, *self, unit=unit)
 
 
 def find_column(column: str | int, names: Sequence[str], word: int | None) -> int:

@@ -4,10 +4,9 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from chaintag._support.arguments import names_in
 from chaintag._support.tables import as_rows, is_table, library_of
 from chaintag.data import Document
-from chaintag.formats.common.class_numbers import with_names, with_text_tags
+from chaintag.formats.common.class_numbers import class_names, with_names, with_text_tags
 from chaintag.formats.corpus import items_of
 from chaintag.formats.in_memory.table import read_table
 
@@ -30,7 +29,7 @@ def as_corpus(corpus: Any, labels: Any = None, tags: Sequence[str] = (USUAL_TAGS
 
     A table's tags are in the first column of `tags` that it has, or else where a file's would be.
     """
-    names = None if labels is None else names_in("labels", labels)
+    names = class_names(labels)
     if _has_splits(corpus):
         if len(corpus) != 1:
             raise _one_split_wanted(corpus)
