@@ -16,7 +16,7 @@ from chaintag._support.arrays import Floats
 from chaintag._support.files import FilePath, replacing
 from chaintag._support.limits import ENCODER_DEPTH, ENCODER_WIDTH, PRETRAINING_WORDS, TEACHER_WORDS
 from chaintag._support.progress import Progress, silent
-from chaintag._support.tables import as_rows, is_column, with_nulls_of
+from chaintag._support.tables import as_rows, is_column, with_nulls_of, without_nulls
 from chaintag._support.threads import check_threads
 from chaintag.chain import Chain
 from chaintag.chain.chain import DEFAULT_SWEEPS
@@ -571,7 +571,7 @@ class Tagger:
         """
         from chaintag import review
 
-        pool = pool if isinstance(pool, str | os.PathLike) else checked_pool(pool)
+        pool = pool if isinstance(pool, str | os.PathLike) else checked_pool(without_nulls(pool))
         done = () if exclude is None else as_rows(exclude)
         return review.suggest(self._set, pool, whole_number("n", n, least=1), done)
 

@@ -7,7 +7,7 @@ from itertools import groupby
 
 import pytest
 
-from chaintag import Document, read_corpus, read_documents, write_corpus
+from chaintag import CorpusError, Document, Tagger, read_corpus, read_documents, write_corpus
 from chaintag.cli.converting import convert
 from chaintag.formats import registry
 
@@ -185,3 +185,6 @@ def test_a_file_in_no_known_format_is_told_so(run, write, command):
     said = run(*command, path, fails=True)
     assert "is in no known format with tags" in said and "--" not in said
     assert all(name in said for name in [*WRITERS, "xlsx", "brat"])
+    for call in (Tagger.train, Tagger.audit, lambda x: Tagger.train([x])):
+        with pytest.raises(CorpusError, match="is in no known format with tags"):
+            call(path)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import toy
 
-from chaintag import CorpusError, Document, Sentence, Tagger
+from chaintag import CorpusError, Document, Sentence, Tagger, read_corpus, write_corpus
 
 pa, pd, pl, datasets = map(pytest.importorskip, ("pyarrow", "pandas", "polars", "datasets"))
 
@@ -217,3 +217,59 @@ def test_labels_may_map_names_and_numbers_either_way():
         Tagger.train(table, labels=set(NAMES))
     with pytest.raises(ValueError, match="number the names from 0"):
         Tagger.train(table, labels={x: n + 1 for n, x in pairs})
+
+
+def test_a_pandas_index_may_mark_the_sentences():
+    by_word = pd.DataFrame(LAYOUTS["a word a row"](TAGS)).set_index("sentence_id")
+    grouped = by_word.set_axis(["Word", "Tag"], axis=1).groupby("sentence_id").agg(list)
+    lists = pd.DataFrame({"tokens": WORDS, "tags": TAGS}, index=range(len(WORDS), 0, -1))
+    for frame in (by_word, grouped, lists.explode(["tokens", "tags"])):
+        check_same(Tagger.train(frame))
+        assert PLAIN.evaluate(frame).n_sentences == len(WORDS)
+
+
+def test_the_rows_of_a_dataset_are_a_corpus():
+    rows = list(datasets.Dataset.from_dict({"tokens": WORDS, "case": CASES, "ner_tags": NUMBERS}))
+    assert Tagger.train(rows, labels=NAMES).predict(WORDS) == PLAIN.predict(WORDS)
+    assert PLAIN.evaluate(rows, labels=NAMES).per_span == PLAIN.evaluate(PAIRS).per_span
+
+
+@pytest.mark.filterwarnings("ignore:Texts left out")
+def test_spans_are_found_after_many_nulls():
+    spans = [None] * 1500 + [[(0, 3, "PER")]] * 2
+    report = PLAIN.evaluate(pd.DataFrame({"text": "Bob left Oslo", "entities": spans}))
+    assert report.per_span == PLAIN.evaluate([Document("Bob left Oslo", spans[-1])] * 2).per_span
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("kind", ["pandas", "dataset"])
+def test_a_table_is_written_and_tagged(kind, layout, tmp_path):
+    table = KINDS[kind](LAYOUTS[layout](TAGS))
+    write_corpus(table, tmp_path / "a.jsonl")
+    written = [(x.words, x.tags) for x in read_corpus(tmp_path / "a.jsonl")]
+    assert written == list(zip(WORDS, TAGS, strict=True))
+    assert [x.tags for x in PLAIN.tag_corpus(table)] == PLAIN.predict(WORDS)
+    assert PLAIN.suggest([*WORDS[:3], ["New"]], exclude=table) == [["New"]]
+
+
+@pytest.mark.parametrize("kind", ["pandas", "polars", "table", "dataset"])
+def test_a_table_of_raw_texts(kind, tmp_path):
+    texts = [x.text for x in DOCUMENTS]
+    columns = {"text": [*texts, None], "label": list(range(len(texts) + 1))}
+    table, induced = KINDS[kind](columns), Tagger.induce(texts, 3).to_bytes()
+    for untagged in (table, [table], table["text"]):
+        assert Tagger.induce(untagged, 3).to_bytes() == induced
+    assert PLAIN.suggest(table["text"], 3) == PLAIN.suggest(texts, 3)
+    tagged = [x.tags for x in PLAIN.tag_corpus(map(Document, texts))]
+    assert [x.tags for x in PLAIN.tag_corpus(table) if x.words] == tagged
+    write_corpus(table, tmp_path / "a.jsonl")
+    first = (tmp_path / "a.jsonl").read_text("utf-8").splitlines()[0]
+    assert json.loads(first) == {"text": texts[0], "label": 0}
+
+
+@pytest.mark.filterwarnings("ignore:the encoder was pretrained")
+def test_pretraining_reads_a_table():
+    pytest.importorskip("torch")
+    small = {"width": 32, "depth": 1, "epochs": 1}
+    encoders = (Tagger.pretrain(x, **small) for x in (PAIRS, pd.DataFrame(LAYOUTS["lists"](TAGS))))
+    check_same(*(Tagger.train(PAIRS, encoder=x) for x in encoders))

@@ -51,7 +51,10 @@ def test_a_column_of_strings_is_texts(library):
 
 
 def test_column_names_are_neither_paths_nor_untagged_text():
-    for call in (Tagger.train, Tagger.audit, Tagger.induce, ENGLISH.evaluate, ENGLISH.tag_corpus):
+    def tag(corpus):
+        return list(ENGLISH.tag_corpus(corpus))
+
+    for call in (Tagger.train, Tagger.audit, Tagger.induce, ENGLISH.evaluate, tag):
         with pytest.raises((TypeError, ModuleNotFoundError), match="list of its rows|narwhals"):
             call(Frame())
 
@@ -60,7 +63,7 @@ def test_column_names_are_neither_names_nor_a_corpus_to_write(tmp_path):
     for gazetteers in ({"LOC": Frame()}, Frame()):
         with pytest.raises(TypeError, match="Frame"):
             Tagger.train([[("Oslo", "B-LOC")]], gazetteers=gazetteers)
-    with pytest.raises(TypeError, match="pass a list of its rows"):
+    with pytest.raises((TypeError, ModuleNotFoundError), match="list of its rows|narwhals"):
         write_corpus(Frame(), tmp_path / "a.jsonl")
 
 

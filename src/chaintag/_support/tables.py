@@ -4,7 +4,7 @@ Tables and mappings iterate over their column names, which must never be taken f
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from typing import Any
 
 _FIRST_ROWS, _MOST_ROWS, _CHARACTERS_AT_A_TIME = 1024, 2**15, 2**21
@@ -73,11 +73,22 @@ def with_nulls_of(column: Iterable[Any], results: Iterable[Any]) -> Iterator[Any
     return (None if type(x) is not str and is_null(x) else result for x, result in pairs)
 
 
+def has_rows(value: object) -> bool:
+    """Whether it is a table, and no mere mapping."""
+    return type(value) is not list and is_table(value) and not isinstance(value, Mapping)
+
+
 def as_rows(corpus: Any) -> Any:
-    """Of all tables, only one of `datasets` iterates over its rows."""
-    if is_table(corpus) and not hasattr(type(corpus), "features"):
+    """A corpus to iterate over. A table stands whole among its items."""
+    if isinstance(corpus, Mapping):
+        part = "one of its splits" if "datasets" in library_of(corpus) else "a list of its rows"
         raise TypeError(
-            f"expected a path, or sentences, texts or records, but got a {type(corpus).__name__}; "
-            "pass a list of its rows"
+            "expected a path, a table, or sentences, texts or records, but got a "
+            f"{type(corpus).__name__}; pass {part}"
         )
-    return corpus
+    return [corpus] if has_rows(corpus) else corpus
+
+
+def without_nulls(values: Iterable[Any]) -> Iterable[Any]:
+    """Only a table's column may have any."""
+    return filterfalse(is_null, values_in(values, "a column")) if is_column(values) else values

@@ -3,16 +3,14 @@
 import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager
-from itertools import chain, islice
+from functools import partial
 from typing import Any, NamedTuple
 
 from chaintag.cli import options
 from chaintag.cli.messages import inert, with_flags
 from chaintag.data import CorpusError
-from chaintag.formats import registry
-from chaintag.formats.corpus import Item, read_items
+from chaintag.formats.corpus import Item, read_items, read_tagged
 from chaintag.formats.format import Format
-from chaintag.formats.inline import TOKENS
 from chaintag.formats.lines import Live, OnBad
 from chaintag.formats.tagging import open_for_model
 from chaintag.tagger import Tagger
@@ -54,20 +52,10 @@ class Reading(NamedTuple):
     def tagged(
         self, *paths: str, tagset: Collection[str] = (), formats: list[str] | None = None
     ) -> Iterator[Item]:
-        """The items of files that should have tags. The `formats` that they are in get listed."""
-        found = [] if formats is None else formats
-        how = self.format, self.column, self.encoding, options.names(self.labels), self.on_bad
-        files = [read_items(x, *how, tagset, found.append, text=self.text) for x in paths]
-
-        def items() -> Iterator[Item]:
-            yield from chain(*files[:-1])
-            first, path = list(islice(files[-1], 1)), paths[-1]
-            is_named = self.format or registry.by_suffix(path)
-            if first and not is_named and set(found) == {TOKENS.name}:  # as anything else is read
-                raise registry.unknown(path)
-            yield from chain(first, files[-1])
-
-        return items()
+        how: dict[str, Any] = {"column": self.column, "encoding": self.encoding, "text": self.text}
+        labels = options.names(self.labels)
+        read = partial(read_items, **how, labels=labels, on_bad=self.on_bad, tagset=tagset)
+        return read_tagged(paths, read, self.format, formats)
 
 
 def live(by_line: bool) -> Live:

@@ -3,13 +3,15 @@
 import os
 import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from chaintag._support.files import FilePath
+from chaintag._support.tables import as_rows
 from chaintag.data import CorpusError, Document, Sentence
 from chaintag.data.adjustments import warn_of
 from chaintag.data.document import documents_in
@@ -22,7 +24,7 @@ from chaintag.formats.conllu import CONLLU
 from chaintag.formats.format import ReadOptions
 from chaintag.formats.lines import OnBad, check_encoding
 from chaintag.formats.opening import open_file
-from chaintag.formats.registry import named
+from chaintag.formats.registry import by_suffix, named, unknown
 from chaintag.formats.standoff.offsets import Draft
 from chaintag.formats.standoff.prodigy import reopened
 from chaintag.formats.standoff.records import Records, is_pair
@@ -125,6 +127,30 @@ def read_items(
     return of_folder() if path != "-" and Path(path).is_dir() else items(path, format)
 
 
+def read_tagged(
+    paths: Sequence[FilePath],
+    read: Callable[..., Iterator[Item]],
+    format: str | None = None,
+    formats: list[str] | None = None,
+) -> Iterator[Item]:
+    """The items of files that should have tags. The `formats` that they are in get listed.
+
+    `read` is `read_items`, with any other options.
+    """
+    found = [] if formats is None else formats
+    files = [read(x, format, on_format=found.append) for x in paths]
+
+    def items() -> Iterator[Item]:
+        yield from chain(*files[:-1])
+        first, path = list(islice(files[-1], 1)), paths[-1]
+        is_named = format or by_suffix(path)  # any other file that fits no format is `tokens`
+        if first and not is_named and set(found) == {inline.TOKENS.name}:
+            raise unknown(path)
+        yield from chain(first, files[-1])
+
+    return items()
+
+
 def _format_shown(path: Path, encoding: str | None, tagset: Collection[str]) -> str | None:
     with suppress(CorpusError), open_file(path, None, encoding, tagset) as (found, _):
         return None if found is inline.TOKENS else found.name
@@ -165,7 +191,7 @@ def open_two_columns(
 
 
 def items_of(corpus: Any) -> Iterator[Item]:
-    """From a path, or from any mix of paths, Documents, Sentences and pairs of either kind."""
+    """From a path, or any mix of paths, tables, records, Documents, Sentences and pairs."""
     if isinstance(corpus, str | os.PathLike):  # its reader has validated it as a whole
         return read_items(corpus)
     items = (reopened(x) if isinstance(x, Document) else x for x in _given_items(corpus))
@@ -173,8 +199,10 @@ def items_of(corpus: Any) -> Iterator[Item]:
 
 
 def _given_items(corpus: Any) -> Iterator[Item | Draft]:
+    from chaintag.formats.in_memory.table import RowReader  # which builds on this module
+
     records = Records(None)
-    for item in [corpus] if isinstance(corpus, Document) else corpus:
+    for item in RowReader().among([corpus] if isinstance(corpus, Document) else as_rows(corpus)):
         if isinstance(item, Sentence | Document):
             yield item
         elif isinstance(item, str | os.PathLike):

@@ -233,13 +233,22 @@ _schema = lru_cache(fields.Choice.schema)
 
 def word_key(item: Any, wants_spans: bool) -> str | None:
     """A text is read instead if the tokens are objects, or if it has spans and they no tags."""
-    for key in WORD_KEYS if isinstance(item, dict) else ():
+    if not isinstance(item, dict):
+        return None
+    for key in WORD_KEYS if "text" in item else _word_keys(*item):
         words = item.get(key)
         if isinstance(words, list) and not (words and isinstance(words[0], dict)):
             if wants_spans and not _has_tags(item, key) and _has_spans(item, key):
                 return None
             return key
     return None
+
+
+@lru_cache(256)
+def _word_keys(*names: Any) -> list[str]:
+    """Also by any name that a sheet's words may have, as after a `groupby` of its rows."""
+    place = fields.Header(list(map(str, names))).word
+    return [*WORD_KEYS, *([] if place is None else [names[place]])]
 
 
 def _has_tags(item: dict[str, Any], key: str) -> bool:

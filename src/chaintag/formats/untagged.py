@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from chaintag._support.patterns import pattern
-from chaintag._support.tables import as_rows, is_table, values_in
+from chaintag._support.tables import as_rows, has_rows, is_column, without_nulls
 from chaintag.data import Document, Sentence
 from chaintag.formats.format import ReadOptions
+from chaintag.formats.in_memory.rows import records_of
 from chaintag.formats.jsonl import JSON, records_in_array
 from chaintag.formats.opening import open_file
 from chaintag.formats.pools import item_of
@@ -32,15 +33,12 @@ class TextFile(NamedTuple):
 def untagged_sentences(
     source: Any, split: Split, encoding: str | None = None
 ) -> Iterator[list[str]]:
-    """From any mix of paths, folders, raw texts, records, Documents, Sentences and word lists."""
+    """From any mix of paths, tables, raw texts, records, Documents, Sentences and word lists."""
     if isinstance(source, str | os.PathLike | Mapping | Document | Sentence):
         source = [source]
-    if is_table(source):
-        return _of_items(as_rows(source), split)
-    items = values_in(source, "texts")
-    if hasattr(source, "dtype") or hasattr(source, "to_pylist"):  # a table's column holds no paths
-        return _of_items(items, split, encoding)
-    return _of_items(_with_paths(items), split, encoding)
+    if is_column(source):  # which holds no paths
+        return _of_items(without_nulls(source), split, encoding)
+    return _of_items(_with_paths(as_rows(source)), split, encoding)
 
 
 def _with_paths(items: Iterable[Any]) -> Iterator[Any]:
@@ -67,6 +65,8 @@ def _of_items(
             if (size := size + len(texts[-1])) >= _TEXTS_AT_A_TIME:
                 yield from _of_texts(texts, split)
                 texts, size = [], 0
+        elif has_rows(item):
+            yield from _of_items(records_of(item, lambda _: None), split)
         elif isinstance(item, Iterable):
             yield (item if isinstance(item, Sentence) else Sentence(item)).words
         else:

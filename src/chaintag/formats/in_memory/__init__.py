@@ -1,16 +1,18 @@
 """Corpora as Python callers hold them: tables, datasets and their splits, and class numbers."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from chaintag._support.tables import as_rows, is_table, library_of
+from chaintag._support.tables import as_rows, library_of
 from chaintag.data import Document
 from chaintag.formats.common.class_numbers import class_names, with_names, with_text_tags
-from chaintag.formats.corpus import items_of
-from chaintag.formats.in_memory.table import read_table
+from chaintag.formats.corpus import items_of, read_items, read_tagged
+from chaintag.formats.in_memory.table import USUAL_TAGS, RowReader
 
-USUAL_TAGS = "ner_tags"  # where a dataset has several columns of tags
+__all__ = ["USUAL_TAGS", "as_corpus", "train_and_dev"]
+
 _DEV_NAMES = ("validation", "dev", "valid", "val")
 
 
@@ -34,23 +36,15 @@ def as_corpus(corpus: Any, labels: Any = None, tags: Sequence[str] = (USUAL_TAGS
         if len(corpus) != 1:
             raise _one_split_wanted(corpus)
         (corpus,) = corpus.values()
-    is_one = isinstance(corpus, str | os.PathLike | Document) or _has_rows(corpus)
-    if names is None and is_one and not _has_rows(corpus):
-        return corpus
-    parts = _read([corpus] if is_one else as_rows(corpus), tags, names is not None)
-    return parts if names is None else with_names(items_of(parts), names)
-
-
-def _read(parts: Iterable[Any], tags: Sequence[str], has_numbers: bool) -> Iterator[Any]:
-    for part in parts:
-        if _has_rows(part):
-            yield from read_table(part, tags, has_numbers)
-        else:
-            yield with_text_tags(part) if has_numbers else part
-
-
-def _has_rows(value: object) -> bool:
-    return type(value) is not list and is_table(value) and not isinstance(value, Mapping)
+    parts = [corpus] if isinstance(corpus, str | os.PathLike | Document) else as_rows(corpus)
+    if (
+        isinstance(parts, list | tuple)
+        and parts
+        and all(isinstance(x, str | os.PathLike) for x in parts)
+    ):
+        return read_tagged(parts, partial(read_items, labels=names))
+    items = RowReader(tags, names is not None, needs_tags=True).among(parts)
+    return items if names is None else with_names(items_of(map(with_text_tags, items)), names)
 
 
 def _has_splits(value: object) -> bool:

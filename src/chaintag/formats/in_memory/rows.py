@@ -6,6 +6,7 @@ from typing import Any
 
 from chaintag._support.extras import require
 from chaintag._support.tables import is_null, library_of
+from chaintag.formats.common.fields import Header
 from chaintag.formats.standoff.span_shapes import holds_spans
 
 _ROWS_AT_A_TIME = 1000
@@ -28,6 +29,7 @@ def records_of(table: Any, numbered: Numbered) -> Iterator[Record]:
     require("narwhals", extra="tables")
     import narwhals as nw
 
+    table = _with_index(table) if "pandas" in libraries else table
     frame = nw.from_native(table, eager_only=True, pass_through=True)
     if not isinstance(frame, nw.DataFrame):
         raise TypeError(
@@ -35,6 +37,17 @@ def records_of(table: Any, numbered: Numbered) -> Iterator[Record]:
             "Polars or Arrow table, or pass a list of its rows"
         )
     return map(partial(_record, list(map(str, frame.columns))), frame.iter_rows())
+
+
+def _with_index(frame: Any) -> Any:
+    """Its named levels are columns. One that repeats, as after `explode`, numbers the sentences."""
+    index, columns = frame.index, list(map(str, frame.columns))
+    if named := [x for x in index.names if x is not None and str(x) not in columns]:
+        return frame.reset_index(named)
+    if index.is_unique or Header(columns).sentence:
+        return frame
+    numbers = index.factorize()[0]  # in the order in which they first come
+    return frame.assign(sentence_id=numbers) if (numbers[1:] >= numbers[:-1]).all() else frame
 
 
 def _of_batches(batches: Iterable[Any], metadata: Any, numbered: Numbered) -> Iterator[Record]:
@@ -50,6 +63,10 @@ def _of_batches(batches: Iterable[Any], metadata: Any, numbered: Numbered) -> It
             part = batch.slice(first, _ROWS_AT_A_TIME)
             columns = (codec.values(part.column(name)) for name, codec in codecs.items())
             yield from map(partial(_record, names), zip(*columns, strict=True))
+
+
+def plain_record(record: dict[Any, Any]) -> Record:
+    return _record(list(map(str, record)), record.values())
 
 
 def _record(names: list[str], values: Iterable[Any]) -> Record:
