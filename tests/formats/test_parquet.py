@@ -265,3 +265,75 @@ def test_a_missing_extra_is_named(write, tmp_path, words, extra):
     command = [sys.executable, "-c", program, *words]
     said = subprocess.run(command, cwd=tmp_path, text=True, capture_output=True).stderr
     assert f"chaintag[{extra}]" in said and "Traceback" not in said
+
+
+@pytest.fixture
+def folder(tmp_path, save):
+    """As Spark leaves it, with a later file that has a wider id and one more column."""
+    parts = {
+        "year=2023/zip=007": {"id": pa.array([1, 2], pa.int32()), "text": TEXTS[:2]},
+        "year=2024/zip=a%2Fb": {"text": TEXTS[2:3], "id": [3]},
+        "year=2024/zip=__HIVE_DEFAULT_PARTITION__": {
+            "id": [2**40],
+            "text": TEXTS[3:],
+            "at": [NOON],
+        },
+        "_temporary/0": {"id": [0], "text": ["Bob"]},
+    }
+    for name, columns in parts.items():
+        (tmp_path / "all" / name).mkdir(parents=True)
+        save(columns, f"all/{name}/part-0.snappy.parquet")
+    for name in ("_SUCCESS", "_committed_12", "_metadata", "._SUCCESS.crc"):
+        (tmp_path / "all" / name).write_text("{}")
+    whole = {"id": [1, 2, 2**40, 3], "text": [*TEXTS[:2], TEXTS[3], TEXTS[2]]}
+    whole |= {"at": [None, None, NOON, None], "year": [2023, 2023, 2024, 2024]}
+    return tmp_path / "all", save(whole | {"zip": ["007", "007", None, "a/b"]})
+
+
+@pytest.mark.parametrize("command", ["extract", "tag", "redact", "suggest", "convert"])
+def test_a_folder_is_read_as_one_file_would_be(run, folder, tmp_path, command):
+    options = RULES * (command != "convert")
+    for n, path in enumerate(folder):
+        for suffix in ("parquet", "csv" if command in ("extract", "convert") else "jsonl"):
+            run(command, path, *options, "-o", f"{n}.{suffix}")
+    first, second = (pq.read_table(tmp_path / f"{n}.parquet") for n in range(2))
+    assert first == second and "007" in first["zip"].to_pylist()
+    assert (tmp_path / f"0.{suffix}").read_bytes() == (tmp_path / f"1.{suffix}").read_bytes()
+    part = next(folder[0].glob("year=2023/*/*"))
+    assert "an input" in run(command, folder[0], *options, "-o", part, "--overwrite", fails=True)
+
+
+def test_a_folder_that_is_no_plain_table_is_refused(run, folder):
+    (folder[0] / "notes.csv").write_text("text\nBob\n")
+    assert "not one of Parquet files alone" in run("extract", folder[0], *RULES, fails=True)
+    (folder[0] / "_delta_log").mkdir()
+    assert "export the table as plain Parquet" in run("extract", folder[0], *RULES, fails=True)
+
+
+def test_class_numbers_of_different_files_are_not_mixed(run, save, tmp_path):
+    (tmp_path / "all").mkdir()
+    for name in "ab":
+        features = {"kind": {"names": [name], "_type": "ClassLabel"}}
+        metadata = {"huggingface": json.dumps({"info": {"features": features}})}
+        save({"text": ["Bob"], "kind": [0]}, f"all/{name}.parquet", metadata)
+    assert "differ in their features" in run("extract", "all", *RULES, fails=True)
+
+
+def test_rows_that_name_different_texts_are_not_misread(run, save):
+    path = save({"text": ["Nobody", "Bob"], "body": ["Bob", ""], "text_field": ["body", None]})
+    assert "differ in text_field" in run("extract", path, *RULES, "-o", "b.parquet", fails=True)
+
+
+def test_batches_are_small_wherever_the_long_texts_are(tmp_path):
+    long, path = "Bob left. " * 10_000, tmp_path / "a.parquet"
+    tables = [
+        pa.table({"text": x})
+        for x in ([long] * 200, ["Hi"] * 5000, [f"{n}{long}" for n in range(200)], ["Hi"] * 5000)
+    ]
+    with pq.ParquetWriter(path, tables[0].schema) as writer:
+        for table in tables:
+            writer.write_table(table)
+    with open_file(path, None, None) as (found, _):
+        batches = list(found.table.batches(2**14))
+    assert pa.Table.from_batches(batches) == pa.concat_tables(tables)
+    assert max(x.nbytes for x in batches) < 2**23 and len(batches) < 200

@@ -3,6 +3,7 @@
 import gzip
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import TypeVar
 
 from chaintag._support import provenance
@@ -42,9 +43,9 @@ class Target:
         self.path = "-" if descriptor_of(path) == 1 else path
         if self.path == "-":
             check_printing(source, *inputs)
-        elif descriptor_of(path) is None:
+        elif descriptor_of(path) is None and not (source and Path(source).is_dir()):
             check_apart(path, *inputs)
-        else:  # written as it goes, so that not even the source can be replaced
+        else:  # a descriptor is written as it goes, and a folder is never replaced in place
             check_apart(path, source, *inputs)
         is_at_stake = self.path != "-" and has_content(path)
         self.is_in_place = is_at_stake and source is not None and is_same_file(source, path)

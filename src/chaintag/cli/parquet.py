@@ -7,8 +7,7 @@ import pyarrow as pa
 from chaintag._support.progress import Progress
 from chaintag.cli.outputs import Target
 from chaintag.cli.progress import progress_bar
-from chaintag.formats.lines import open_seekable
-from chaintag.formats.parquet.reading import Rows
+from chaintag.formats.parquet.reading import open_rows
 from chaintag.formats.parquet.texts import TextBatches
 from chaintag.formats.parquet.writing import of_batches, of_json_lines
 from chaintag.inference import DecodingOptions
@@ -22,8 +21,8 @@ def extract(
 ) -> None:
     """From Parquet, with no Python object for a record or an entity."""
     target.losing("its texts" if target.is_in_place else None)
-    with open_seekable(file) as opened, progress_bar() as progress:
-        texts = TextBatches(Rows(*opened), text)
+    with open_rows(file) as rows, progress_bar() as progress:
+        texts = TextBatches(rows, text)
         extractor = TableExtractor(pipeline, settings, keep=texts.schema.names[:-1])
         entities = extractor.batches(_counted(texts, progress))
         target.write(of_batches(entities, extractor.schema(texts.schema)))

@@ -21,7 +21,7 @@ from chaintag.formats.inline import TOKENS
 from chaintag.formats.jsonl import JSONL
 from chaintag.formats.lines import OnBad
 from chaintag.formats.losses import Losses
-from chaintag.formats.opening import format_of_path, open_file
+from chaintag.formats.opening import format_of_path, is_parquet_folder, open_file
 from chaintag.formats.parquet import PARQUET
 from chaintag.formats.spreadsheet import CSV
 from chaintag.formats.spreadsheet.writer import records_as_rows
@@ -52,7 +52,7 @@ class Conversion:
         given, written = self._given, self.written
         found = format_of_path(given.path, given.format, may_be_prose=False)
         is_as_it_stands = (given.column, given.text, given.labels) == (None, None, None)
-        is_as_it_stands &= not Path(given.path).is_dir()
+        is_as_it_stands &= not Path(given.path).is_dir() or is_parquet_folder(given.path)
         pair = (found and found.plain, written.plain)
         if is_as_it_stands and pair == (JSONL, JSONL) and PARQUET in (found, written):
             yield from self._copied()

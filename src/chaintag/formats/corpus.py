@@ -24,6 +24,7 @@ from chaintag.formats.conllu import CONLLU
 from chaintag.formats.format import ReadOptions
 from chaintag.formats.lines import OnBad, check_encoding
 from chaintag.formats.opening import open_file
+from chaintag.formats.parquet import PARQUET
 from chaintag.formats.registry import by_suffix, named, unknown
 from chaintag.formats.standoff.offsets import Draft
 from chaintag.formats.standoff.prodigy import reopened
@@ -118,8 +119,11 @@ def read_items(
             yield from with_names(read, names)
 
     def of_folder() -> Iterator[Item]:
-        from chaintag.formats.folders import members
+        from chaintag.formats.folders import is_partitioned, members
 
+        if format in (None, PARQUET.name) and is_partitioned(Path(path)):
+            yield from items(path, PARQUET.name)
+            return
         detect = partial(_format_shown, encoding=encoding, tagset=tagset)
         for member in members(Path(path), format, detect, partial(items, is_trial=True)):
             yield from items(*member)

@@ -10,8 +10,9 @@ from typing import Any
 from chaintag._support.patterns import pattern
 from chaintag.data import CorpusError, Sentence
 from chaintag.formats import registry
-from chaintag.formats.common.listing import files_in
+from chaintag.formats.common.listing import files_in, partitions_of, parts_in
 from chaintag.formats.lines import suffix_of
+from chaintag.formats.opening import is_parquet_folder
 from chaintag.formats.standoff.brat import BRAT
 
 _SPLIT = pattern(r"(?<![a-z])(train|dev|valid|test)(?:ing|ation|el|[ab])?(?![a-z])")
@@ -22,6 +23,11 @@ _MOST_NAMED = 5
 Detect = Callable[[Path], str | None]  # gives a file's format, if the file itself shows one
 Read = Callable[[Path, str | None], Any]  # gives a generator of its items
 Member = tuple[Path, str | None]
+
+
+def is_partitioned(folder: Path) -> bool:
+    """Then its paths hold some of the columns, and it is one table."""
+    return is_parquet_folder(folder) and any(partitions_of(x, folder) for x in parts_in(folder))
 
 
 def members(folder: Path, format: str | None, detect: Detect, read: Read) -> list[Member]:
@@ -40,7 +46,7 @@ def members(folder: Path, format: str | None, detect: Detect, read: Read) -> lis
     worths = [_worth(x, read) for x in found] if found[1:] else [0]
     kept = dict(x for own, n in zip(found, worths, strict=True) if n == max(worths) for x in own)
     _warn_of_strays(folder, [x for own in found for x, _ in own if x not in kept], "a corpus")
-    _warn_of_splits(folder, list(kept))
+    warn_of_splits(folder, list(kept))
     return [(x, kept[x]) for x in files if x in kept]
 
 
@@ -75,7 +81,7 @@ def _labelled(items: Iterator[Any]) -> Iterator[bool]:
             yield item.origin.is_labelled
 
 
-def _warn_of_splits(folder: Path, files: list[Path]) -> None:
+def warn_of_splits(folder: Path, files: list[Path]) -> None:
     splits = {x for file in files for x in _SPLIT.findall(str(file.relative_to(folder)).lower())}
     if splits > {"train"}:
         message = f"{folder}: its {', '.join(sorted(splits))} files are all read as one corpus"

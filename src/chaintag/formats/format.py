@@ -1,9 +1,10 @@
 """`Format`: all that the rest of the package knows of one format."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from chaintag._support.files import FilePath
 from chaintag.data import Document, Sentence
@@ -67,8 +68,8 @@ class Format:
     # A binary format is read and written as the lines of its `base`, a text format.
     base: "Format | None" = None
     magic: bytes | None = None  # that its files start with
-    # From a file, its name, and whether tags are wanted rather than texts.
-    unpack: Callable[[IO[bytes], str, bool], tuple["Format", Lines]] | None = None
+    # From a path, and whether tags are wanted rather than texts.
+    unpack: Callable[[FilePath, bool], AbstractContextManager[tuple["Format", Lines]]] | None = None
     pack: Callable[[Iterable[str | bytes], Any], Iterator[bytes]] | None = None  # takes a `table`
     table: Any = None  # of the open file, if its columns have types
 

@@ -7,14 +7,17 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from chaintag._support.files import FilePath, has_content
+from chaintag.data import CorpusError
 from chaintag.data.source import find_name
 from chaintag.formats.columns import COLUMNS
 from chaintag.formats.columns.layout import fits_untagged
 from chaintag.formats.common.formulas import is_tsv
 from chaintag.formats.common.head import Head
+from chaintag.formats.common.listing import parts_in
 from chaintag.formats.format import Format
 from chaintag.formats.inline import TOKENS
-from chaintag.formats.lines import Lines, Live, check_encoding, open_lines, open_seekable, suffix_of
+from chaintag.formats.lines import Lines, Live, check_encoding, open_lines, suffix_of
+from chaintag.formats.parquet import PARQUET
 from chaintag.formats.registry import FORMATS, named
 from chaintag.formats.spreadsheet import CSV
 from chaintag.formats.spreadsheet.header import heading_with, refuse_headless
@@ -41,12 +44,14 @@ def open_file(
     found = format_of_path(path, format, may_be_prose)
     encoding = check_encoding(encoding)
     if found and found.unpack:
-        with open_seekable(path) as (file, name):
-            yield found.unpack(file, name, not may_be_prose)
+        with found.unpack(path, not may_be_prose) as unpacked:
+            yield unpacked
         return
     if found and found.opens_itself:
         yield found, Lines(io.BytesIO(), os.fspath(path), encoding)
         return
+    if path != "-" and Path(path).is_dir():
+        raise CorpusError(f"{path} is a folder, and not one of Parquet files alone; name a file")
     if found and format and live:
         live = live._replace(fewest_lines=found.fewest_lines)
     with open_lines(path, encoding, live) as lines:
@@ -57,10 +62,19 @@ def format_of_path(path: FilePath, format: str | None, may_be_prose: bool) -> Fo
     """None if its lines must tell. Where prose is wanted, spans beside a text do not count."""
     if format is not None:
         return named(format)
+    if is_parquet_folder(path):
+        return PARQUET
     formats = [x for x in FORMATS if not (may_be_prose and x.is_standoff)]
     joint = next((x for x in formats if x.companions(Path(path))), None)
     by_name = (x for x in formats if suffix_of(path) in x.suffixes)
     return joint or _by_magic(path) or next(by_name, None)
+
+
+def is_parquet_folder(path: FilePath) -> bool:
+    parts = parts_in(Path(path)) if path != "-" and Path(path).is_dir() else []
+    return bool(parts) and all(
+        suffix_of(x) in PARQUET.suffixes or _by_magic(x) is PARQUET for x in parts
+    )
 
 
 def _by_magic(path: FilePath) -> Format | None:

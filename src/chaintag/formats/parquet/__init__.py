@@ -4,10 +4,12 @@ The other modules here import pyarrow, so they are imported only when a file nee
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import IO, Any
+from typing import Any
 
 from chaintag._support.extras import require
+from chaintag._support.files import FilePath
 from chaintag.formats.format import Format, packed_format
 from chaintag.formats.jsonl import JSONL
 from chaintag.formats.lines import Lines
@@ -18,14 +20,16 @@ def require_pyarrow() -> None:
     require("pyarrow", extra="parquet")
 
 
-def _unpack(file: IO[bytes], name: str, wants_tags: bool) -> tuple[Format, Lines]:
+@contextmanager
+def _unpack(path: FilePath, wants_tags: bool) -> Iterator[tuple[Format, Lines]]:
     require_pyarrow()
-    from chaintag.formats.parquet.reading import Rows
+    from chaintag.formats.parquet.reading import open_rows
 
-    rows = Rows(file, name)
-    if rows.is_sheet(wants_tags):
-        return packed_format("parquet", CSV), rows.as_csv()
-    return replace(PARQUET, table=rows), rows.as_json_lines()
+    with open_rows(path) as rows:
+        if rows.is_sheet(wants_tags):
+            yield packed_format("parquet", CSV), rows.as_csv()
+        else:
+            yield replace(PARQUET, table=rows), rows.as_json_lines()
 
 
 def _pack(texts: Iterable[str | bytes], source: Any) -> Iterator[bytes]:

@@ -1,18 +1,19 @@
-"""The rows of a Parquet file, a few at a time."""
+"""The rows of a Parquet file or folder, a few at a time."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
-from typing import IO, Any
+from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
+from chaintag._support.files import FilePath
 from chaintag._support.patterns import pattern
-from chaintag.data import CorpusError
 from chaintag.formats.common.fields import Header
 from chaintag.formats.common.json_values import line_of
-from chaintag.formats.lines import Lines
+from chaintag.formats.lines import Lines, open_seekable
+from chaintag.formats.parquet.files import File, Folder, checked
 from chaintag.formats.parquet.values import codecs_of
 from chaintag.formats.spreadsheet.unpacked import SheetLines
 
@@ -20,47 +21,32 @@ _NOT_IN_JSON = pattern(
     r"\b(timestamp|(date|time|decimal)\d+|duration|map)[\[(<]|binary(?!:)|\.uuid"
 )
 _ROWS = 1024
-_BUFFER_BYTES = 2**20  # without a buffer, a whole row group is read at once
+
+
+@contextmanager
+def open_rows(path: FilePath) -> Iterator["Rows"]:
+    if path != "-" and Path(path).is_dir():
+        yield Rows(Folder(Path(path)))
+    else:
+        with open_seekable(path) as opened:
+            yield Rows(File(*opened))
 
 
 class Rows:
-    def __init__(self, file: IO[bytes], name: str) -> None:
-        self.name, self._close = name, file.close
-        with self.checked():
-            self._file = pq.ParquetFile(file, buffer_size=_BUFFER_BYTES, pre_buffer=False)
-            self.schema: pa.Schema = self._file.schema_arrow
+    def __init__(self, source: File | Folder) -> None:
+        self.name, self.schema, self.batches = source.name, source.schema, source.batches
+        self._close = source.close
+        with checked(self.name):
             self._codecs = codecs_of(self.schema)
-        if len(self._codecs) < len(self.schema):
-            raise CorpusError(f"{name}: two columns have the same name")
-
-    @contextmanager
-    def checked(self) -> Iterator[None]:
-        try:
-            yield
-        except (pa.ArrowException, OSError, ValueError, RecursionError) as error:
-            cause = f"cannot be read as Parquet: {str(error).strip()}"
-            raise CorpusError(f"{self.name}: {cause}") from None
-
-    def batches(self, size: int, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
-        with self.checked():
-            for batch in self._file.iter_batches(size, columns=columns, use_threads=False):
-                batch.validate(full=True)  # a damaged file may hold strings that are not UTF-8
-                yield batch
 
     def first_record(self) -> dict[str, Any]:
         """All nulls if there is none."""
         rows = chain(chain.from_iterable(self._values(1)), [[None] * len(self.schema)])
         return dict(zip(self.schema.names, next(rows), strict=True))
 
-    def rows_in(self, n_bytes: int) -> int:
-        """On average."""
-        whole = self._file.metadata
-        size = sum(whole.row_group(n).total_byte_size for n in range(whole.num_row_groups))
-        return max(int(n_bytes * whole.num_rows // max(size, 1)), 1)
-
     def _values(self, size: int = _ROWS) -> Iterator[list[tuple[Any, ...]]]:
         for batch in self.batches(size):
-            with self.checked():
+            with checked(self.name):
                 columns = [x.values(batch.column(name)) for name, x in self._codecs.items()]
             yield list(zip(*columns, strict=True))
 

@@ -8,10 +8,10 @@ import pyarrow as pa
 from chaintag.data import CorpusError
 from chaintag.formats.entity_tables import kept_names
 from chaintag.formats.extracting import Text
+from chaintag.formats.parquet.files import checked
 from chaintag.formats.parquet.reading import Rows
 from chaintag.formats.standoff.records import TEXT_FIELD, text_of
 
-_BATCH_BYTES = 2**22
 _MOST_ROWS = 2**14
 
 
@@ -30,16 +30,20 @@ class TextBatches:
         plain = Text(text or "", first | {TEXT_FIELD: ".".join(self._path)}, 0).plain_fields()
         kept = [x for x in rows.schema if x.name in plain and not x.type.num_fields]
         self._rows, self._kept = rows, [x.name for x in kept]
+        self._named = {x: y for x, y in first.items() if x == TEXT_FIELD and not asked}
         fields = map(pa.Field.with_name, kept, kept_names(*self._kept))
         self.schema = pa.schema([*fields, ("text", pa.large_string())])
 
     def __iter__(self) -> Iterator[pa.RecordBatch]:
         rows, (top, *inner) = self._rows, self._path
-        for batch in rows.batches(min(rows.rows_in(_BATCH_BYTES), _MOST_ROWS), [*self._kept, top]):
+        for batch in rows.batches(_MOST_ROWS, [*self._kept, *self._named, top]):
+            if any(batch.column(x).unique().to_pylist() != [y] for x, y in self._named.items()):
+                cause = f"its rows differ in {TEXT_FIELD}; name one text with `text=`"
+                raise CorpusError(f"{rows.name}: {cause}, or write another format")
             texts = batch.column(top)
             for name in inner:  # unlike `field`, this heeds the nulls of the struct
                 texts = texts.flatten()[texts.type.get_field_index(name)]
-            with rows.checked():
+            with checked(rows.name):
                 texts = texts.cast(pa.large_string())
             yield pa.record_batch([*map(batch.column, self._kept), texts], schema=self.schema)
 

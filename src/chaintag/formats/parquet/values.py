@@ -57,11 +57,15 @@ def _with_inner_nulls(array: pa.Array) -> pa.Array:
     return array
 
 
-def codecs_of(schema: pa.Schema) -> dict[str, Codec]:
-    """Hugging Face's metadata names the numbers of each `ClassLabel`."""
-    features: Any = None
+def features_of(schema: pa.Schema) -> Any:
+    """Hugging Face's metadata, which names the numbers of each `ClassLabel`."""
     with suppress(ValueError, KeyError, TypeError, RecursionError):
-        features = json.loads(schema.metadata[b"huggingface"])["info"]["features"]
+        return json.loads(schema.metadata[b"huggingface"])["info"]["features"]
+    return None
+
+
+def codecs_of(schema: pa.Schema) -> dict[str, Codec]:
+    features = features_of(schema)
     return {x.name: codec_of(x.type, _part(features, x.name)) for x in schema}
 
 
