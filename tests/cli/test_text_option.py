@@ -79,6 +79,23 @@ def test_the_text_is_written_once_and_found_again(run, write, record, name):
     for output in (written, run("convert", path, "--to", "jsonl")):
         assert output.count("Bob left.") == 1
     assert "Bob left." not in run("tag", path, *rules, "--to", "csv")
+    assert run("redact", path, *rules) == written.replace("Bob left.", "[PER] left.")
+
+
+@pytest.mark.parametrize(
+    "name, content",
+    [
+        ("a.jsonl", '{"Body": "Bob", "text": "Bob", "tags": ["x"], "text_field": "body"}\n'),
+        ("a.jsonl", '{"text_field": "a", "a": null}\n{"text": "Bob", "text_field": null}\n'),
+        ("a.csv", "body,text,text_field\nBob left.,Not Bob,body\nNobody,Bob,\n"),
+        ("a.csv", "body,text_field\nBob left.,body\n"),
+    ],
+)
+def test_redact_follows_text_field(run, write, name, content):
+    rules = "-m", "none", "--rules", "PER=/Bob/"
+    assert run("redact", write(name, content), *rules) == content.replace("Bob", "[PER]")
+    wrong = write("b.jsonl", '{"text": "Bob", "text_field": "body"}')
+    assert "as text_field says" in run("redact", wrong, *rules, fails=True)
 
 
 def test_a_format_without_fields_says_so(run, write):

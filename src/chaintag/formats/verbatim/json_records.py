@@ -8,6 +8,7 @@ from functools import partial
 from chaintag._support.patterns import pattern
 from chaintag.data.replacements import Replacement, replaced
 from chaintag.formats.lines import Lines
+from chaintag.formats.standoff.records import TEXT_FIELD
 from chaintag.formats.verbatim.record import Field, Record
 
 _TOKEN = pattern(
@@ -40,12 +41,13 @@ class _Reader:
     def __init__(self, columns: Sequence[str]) -> None:
         self._columns = columns or _USUAL
         self._wanted = {name.lower() for name in self._columns}
-        self._is_needed = all if columns else any
+        self._is_named = bool(columns)
         self.path: list[str | None] = []  # the key in each open object, and None for each array
         self._expects_key = False
         self._parts, self._size = list[str](), 0  # of the record, before this line
         self._fields, self._others = list[Field](), list[tuple[str, str]]()
-        self._seen = set[str]()
+        self._seen, self._name = set[str](), ""  # the keys so far with their paths, and the last
+        self._places: list[tuple[str, int, str]] = []  # each other string's key, start and literal
         self._in_text = 0  # the depth of the named field that is being read, if any
 
     def read(self, line: str) -> Iterator[Record]:
@@ -77,13 +79,14 @@ class _Reader:
             raise ValueError("expected an object for each text, but this is a string")
         if self._expects_key:
             self.path[-1], self._expects_key = value, False
-            name = ".".join(x for x in self.path if x is not None).lower()
-            if name in self._wanted and not self._in_text:
+            self._name = ".".join(x for x in self.path if x is not None).lower()
+            self._seen.add(self._name)
+            if self._name in self._wanted and not self._in_text:
                 self._in_text = len(self.path)
-                self._seen.add(name)
         elif self._in_text:
-            self._fields.append(Field(start, start + len(literal), value, partial(_with, literal)))
+            self._fields.append(_field(start, literal, value))
         else:
+            self._places.append(("" if self.path[-1] is None else self._name, start, literal))
             self._others.append((next((x for x in self.path if x is not None), ""), value))
 
     def _ends_record(self, mark: str) -> bool:
@@ -100,12 +103,34 @@ class _Reader:
         return was_in_record and not self._is_in_record
 
     def _record(self, rest: str) -> Record:
-        if not self._is_needed(name.lower() in self._seen for name in self._columns):
-            missing = next(x for x in self._columns if x.lower() not in self._seen)
-            raise ValueError(f"no field is named {missing!r}; name the text with `text=`")
+        named = (
+            None if self._is_named or TEXT_FIELD not in self._seen else self._follow_text_field()
+        )
+        columns = [named, f"data.{named}"] if named else self._columns
+        if not (all if self._is_named else any)(x.lower() in self._seen for x in columns):
+            missing = next(x for x in columns if x.lower() not in self._seen)
+            name = f"as {TEXT_FIELD} says" if named else repr(missing)  # which quotes no data
+            raise ValueError(f"no field is named {name}; name the text with `text=`")
         record = Record("".join([*self._parts, rest]), self._fields, self._others)
         self._parts, self._size, self._fields, self._others, self._seen = [], 0, [], [], set()
+        self._places = []
         return record
+
+    def _follow_text_field(self) -> str | None:
+        """The string that it names is a text too, though it may have come earlier."""
+        strings, self._others = list(zip(self._places, self._others, strict=True)), []
+        named = next((value for (key, *_), (_, value) in strings if key == TEXT_FIELD), "")
+        for (key, start, literal), other in strings:
+            if named and key in (named.lower(), f"data.{named.lower()}"):
+                self._fields.append(_field(start, literal, other[1]))
+            else:
+                self._others.append(other)
+        self._fields.sort(key=lambda x: x.start)
+        return named or None
+
+
+def _field(start: int, literal: str, value: str) -> Field:
+    return Field(start, start + len(literal), value, partial(_with, literal))
 
 
 def _with(literal: str, replacements: Sequence[Replacement]) -> str:

@@ -10,13 +10,16 @@ from chaintag.data.source import find_name
 from chaintag.formats.lines import Lines
 from chaintag.formats.spreadsheet.header import heading_with
 from chaintag.formats.spreadsheet.records import checked_cells
+from chaintag.formats.standoff.records import TEXT_FIELD
 from chaintag.formats.verbatim.record import Field, Record
 
 _LINE_END = pattern(r"\r\n?|\n")
 
 
 def records(lines: Lines, columns: Sequence[str]) -> Iterator[Record | None]:
-    columns, written = columns or ["text"], filter(None, lines.twin().verbatim())
+    follows = not columns and TEXT_FIELD in heading_with(lines.head, TEXT_FIELD).header.names
+    columns = columns or [TEXT_FIELD if follows else "text"]
+    written = filter(None, lines.twin().verbatim())
     heading = heading_with(lines.head, columns[0])
     names, delimiter = heading.header.names, heading.delimiter
     for name in (x for x in columns if lines.head and find_name(x, names) is None):
@@ -33,6 +36,12 @@ def records(lines: Lines, columns: Sequence[str]) -> Iterator[Record | None]:
         cells, start = piece[1], 0
         row = "".join(islice(written, 1 + sum(len(_LINE_END.findall(x)) for x in cells)))
         fields, others = [], []
+        if follows and any(cells):
+            named = dict(zip(names, cells, strict=False)).get(TEXT_FIELD) or "text"
+            if find_name(named, names) is None:
+                cause = f"no column is named as {TEXT_FIELD} says; name the text with `text=`"
+                raise lines.error(piece[0], cause)
+            wanted = {"text", named.lower()}
         for name, cell in zip(names, cells, strict=False):
             is_quoted = row.startswith('"', start) and row.startswith(_quoted(cell), start)
             end = start + len(_quoted(cell) if is_quoted else cell)
