@@ -81,6 +81,8 @@ class Heading(NamedTuple):
         keys = {tuple("".join(row[n : n + 1]) for n in self.header.sentence) for row in rows}
         columns = zip(*usual_rows(rows), strict=True)
         may_be_prose = may_be_prose and not any(mark_spans(x) and "O" in x for x in columns)
+        if rows and not self.header.sentence and 2 * len(cells) <= len(rows):  # no word is empty
+            return True
         n_long = sum(bool(_SEVERAL_WORDS.search(cell)) for cell in cells)
         if may_be_prose and (not self.header.sentence or len(keys) == len(rows)):
             return n_long > (0.1 * len(cells) if self.header.convincing else 0)
