@@ -103,3 +103,24 @@ def test_a_format_without_fields_says_so(run, write):
     assert "slash has no fields to choose from (--text)" in run(
         "convert", path, "--text", "body", "--to", "csv", fails=True
     )
+
+
+def test_extracts_column_also_copies_the_text(run):
+    rules = "-m", "none", "--rules", "PER=/Ann/", "--column", "body"
+    for record, added in (
+        ({"body": "Bob left."}, {"text": "Bob left."}),
+        ({"body": "Bob left.", "text": DECOY}, {"text_field": "body"}),
+    ):
+        written = run("extract", *rules, stdin=json.dumps(record))
+        assert json.loads(written) == record | added | {"entities": []}
+    assert "give one of them" in run("extract", *rules, "--text", "id", stdin="{}", fails=True)
+
+
+@pytest.mark.parametrize("texts", [["", ""], ["", "Hi", ""], [""] * 1200 + ["Bob left."]])
+@pytest.mark.parametrize("other", ["id", "label"])
+def test_a_column_of_mostly_empty_texts_holds_no_words(run, write, texts, other):
+    path = write("a.csv", f"{other},body\n" + "".join(f"{n},{x}\n" for n, x in enumerate(texts)))
+    written = run("convert", path, "--text", "body", "--to", "jsonl").splitlines()
+    assert list(map(json.loads, written)) == [
+        {other: str(n), "text": x} for n, x in enumerate(texts)
+    ]

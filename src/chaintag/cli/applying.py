@@ -150,7 +150,10 @@ def extract(
     format: Annotated[
         str | None, Option(f"One of {', '.join(registry.with_texts())}.", "NAME")
     ] = None,
-    text: options.TextColumn = None,
+    text: options.Text = None,
+    column: Annotated[
+        str | None, Option("As --text, and JSON Lines get a copy of it under `text`.", "NAME")
+    ] = None,
     encoding: options.Encoding = None,
     lines: Annotated[
         bool, Option("Each line is a text and one sequence, answered as it arrives.")
@@ -160,6 +163,9 @@ def extract(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Find named entities in raw texts, and write JSON Lines, or a .csv, .tsv or .parquet table."""
+    if None not in (text, column):
+        raise ValueError("--text and --column both name the text; give one of them")
+    text = text if column is None else column
     read = model, abbreviations, *options.rule_files(rules)
     target = outputs.Target(output, "extract", overwrite, file, read)
     written, bad = format_for_entities(target.path), inputs.BadSentences(skip_bad, "record")
@@ -206,7 +212,7 @@ def extract(
         if written is PARQUET:
             target.write(parquet.of_entity_rows(entity_rows(results)))
         elif written is JSONL:
-            target.write(entity_lines(results))
+            target.write(entity_lines(results, copies_text=column is not None))
         else:
             target.write(entity_table(results, "\t" if is_tsv(target.path) else ","))
 

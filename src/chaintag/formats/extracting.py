@@ -64,12 +64,20 @@ class Text:
 Found: TypeAlias = tuple[list[Text], Sequence[Sequence[Any]]]
 
 
-def entity_lines(found: Iterable[Found]) -> Iterator[bytes]:
+def entity_lines(found: Iterable[Found], copies_text: bool = False) -> Iterator[bytes]:
     for texts, entities in found:
         records = [x.record | {"offset": x.offset} if x.offset else x.record for x in texts]
+        records = list(map(_with_copy, records, texts)) if copies_text else records
         pairs = zip(texts, entities, strict=True)
         objects = [jsonl.entity_objects(x.text, own) if own else own for x, own in pairs]
         yield lines_with(records, [x.key for x in texts], objects)
+
+
+def _with_copy(record: dict[str, Any], text: Text) -> dict[str, Any]:
+    """Under `text`, unless another has that name. Then nothing needs to name its place."""
+    if record.get("text", text.text) != text.text:
+        return record
+    return {x: y for x, y in record.items() if x != TEXT_FIELD} | {"text": text.text}
 
 
 @contextmanager
