@@ -273,3 +273,8 @@ def test_pretraining_reads_a_table():
     small = {"width": 32, "depth": 1, "epochs": 1}
     encoders = (Tagger.pretrain(x, **small) for x in (PAIRS, pd.DataFrame(LAYOUTS["lists"](TAGS))))
     check_same(*(Tagger.train(PAIRS, encoder=x) for x in encoders))
+
+
+def test_an_index_that_repeats_adds_nothing_to_texts(tmp_path):
+    write_corpus(pd.DataFrame({"text": ["Hi", "Bob"]}, index=[0, 0]), tmp_path / "a.jsonl")
+    assert (tmp_path / "a.jsonl").read_text() == '{"text": "Hi"}\n{"text": "Bob"}\n'

@@ -44,8 +44,11 @@ def _with_index(frame: Any) -> Any:
     index, columns = frame.index, list(map(str, frame.columns))
     if named := [x for x in index.names if x is not None and str(x) not in columns]:
         return frame.reset_index(named)
-    if index.is_unique or Header(columns).sentence:
+    header = Header(columns)
+    if index.is_unique or header.sentence or header.word is None:
         return frame
+    if columns[header.word].lower() == "text" or not isinstance(frame.iloc[0, header.word], str):
+        return frame  # its rows are no words
     numbers = index.factorize()[0]  # in the order in which they first come
     return frame.assign(sentence_id=numbers) if (numbers[1:] >= numbers[:-1]).all() else frame
 
