@@ -203,3 +203,9 @@ tagger.extract_table(None)
 """
     ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert f"needs {missing}, which is not installed. Install chaintag[tables]" in ended.stderr
+
+
+def test_one_numbered_column_is_kept():
+    tagger = Tagger.from_rules({"LOC": ["Oslo"]})
+    found = tagger.extract_table(pd.DataFrame([["Hi", 6], ["To Oslo", 7]]), text=0, keep=1)
+    assert found[[1, "text"]].to_numpy().tolist() == [[7, "Oslo"]]

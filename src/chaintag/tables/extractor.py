@@ -24,7 +24,8 @@ class TableExtractor:
         threads: int | None = None,
     ) -> None:
         self._annotator, self._threads = pipeline.extractor(options), check_threads(threads)
-        self._text, self._keep = text, [keep] if isinstance(keep, str) else [*dict.fromkeys(keep)]
+        is_one = isinstance(keep, str) or not isinstance(keep, Iterable)  # pandas may number them
+        self._text, self._keep = text, list[Any]([keep] if is_one else dict.fromkeys(keep))
         for name in (x for x in self._keep if x in ENTITIES.names):
             raise ValueError(
                 f"the entities have a column {name!r} of their own; rename yours to keep it"
