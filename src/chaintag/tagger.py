@@ -16,7 +16,7 @@ from chaintag._support.arrays import Floats
 from chaintag._support.files import FilePath, replacing
 from chaintag._support.limits import ENCODER_DEPTH, ENCODER_WIDTH, PRETRAINING_WORDS, TEACHER_WORDS
 from chaintag._support.progress import Progress, silent
-from chaintag._support.tables import as_rows, is_column, with_nulls_of
+from chaintag._support.tables import as_rows, is_column, with_nulls_of, without_nulls
 from chaintag._support.threads import check_threads
 from chaintag.chain import Chain
 from chaintag.chain.chain import DEFAULT_SWEEPS
@@ -115,12 +115,13 @@ class Tagger:
         `kind` is "crf" unless it or `base` says otherwise; docs/models.md lists the kinds.
         `progress` is called with a task's name, the steps done, and the steps in all or None.
         """
+        from chaintag.formats.common.class_numbers import class_names
         from chaintag.formats.in_memory import USUAL_TAGS, as_corpus, train_and_dev
         from chaintag.training.arguments import Arguments
         from chaintag.training.train import train
 
         names, (corpus, dev) = _layer_names(layers), train_and_dev(corpus, dev)
-        reading = None if labels is None else names_in("labels", labels), names or [USUAL_TAGS]
+        reading = class_names(labels), names or [USUAL_TAGS]
         arguments = Arguments(
             corpus=as_corpus(corpus, *reading),
             dev=None if dev is None else as_corpus(dev, *reading),
@@ -570,7 +571,7 @@ class Tagger:
         """
         from chaintag import review
 
-        pool = pool if isinstance(pool, str | os.PathLike) else checked_pool(pool)
+        pool = pool if isinstance(pool, str | os.PathLike) else checked_pool(without_nulls(pool))
         done = () if exclude is None else as_rows(exclude)
         return review.suggest(self._set, pool, whole_number("n", n, least=1), done)
 

@@ -79,6 +79,23 @@ def test_the_text_is_written_once_and_found_again(run, write, record, name):
     for output in (written, run("convert", path, "--to", "jsonl")):
         assert output.count("Bob left.") == 1
     assert "Bob left." not in run("tag", path, *rules, "--to", "csv")
+    assert run("redact", path, *rules) == written.replace("Bob left.", "[PER] left.")
+
+
+@pytest.mark.parametrize(
+    "name, content",
+    [
+        ("a.jsonl", '{"Body": "Bob", "text": "Bob", "tags": ["x"], "text_field": "body"}\n'),
+        ("a.jsonl", '{"text_field": "a", "a": null}\n{"text": "Bob", "text_field": null}\n'),
+        ("a.csv", "body,text,text_field\nBob left.,Not Bob,body\nNobody,Bob,\n"),
+        ("a.csv", "body,text_field\nBob left.,body\n"),
+    ],
+)
+def test_redact_follows_text_field(run, write, name, content):
+    rules = "-m", "none", "--rules", "PER=/Bob/"
+    assert run("redact", write(name, content), *rules) == content.replace("Bob", "[PER]")
+    wrong = write("b.jsonl", '{"text": "Bob", "text_field": "body"}')
+    assert "as text_field says" in run("redact", wrong, *rules, fails=True)
 
 
 def test_a_format_without_fields_says_so(run, write):
@@ -86,3 +103,24 @@ def test_a_format_without_fields_says_so(run, write):
     assert "slash has no fields to choose from (--text)" in run(
         "convert", path, "--text", "body", "--to", "csv", fails=True
     )
+
+
+def test_extracts_column_also_copies_the_text(run):
+    rules = "-m", "none", "--rules", "PER=/Ann/", "--column", "body"
+    for record, added in (
+        ({"body": "Bob left."}, {"text": "Bob left."}),
+        ({"body": "Bob left.", "text": DECOY}, {"text_field": "body"}),
+    ):
+        written = run("extract", *rules, stdin=json.dumps(record))
+        assert json.loads(written) == record | added | {"entities": []}
+    assert "give one of them" in run("extract", *rules, "--text", "id", stdin="{}", fails=True)
+
+
+@pytest.mark.parametrize("texts", [["", ""], ["", "Hi", ""], [""] * 1200 + ["Bob left."]])
+@pytest.mark.parametrize("other", ["id", "label"])
+def test_a_column_of_mostly_empty_texts_holds_no_words(run, write, texts, other):
+    path = write("a.csv", f"{other},body\n" + "".join(f"{n},{x}\n" for n, x in enumerate(texts)))
+    written = run("convert", path, "--text", "body", "--to", "jsonl").splitlines()
+    assert list(map(json.loads, written)) == [
+        {other: str(n), "text": x} for n, x in enumerate(texts)
+    ]

@@ -3,26 +3,29 @@
 import os
 import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from chaintag._support.arguments import names_in
 from chaintag._support.files import FilePath
+from chaintag._support.tables import as_rows
 from chaintag.data import CorpusError, Document, Sentence
 from chaintag.data.adjustments import warn_of
 from chaintag.data.document import documents_in
 from chaintag.data.sentence import as_sentence
 from chaintag.formats import inline
 from chaintag.formats.columns import COLUMNS
+from chaintag.formats.common.class_numbers import class_names, with_names
 from chaintag.formats.common.fields import Column
 from chaintag.formats.conllu import CONLLU
 from chaintag.formats.format import ReadOptions
-from chaintag.formats.lines import Lines, OnBad, check_encoding
+from chaintag.formats.lines import OnBad, check_encoding
 from chaintag.formats.opening import open_file
-from chaintag.formats.registry import named
+from chaintag.formats.parquet import PARQUET
+from chaintag.formats.registry import by_suffix, named, unknown
 from chaintag.formats.standoff.offsets import Draft
 from chaintag.formats.standoff.prodigy import reopened
 from chaintag.formats.standoff.records import Records, is_pair
@@ -103,7 +106,7 @@ def read_items(
     check_encoding(encoding)
     if format is not None:
         named(format)
-    names = None if labels is None else names_in("labels", labels)
+    names = class_names(labels)
 
     def items(path: FilePath, format: str | None, is_trial: bool = False) -> Iterator[Item]:
         with open_file(path, format, encoding, tagset, text=text) as (found, lines):
@@ -113,11 +116,14 @@ def read_items(
                 found = TEXT
             lines.on_bad = on_bad and (str if is_trial else on_bad)
             read = found.items(lines, ReadOptions(column, as_texts=as_texts, text=text))
-            yield from _labelled(read, lines, names)
+            yield from with_names(read, names)
 
     def of_folder() -> Iterator[Item]:
-        from chaintag.formats.folders import members
+        from chaintag.formats.folders import is_partitioned, members
 
+        if format in (None, PARQUET.name) and is_partitioned(Path(path)):
+            yield from items(path, PARQUET.name)
+            return
         detect = partial(_format_shown, encoding=encoding, tagset=tagset)
         for member in members(Path(path), format, detect, partial(items, is_trial=True)):
             yield from items(*member)
@@ -125,31 +131,34 @@ def read_items(
     return of_folder() if path != "-" and Path(path).is_dir() else items(path, format)
 
 
+def read_tagged(
+    paths: Sequence[FilePath],
+    read: Callable[..., Iterator[Item]],
+    format: str | None = None,
+    formats: list[str] | None = None,
+) -> Iterator[Item]:
+    """The items of files that should have tags. The `formats` that they are in get listed.
+
+    `read` is `read_items`, with any other options.
+    """
+    found = [] if formats is None else formats
+    files = [read(x, format, on_format=found.append) for x in paths]
+
+    def items() -> Iterator[Item]:
+        yield from chain(*files[:-1])
+        first, path = list(islice(files[-1], 1)), paths[-1]
+        is_named = format or by_suffix(path)  # any other file that fits no format is `tokens`
+        if first and not is_named and set(found) == {inline.TOKENS.name}:
+            raise unknown(path)
+        yield from chain(first, files[-1])
+
+    return items()
+
+
 def _format_shown(path: Path, encoding: str | None, tagset: Collection[str]) -> str | None:
     with suppress(CorpusError), open_file(path, None, encoding, tagset) as (found, _):
         return None if found is inline.TOKENS else found.name
     return None
-
-
-def _labelled(items: Iterator[Any], lines: Lines, labels: list[str] | None) -> Iterator[Any]:
-    return items if labels is None else _with_labels(items, lines, labels)
-
-
-def _with_labels(items: Iterator[Any], lines: Lines, labels: list[str]) -> Iterator[Any]:
-    """In place of class numbers. A tag that is already one of them stays."""
-    names: dict[str | None, str | None] = {label: label for label in labels}
-    names |= {None: None, "-1": None, "-100": None}
-    names |= {str(number): label for number, label in enumerate(labels)}
-    for item in items:
-        if isinstance(item, Sentence):
-            try:
-                item.tags = [names[tag] for tag in item.tags]
-            except KeyError as error:
-                cause = f"`labels=` names the classes 0 to {len(labels) - 1}, but a tag is {error}"
-                raise lines.error(item.line, cause) from None
-        elif any(span.label.isdecimal() for span in item.entities):
-            raise lines.error(None, "`labels=` names the tags of words, not the labels of spans")
-        yield item
 
 
 @contextmanager
@@ -165,7 +174,7 @@ def open_two_columns(
 
     By default they are the last two columns, as conlleval takes them.
     """
-    names = None if labels is None else names_in("labels", labels)
+    names = class_names(labels)
     with open_file(path, format, encoding) as (found, lines):
         if found.is_standoff or (found is CONLLU and predicted is None):
             hint = "give a second file" + ", or name one with `predicted_column=`" * (
@@ -180,13 +189,13 @@ def open_two_columns(
             raise lines.error(None, f"{cause}; or give a second file")
         gold, twin = gold or ("upos" if found is CONLLU else "-2"), lines.twin()
         yield (
-            sentences_of(_labelled(found.items(lines, ReadOptions(gold)), lines, names)),
-            sentences_of(_labelled(found.items(twin, ReadOptions(predicted or "-1")), twin, names)),
+            sentences_of(with_names(found.items(lines, ReadOptions(gold)), names)),
+            sentences_of(with_names(found.items(twin, ReadOptions(predicted or "-1")), names)),
         )
 
 
 def items_of(corpus: Any) -> Iterator[Item]:
-    """From a path, or from any mix of paths, Documents, Sentences and pairs of either kind."""
+    """From a path, or any mix of paths, tables, records, Documents, Sentences and pairs."""
     if isinstance(corpus, str | os.PathLike):  # its reader has validated it as a whole
         return read_items(corpus)
     items = (reopened(x) if isinstance(x, Document) else x for x in _given_items(corpus))
@@ -194,8 +203,10 @@ def items_of(corpus: Any) -> Iterator[Item]:
 
 
 def _given_items(corpus: Any) -> Iterator[Item | Draft]:
+    from chaintag.formats.in_memory.table import RowReader  # which builds on this module
+
     records = Records(None)
-    for item in [corpus] if isinstance(corpus, Document) else corpus:
+    for item in RowReader().among([corpus] if isinstance(corpus, Document) else as_rows(corpus)):
         if isinstance(item, Sentence | Document):
             yield item
         elif isinstance(item, str | os.PathLike):

@@ -19,7 +19,7 @@ from chaintag.data.matching import unused_name
 from chaintag.data.passage import Excerpt
 from chaintag.data.source import Schema, Source, Values, find_name
 from chaintag.formats._json import tagged_lines
-from chaintag.formats.common import fields
+from chaintag.formats.common import class_numbers, fields
 from chaintag.formats.common.head import Head, mark_spans
 from chaintag.formats.common.json_values import cause_of, line_of, value_of, values_of
 from chaintag.formats.common.output import new_name, outputs
@@ -49,7 +49,6 @@ _REMARK = pattern(r"[ \t]*(?:```|~~~|//|#|/\*.*\*/[ \t]*$)")  # no line of JSON 
 _MOST_TITLE_LINES = 5
 _OF_TEXT = ("tokens", "tokenized_text", "sents", UNLABELLED)
 _INTEGER = pattern(r"0|-?[1-9][0-9]{0,17}")
-_UNLABELLED = (-100, -1)  # among class numbers, as dataset libraries export them
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -74,7 +73,9 @@ def _as_tags(values: list[Any]) -> list[Any]:
 def _as_tag(value: Any) -> Any:
     if type(value) is float and (isnan(value) or value.is_integer()):
         return None if isnan(value) else _as_tag(int(value))
-    return (None if value in _UNLABELLED else str(value)) if type(value) is int else value
+    return (
+        (None if value in class_numbers.UNLABELLED else str(value)) if type(value) is int else value
+    )
 
 
 def _fits_lines(head: Head) -> bool:
@@ -251,7 +252,9 @@ class _Reader:
         checked = Sentence(item[word_key], None if name is None else _as_tags(item[name]))
         check_sentence_size(len(checked))
         names = tuple(key for key in lists if len(item[key]) == len(checked))
-        source = Item(_schema(self._choice, self._lines.name, names), item, word_key)
+        source = Item(
+            _schema(self._choice, self._lines.name, names, self._lines.unit), item, word_key
+        )
         return Sentence.parsed(checked.words, checked.tags, number, source)
 
     def _warn_of_spans(self, item: dict[str, Any]) -> None:
@@ -267,13 +270,22 @@ _schema = lru_cache(fields.Choice.schema)
 
 def word_key(item: Any, wants_spans: bool) -> str | None:
     """A text is read instead if the tokens are objects, or if it has spans and they no tags."""
-    for key in WORD_KEYS if isinstance(item, dict) else ():
+    if not isinstance(item, dict):
+        return None
+    for key in WORD_KEYS if "text" in item else _word_keys(*item):
         words = item.get(key)
         if isinstance(words, list) and not (words and isinstance(words[0], dict)):
             if wants_spans and not _has_tags(item, key) and _has_spans(item, key):
                 return None
             return key
     return None
+
+
+@lru_cache(256)
+def _word_keys(*names: Any) -> list[str]:
+    """Also by any name that a sheet's words may have, as after a `groupby` of its rows."""
+    place = fields.Header(list(map(str, names))).word
+    return [*WORD_KEYS, *([] if place is None else [names[place]])]
 
 
 def _has_tags(item: dict[str, Any], key: str) -> bool:
@@ -389,7 +401,9 @@ def _as_object(sentence: Sentence) -> dict[str, Any]:
 def _like(old: list[Any], tags: list[Any]) -> list[Any]:
     """Class numbers stay numbers."""
     if int in set(map(type, old)) and all(tag is None or _INTEGER.fullmatch(tag) for tag in tags):
-        unlabelled = next((x for x in old if x in _UNLABELLED), _UNLABELLED[0])
+        unlabelled = next(
+            (x for x in old if x in class_numbers.UNLABELLED), class_numbers.UNLABELLED[0]
+        )
         return [unlabelled if tag is None else int(tag) for tag in tags]
     return tags
 
