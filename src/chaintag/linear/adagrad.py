@@ -27,7 +27,7 @@ _USUAL_TEMPERATURE = 1.43  # what dev sets ask of models trained on too little t
 _WEIGHTS_AT_A_TIME = 2**18
 # All the words of a piece are scored before any weight moves, so a long one would overshoot.
 _LONGEST_PIECE = 64
-_DENSE_RATE, _DENSE_DROPOUT, _DENSE_FIRST_SQUARES = 1.0, 0.1, 1.0  # the rate is a share
+_DENSE_RATE, _DENSE_DROPOUT, _DENSE_FIRST_SQUARES = 1.5, 0.03, 1.0  # the rate is a share
 _DENSE_BESIDE_A_BASE = 10.0
 _PADDING = 16  # the tags of a row of dense weights are a multiple of this
 

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 _MARGIN = 4.0
 # With many tags most features have weights for few of them, which restrains them already.
 _DROPOUT, _MANY_TAGS, _DROPOUT_WITH_MANY_TAGS = 0.25, 128, 0.1
-_DROPOUT_WITH_CLUSTERS, _DROPOUT_WITH_AN_ENCODER = 0.33, 0.6
+_DROPOUT_WITH_CLUSTERS, _DROPOUT_WITH_AN_ENCODER = 0.33, 0.65
 
 
 class Crf(Model):
