@@ -124,6 +124,26 @@ def test_a_document_gains_the_column_that_is_asked_for(language):
         batch[0].column("deprel")
 
 
+def test_a_documents_entities_load_the_layer_of_spans(language, reads):
+    tagger, texts = Tagger.pretrained(language), ["", TEXT, "They walk. Bob left a@b.org"]
+    batch = list(tagger.annotate_many(texts))
+    copies = pickle.loads(pickle.dumps(batch))
+    assert Tagger.train(batch).layers == ["upos"] and reads == ["upos"]
+    expected = [[(x.start, x.end, x.label) for x in tagger.extract(text)] for text in texts]
+    assert list(map(len, expected)) == [0, 4, 2]
+    for documents in batch, copies, map(tagger.annotate, texts):
+        assert [x.entities for x in documents] == expected
+    assert batch[1][0][0].columns == {"upos": "NOUN"}
+    assert Tagger.pretrained(language, "upos").annotate(TEXT).entities == []
+
+
+def test_entities_that_were_loaded_on_need_can_be_corrected(language):
+    document = Tagger.pretrained(language).annotate("Bob left Oslo.")
+    del document.entities[0]
+    assert document.column("ner") == ["O", "O", "B-LOC", "O"]
+    assert document[0][2].columns == {"upos": "NOUN", "ner": "B-LOC"}
+
+
 def test_a_later_column_has_a_value_for_each_token_as_it_is(language):
     document = Tagger.pretrained(language).annotate("Bob left X1234")
     assert len(Tagger.pretrained(language, "ner").annotate(document.text).offsets) == 4

@@ -65,6 +65,8 @@ class MoreLayers(Protocol):
     @property
     def names(self) -> Sequence[str]: ...
 
+    def span_layer(self) -> Layer: ...
+
     def column(self, name: str, annotations: "Annotations") -> Column: ...
 
 
@@ -140,7 +142,7 @@ class Annotations:
 
     @property
     def spans(self) -> LabelledSpans:
-        """By default those of the first layer that has any."""
+        """By default those of the first layer that has any, which may be loaded for them."""
         if self._spans is None:
             self._spans = self._spans_of_tags()
         return self._spans
@@ -152,13 +154,16 @@ class Annotations:
         return bool((first[1:] <= last[:-1]).any())
 
     def _spans_of_tags(self) -> LabelledSpans:
-        for layer, tags in zip(self.layers, self._columns, strict=True):
-            if layer.scheme:
-                is_own = tags.values == layer.tags
-                reader = layer.spans if is_own else SpanTags(tags.values, layer.scheme)
-                spans = reader.find(tags.numbers, self.segmentation.offsets)
-                return LabelledSpans(spans.around(self.markup)[0], None, reader.labels)
-        return LabelledSpans(_NO_SPANS, None, ())
+        own = (x for x in zip(self.layers, self._columns, strict=True) if x[0].scheme)
+        if found := next(own, None):
+            layer, tags = found
+        elif self.more:
+            tags = self.named((layer := self.more.span_layer()).name)
+        else:
+            return LabelledSpans(_NO_SPANS, None, ())
+        reader = layer.spans if tags.values == layer.tags else SpanTags(tags.values, layer.scheme)
+        spans = reader.find(tags.numbers, self.segmentation.offsets)
+        return LabelledSpans(spans.around(self.markup)[0], None, reader.labels)
 
     @property
     def rows(self) -> Any:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from chaintag._support.once import once
+from chaintag.data import Layer
 from chaintag.data.annotations import Annotations
 from chaintag.data.column import Column
 from chaintag.inference.documents import another_column
@@ -27,6 +28,9 @@ class Included:
 
     def span_model(self) -> Model:
         return with_layers(self.language, "ner").models[0]
+
+    def span_layer(self) -> Layer:
+        return self.span_model().layer
 
     def column(self, name: str, annotations: Annotations) -> Column:
         return another_column(with_layers(self.language, name).models[0], annotations)
