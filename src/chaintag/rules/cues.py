@@ -14,7 +14,7 @@ class Cue(Enum):
         |helpline|call(?:s|ed|ing|er|back)?|ring|rang|dial(?:l?ed)?|txt|text(?:s|ed)?|sms|whats?app
         |voicemail|reach(?:ed|able)?|contact|answering|messages?|direct|switchboard
         |(?:my|his|her|ur|your|new|old|work|home|registered|best)\ (?:number|num|no)
-        |(?:[mtp]|home|work|office)(?=\ ?:)"""
+        |(?:[mtp]|home|work|office)(?=\ ?:)|(?:home|work|office)(?=\ ?[-\u2013]\ ?\Z)"""
     SSN = r"ssn|ss\#|social|soc\.?\ sec|tin|taxpayer"
     CARD = r"card|cc|visa|mastercard|amex|maestro|pan|credit|debit"
     IP = r"ip|ipv4|address|addr|dns|host|server|gateway|ping(?:ed|ing)?|nameservers?|src|dst"
