@@ -6,6 +6,7 @@ import toy
 from chaintag import Tagger
 from chaintag.data.replacements import replaced
 from chaintag.inference import TextEntity
+from chaintag.inference.pipeline import Pipeline
 from chaintag.redaction.names import Names
 from chaintag.redaction.redactor import Redaction
 from chaintag.redaction.values import types_of_values
@@ -154,3 +155,20 @@ def test_values_have_numerals_or_lack_the_capitals_that_names_have():
 def test_a_value_goes_again_whole_or_by_its_rare_words(found, rest, expected):
     text = f"{found}; {rest}"
     assert with_found(text, (found, "X"), style="label", values=["X"]) == f"[X]; {expected}"
+
+
+def test_only_a_date_or_a_time_is_kept_for_being_a_length():
+    corpus = [
+        [("Dear", "O"), ("An", "B-PER"), ("Day", "I-PER")],
+        [("Wait", "O"), ("two", "B-DATE"), ("weeks", "I-DATE")],
+        [("Since", "O"), ("May", "B-DATE")],
+    ] * 20
+    contents = Tagger.train(corpus).models.contents()
+    (layer,) = contents.layers.values()
+    layer.update(temperature=1.0, unredacted_text=r"(?i)(an|two) (day|week|month)s?")
+    base = Tagger(Pipeline.from_contents(contents))
+    texts = ["Dear An Day", "Wait two weeks", "Since May"]
+    assert list(base.redact_many(texts)) == ["Dear [PER]", "Wait two weeks", "Since [DATE]"]
+    corpus += [[("Jailed", "O"), ("two", "B-TERM"), ("months", "I-TERM")]] * 20
+    tuned = Tagger.train(corpus, base=base)
+    assert tuned.redact("Jailed two months") == "Jailed [TERM]"

@@ -52,7 +52,7 @@ class LayerState(NamedTuple):
     hidden_types: tuple[str, ...] = ()  # of span: they are decoded, and then left out
     unredacted: tuple[str, ...] = ()  # the types that `redact` keeps unless they are named
     span_bonus: float = 0.0  # added to the log odds of a span that follows no other
-    unredacted_text: re.Pattern[str] | None = None  # `redact` keeps its matches, of any type
+    unredacted_text: re.Pattern[str] | None = None  # `redact` keeps a DATE or TIME that matches
 
     def calibrated_moves(self) -> Floats:
         moves = self.moves / self.temperature

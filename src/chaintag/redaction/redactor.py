@@ -1,5 +1,6 @@
 """`Redactor`: finds what is to go from texts, and what stands in its place."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,6 +25,7 @@ from chaintag.redaction.names import COMMON_WORDS, Key, Mention, Names, key_of
 from chaintag.redaction.values import types_of_values
 
 _LEAST_THRESHOLD = 0.001
+_OF_TIME = ("DATE", "TIME")
 
 
 class Redactor:
@@ -62,7 +64,7 @@ class Redactor:
         for own, shares in self._annotator.stream(texts, threads, one_document):
             found = list(map(entities_in, own, shares))
             if self._kept:
-                found = [[x for x in runs if not self._kept.fullmatch(x.text)] for runs in found]
+                found = [[x for x in runs if not _is_kept(x, self._kept)] for runs in found]
             for n, match in self._matches(own, shares[0].annotations.matches):
                 found[n].append(match)
             yield from zip(own, found, strict=True)
@@ -116,6 +118,11 @@ class Redaction:
             self._n_names[label] += 1
             self._numbers[identity] = self._n_names[label]
         return f"[{label}_{self._numbers[identity]}]"
+
+
+def _is_kept(run: TextEntity, lengths_of_time: re.Pattern[str]) -> bool:
+    """A name such as "An Day" goes, and so does a type that fine-tuning added."""
+    return run.label in _OF_TIME and bool(lengths_of_time.fullmatch(run.text))
 
 
 def _merged(mentions: Iterable[Mention]) -> list[Mention]:
