@@ -209,7 +209,9 @@ def test_it_is_small_and_holds_no_contact_details():
         *listed.values(),
         *model.layer.tags,
     ]
-    assert not [word for word in words if re.search(r".@|@.|://|www\.|(\d\D?){5}", word)]
+    assert not [
+        word for word in words if re.search(r".@|@.|://|www\.|\?\w+&|\w\.com\b|(\d\D?){5}", word)
+    ]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,9 @@ import string
 
 ADDRESS = re.compile(r"[\w.+-]*@[\w.+-]+|[\w.+-]+@")
 LONG_NUMBER = re.compile(r"\d(?:[-./() ]{0,2}\d){4,}")
-NOT_LISTED = re.compile(r".@|@.|://|www\.|(\d\D?){5}|^\d{3,4}$")
+NOT_LISTED = re.compile(
+    r"(?i).@|@.|://|www\.|[a-z]:\w+\?|\w\.(com|org|net|edu|gov)\b|(\d\D?){5}|^\d{3,4}$"
+)
 
 _DATE = re.compile(r"(\d\d?[-./]){2}\d{2,4}|[12]\d{3}([-./]\d\d){1,2}|[12]\d{3}[-/][12]\d{3}")
 
