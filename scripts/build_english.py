@@ -11,12 +11,14 @@ import argparse
 import pickle
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from english_model import layers
 from english_model.corpora import English
+from english_model.guidelines import TYPES
 from english_model.pool import english_pool
 from english_model.pruning import (
     contents_of,
@@ -47,7 +49,8 @@ FUSED = (
     "aint arent cannot cant couldnt didnt doesnt dont gonna gotta hadnt hasnt havent hes im isnt "
     "ive outta shes shouldnt thats theres theyre wanna wasnt werent whats wont wouldnt youre"
 )
-MOST_WEIGHTS = {"upos": 500_000, "xpos": 750_000, "feats": 900_000, "ner": 250_000}
+MOST_WEIGHTS = {"upos": 500_000, "xpos": 750_000, "feats": 1_700_000, "ner": 250_000}
+COSTS_OF_PARTING = {"B": 3.0, "I": 1.0}  # in log odds, after a span's first word and a later one
 UNREDACTED = ["EVENT", "NORP", "PERCENT", "PRODUCT", "QUANTITY", "WORK_OF_ART"]
 # A length of time is a DATE or a TIME, but it identifies nobody.
 _UNIT = "(?:sec|second|min|minute|hr|hour|day|night|week|fortnight|month|yr|year|decade)s?"
@@ -96,11 +99,20 @@ def joined(tokenizing: Tagger, linear: Tagger, ner: Tagger) -> Tagger:
         keep_words(own, words)
     contents.layers["ner"] = entities.layers["ner"]
     contents.layers["ner"].update(unredacted=UNREDACTED, unredacted_text=LENGTH_OF_TIME)
+    keep_names_whole(contents.layers["ner"])
     keep_weights(contents, MOST_WEIGHTS)
     unlist_lemmas(contents.layers["lemma"])
     contents.shared["conventions"]["fused"] = FUSED.split()
     contents.shared.update(credit=CREDIT, provenance=None)  # no one run of `train` made it
     return tagger_of(contents._replace(encoder=entities.encoder))
+
+
+def keep_names_whole(layer: dict[str, Any]) -> None:
+    """The teacher tags each word alone, so it may part a name. Two of one type seldom touch."""
+    layer["transitions"], number = layer["transitions"].copy(), layer["tags"].index
+    for name, (letter, cost) in product(TYPES, COSTS_OF_PARTING.items()):
+        move = number(f"{letter}-{name}"), number(f"B-{name}")
+        layer["transitions"][move] -= cost * layer["temperature"]
 
 
 def calibrated(tagger: Tagger, dev: list[Sentence]) -> Tagger:
