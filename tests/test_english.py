@@ -185,6 +185,7 @@ def test_redact_keeps_lengths_of_time_unless_their_type_is_named():
     "marked",
     [
         "[Nadia Okafor|PER] left [Siemens|ORG] for [Lisbon|LOC] on [3 March 2024|DATE].",
+        "[Anna Keller|PER] paid [$450|MONEY] to fly to [Paris|LOC].",
         "The [Danish|NORP] team paid [$1,200|MONEY] for an [iPad|PRODUCT], or [15%|PERCENT] more.",
         "Send [5 kg|QUANTITY] to [41 Marlowe Road, Leeds LS8 2QT|ADDRESS] by [9:30 am|TIME].",
         "She read the novel [Moby Dick|WORK_OF_ART] during [World War II|EVENT].",

@@ -58,7 +58,7 @@ def test_any_encoder_trains_several_layers_and_is_saved(monkeypatch):
     settings, run = Settings(8, 0.05, 64, torch.device("cpu")), Run(0, None, silent)
     trained = train_network(lambda: Table(corpus.vocabulary), corpus, None, settings, run)
     tagger = Tagger(Pipeline(tuple(TableModel.of(corpus.vocabulary, *trained))))
-    monkeypatch.setattr("chaintag.inference.pipeline.model_class", lambda kind: TableModel)
+    monkeypatch.setattr("chaintag.inference.loading.model_class", lambda kind: TableModel)
     layers = Tagger.from_bytes(tagger.to_bytes()).evaluate(sentences).layers
     assert layers["ner"].f1 > 0.95 and layers["long"].word_accuracy == 1
 
