@@ -78,7 +78,6 @@ JOBS: dict[str, tuple[Job, tuple[str, ...]]] = {
     "`annotate_many`, UPOS, `offsets` and `column`": (columns, ("upos",)),
     "The same, building every `Token`": (tokens, ("upos",)),
     "UPOS, XPOS, FEATS and lemmas": (columns, FOUR_LAYERS),
-    "`extract_many`, the English model": (entities, ("ner",)),
     "`extract_many`, a CRF of WNUT-17": (entities, ()),
     "`split`, a text a call": (spans, ("upos",)),
     "`split`, all as one text": (spans_of_one_text, ("upos",)),
