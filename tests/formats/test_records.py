@@ -142,9 +142,11 @@ def test_the_ends_of_tokens_are_settled_by_evidence(records, key, less):
 def test_a_few_exclusive_ends_under_gliners_keys_are_not_misread(records):
     words = ["we", "met", "Ada", "in", "Oslo", "with", "Ben", "today"]
     record = {"tokenized_text": words, "ner": [[2, 3, "PER"], [4, 5, "LOC"], [6, 7, "PER"]]}
-    assert found(records(record)) == [["Ada:PER", "Oslo:LOC", "Ben:PER"]]
-    with pytest.raises(CorpusError, match="could be inclusive or not"):
-        found(records(record | {"tokenized_text": [x.lower() for x in words]}))
+    assert found(records(*[record] * 10)) == [["Ada:PER", "Oslo:LOC", "Ben:PER"]] * 10
+    # One record could as well have three names of two words, such as "Bayesian networks".
+    for doubtful in record, record | {"tokenized_text": [x.lower() for x in words]}:
+        with pytest.raises(CorpusError, match="could be inclusive or not"):
+            found(records(doubtful))
 
 
 def test_gliners_pairs_of_characters_are_in_no_doubt(records):

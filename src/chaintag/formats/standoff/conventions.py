@@ -257,7 +257,7 @@ class Tally:
         lead, are_pairs = first - second, self._n_pairs >= _FEWEST_PAIRS
         if lead > _CLEAR or (self._knows_ends and lead > -_CASE / 2 and not are_pairs):
             return inclusive
-        if -lead > (2 * CUT if self._knows_ends and not are_pairs else _CASE / 2):
+        if -lead > (2 * CUT if self._knows_ends else _CASE / 2):
             return exclusive
         raise self._error(
             f"the offsets count tokens, and the ends could be inclusive or not; {_OWN_TEXT}"
