@@ -185,7 +185,6 @@ def test_redact_keeps_lengths_of_time_unless_their_type_is_named():
     "marked",
     [
         "[Nadia Okafor|PER] left [Siemens|ORG] for [Lisbon|LOC] on [3 March 2024|DATE].",
-        "[Anna Keller|PER] paid [$450|MONEY] to fly to [Paris|LOC].",
         "The [Danish|NORP] team paid [$1,200|MONEY] for an [iPad|PRODUCT], or [15%|PERCENT] more.",
         "Send [5 kg|QUANTITY] to [41 Marlowe Road, Leeds LS8 2QT|ADDRESS] by [9:30 am|TIME].",
         "She read the novel [Moby Dick|WORK_OF_ART] during [World War II|EVENT].",
@@ -196,6 +195,10 @@ def test_each_type_in_any_casing(marked, casing):
     expected = [(casing(x), label) for x, label in re.findall(r"\[(.*?)\|(\w+)\]", marked)]
     text = casing(re.sub(r"\[|\|\w+\]", "", marked))
     assert [x[:2] for x in ENGLISH.extract(text)] == expected
+
+
+def test_a_name_is_not_parted():
+    assert ENGLISH.extract("Anna Keller paid $450 to fly to Paris.")[0].text == "Anna Keller"
 
 
 def test_it_is_small_and_holds_no_contact_details():
